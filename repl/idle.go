@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/terminal"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -36,7 +36,7 @@ func (t *idleText) addPrompt(data []byte) {
 // promptText is where the prompt's own text begins. What came before was output.
 func (t *idleText) promptText(s *supervisor.Session) {
 	if bytes.IndexByte(t.prompt, '\n') >= 0 {
-		logLines(s, output.Clean(t.prompt))
+		logLines(s, terminal.Clean(t.prompt))
 	}
 	t.prompt, t.exact = t.prompt[:0], true
 }
@@ -49,7 +49,7 @@ func (t *idleText) beforeTrigger(s *supervisor.Session) {
 }
 
 // unfinished reports whether something stands after the prompt.
-func (t *idleText) unfinished() bool { return strings.TrimSpace(output.Clean(t.held)) != "" }
+func (t *idleText) unfinished() bool { return strings.TrimSpace(terminal.Clean(t.held)) != "" }
 
 // add logs each line as it is completed, unless it may be an echo.
 func (t *idleText) add(s *supervisor.Session, data []byte, echoing bool) {
@@ -60,7 +60,7 @@ func (t *idleText) add(s *supervisor.Session, data []byte, echoing bool) {
 	if len(t.held) > maxIdleText {
 		t.flushHeld(s)
 	} else if end := bytes.LastIndexByte(t.held, '\n') + 1; end > 0 && !echoing {
-		logLines(s, output.Clean(t.held[:end]))
+		logLines(s, terminal.Clean(t.held[:end]))
 		t.held = t.held[end:]
 	}
 }
@@ -75,7 +75,7 @@ func logLines(s *supervisor.Session, text string) {
 
 func (t *idleText) flushHeld(s *supervisor.Session) {
 	if len(t.held) > 0 && !t.abandoned {
-		logLines(s, output.Clean(t.held))
+		logLines(s, terminal.Clean(t.held))
 	}
 	t.held = nil
 }
@@ -98,9 +98,9 @@ func (t *idleText) abandon(s *supervisor.Session) {
 // the prompt with it, so the whole of that line goes.
 func (t *idleText) dropTrigger(s *supervisor.Session, trigger string) {
 	if before, after, found := bytes.Cut(t.held, []byte(trigger)); found && t.exact {
-		logLines(s, strings.ReplaceAll(output.Clean(append(before, after...)), trigger, "")) // the terminal may echo it too
+		logLines(s, strings.ReplaceAll(terminal.Clean(append(before, after...)), trigger, "")) // the terminal may echo it too
 	} else if bytes.Count(t.held, []byte("\n")) > 1 {
-		for line := range strings.Lines(output.Clean(t.held)) {
+		for line := range strings.Lines(terminal.Clean(t.held)) {
 			if !strings.Contains(line, trigger) && !strings.Contains(trigger, strings.TrimSpace(line)) {
 				logLines(s, line)
 			}
@@ -113,15 +113,15 @@ func (t *idleText) dropTrigger(s *supervisor.Session, trigger string) {
 // recall and completion made of the keys.
 func (t *idleText) typedText() string {
 	prompt := t.prompt[bytes.LastIndexByte(t.prompt, '\n')+1:]
-	text := output.Clean(append(bytes.Clone(prompt), t.held...))
+	text := terminal.Clean(append(bytes.Clone(prompt), t.held...))
 	t.held, t.abandoned = nil, false
-	return strings.TrimSpace(strings.TrimPrefix(text, strings.TrimRight(output.Clean(prompt), " ")))
+	return strings.TrimSpace(strings.TrimPrefix(text, strings.TrimRight(terminal.Clean(prompt), " ")))
 }
 
 // indent lines code up under its first line, unless the prompt is long.
 func (t *idleText) indent() string {
 	const longPrompt = 12
-	width := utf8.RuneCountInString(output.Clean(t.prompt[bytes.LastIndexByte(t.prompt, '\n')+1:]))
+	width := utf8.RuneCountInString(terminal.Clean(t.prompt[bytes.LastIndexByte(t.prompt, '\n')+1:]))
 	if width > longPrompt {
 		width = 2
 	}

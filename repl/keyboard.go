@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/terminal"
 )
 
 const (
@@ -48,7 +48,7 @@ func (p *process) typed(data []byte, secret bool) {
 	line, _, entered := bytes.Cut(bytes.ReplaceAll(data, []byte("\n"), []byte("\r")), []byte("\r"))
 	if !p.hooked() {
 		if entered {
-			p.repl.watchTyped(output.Clean(line), secret)
+			p.repl.watchTyped(terminal.Clean(line), secret)
 		}
 		return
 	}
@@ -66,7 +66,7 @@ func (p *process) typed(data []byte, secret bool) {
 			p.idle.abandon(p.session)
 		}
 		if entered && p.keys.enterStarts && p.phase == waiting {
-			p.lineAccepted(output.Clean(line))
+			p.lineAccepted(terminal.Clean(line))
 			p.keys.echoing = true
 		}
 	case starting, triggered, running:

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/platform"
 )
 
@@ -61,7 +61,7 @@ func (s *Session) asking() (asking, hidden bool) {
 	}
 	// A menu leaves the cursor below its question.
 	const menuLines = 15
-	for line := range log.Lines(log.TailPos(menuLines, output.Both), log.End(), output.Both) {
+	for line := range log.Lines(log.TailPos(menuLines, logstore.Both), log.End(), logstore.Both) {
 		if text := strings.TrimSpace(string(line.Text)); strings.HasPrefix(text, "❯ ") || strings.HasPrefix(text, "◆ ") {
 			return true, false
 		}

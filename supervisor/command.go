@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 )
 
 // maxHistory is how many of a session's commands are remembered.
@@ -15,12 +15,12 @@ const maxHistory = 200
 // or one evaluation in a REPL. A command at a nested prompt runs within another.
 type Command struct {
 	session *Session
-	from    output.Pos
+	from    logstore.Pos
 	outer   *Command
 
 	// Under Session.mu.
 	info    CommandInfo
-	to      output.Pos
+	to      logstore.Pos
 	claimed bool
 	prompt  func(line string) bool // see BeginAtPrompt
 }
@@ -108,7 +108,7 @@ func (c *Command) FinishAtPrompt(status Status, prompt string) {
 	c.finish(status, end)
 }
 
-func (c *Command) finish(status Status, end output.Pos) {
+func (c *Command) finish(status Status, end logstore.Pos) {
 	s := c.session
 	s.mu.Lock()
 	c.finishLocked(status, end)
@@ -119,7 +119,7 @@ func (c *Command) finish(status Status, end output.Pos) {
 	s.announce()
 }
 
-func (c *Command) finishLocked(status Status, end output.Pos) {
+func (c *Command) finishLocked(status Status, end logstore.Pos) {
 	if c.running() {
 		c.info.Status, c.info.Ended, c.to = status, time.Now(), end
 		_ = c.session.recordLocked(c) // the session matters more than its record

@@ -9,7 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
+	"github.com/paddock/paddock/internal/terminal"
 )
 
 // ErasePrompt removes prompt from the end of the log, where the program has left
@@ -17,7 +18,7 @@ import (
 func (s *Session) ErasePrompt(prompt string) {
 	log := s.log.Load()
 	if before, ok := strings.CutSuffix(log.LastLine(), prompt); ok && prompt != "" {
-		log.Write(output.Stdout, []byte("\r\x1b[K"+before))
+		log.Write(logstore.Stdout, []byte("\r\x1b[K"+before))
 	}
 }
 
@@ -27,7 +28,7 @@ func (s *Session) TypeLine(line string) error {
 	if screen := s.screen.Load(); strings.Contains(line, "\t") && screen != nil && screen.Modes().BracketedPaste {
 		typed = "\x1b[200~" + line + "\x1b[201~" // else a tab asks for completion
 	}
-	s.echo.expect(line, func(p []byte) { s.writeLog(output.Stdout, p) })
+	s.echo.expect(line, func(p []byte) { s.writeLog(logstore.Stdout, p) })
 	err := s.Type([]byte(typed + "\r"))
 	if err != nil {
 		s.echo.flush()
@@ -37,13 +38,13 @@ func (s *Session) TypeLine(line string) error {
 
 // SkipEcho returns where the log goes on from a place where echo was typed: after
 // the echo, or as much as has come of it.
-func (s *Session) SkipEcho(from output.Pos, echo string) output.Pos {
+func (s *Session) SkipEcho(from logstore.Pos, echo string) logstore.Pos {
 	log := s.log.Load()
 	from = log.Resume(from)
 	if echo == "" {
 		return from
 	}
-	shown := log.Slice(from.Offset, min(log.End().Offset, from.Offset+int64(len(echo))), output.Both)
+	shown := log.Slice(from.Offset, min(log.End().Offset, from.Offset+int64(len(echo))), logstore.Both)
 	if strings.HasPrefix(echo, string(shown)) {
 		from.Offset += int64(len(shown))
 		from.Line += int64(bytes.Count(shown, []byte("\n")))
@@ -123,7 +124,7 @@ func (e *echoFilter) move(start, end, rows int) bool {
 	case rows < 0: // the line is not finished
 		e.held, e.seen, e.row = append(text, e.held[end:]...), start, e.row+rows
 		return true
-	case !e.repeats(output.Clean(text), e.held[start] == '\n'):
+	case !e.repeats(terminal.Clean(text), e.held[start] == '\n'):
 		return false
 	}
 	e.held, e.seen, e.row = e.held[end:], 0, e.row+rows

@@ -6,30 +6,38 @@ import (
 	"io"
 	"time"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 )
 
 // A Span is a part of a session's log.
 type Span struct {
-	From, To output.Pos
-	Stream   output.Stream
+	From, To logstore.Pos
+	Stream   logstore.Stream
 }
 
 // Log returns the session's log.
-func (s *Session) Log() (*output.Log, error) {
+func (s *Session) Log() (*logstore.Log, error) {
 	if log := s.log.Load(); log != nil {
 		return log, nil
 	}
 	s.opening.Lock()
 	defer s.opening.Unlock()
 	if s.log.Load() == nil {
-		log, err := output.Open(s.dir, output.Options{MaxBytes: s.sup.limits.Load().LogBytes, Rows: defaultRows, Grew: s.grew})
+		log, err := logstore.Open(s.dir, logstore.Options{MaxBytes: s.sup.limits.Load().LogBytes, Rows: defaultRows, Grew: s.grew})
 		if err != nil {
 			return nil, fmt.Errorf("cannot open the log of session %s: %w", s.id, err)
 		}
 		s.log.Store(log)
 	}
 	return s.log.Load(), nil
+}
+
+// Sync writes out what the log and the record hold only in memory, so that it
+// outlives this process. Without it that takes up to 100 ms.
+func (s *Session) Sync() {
+	if log := s.log.Load(); log != nil {
+		log.Sync()
+	}
 }
 
 // Output returns the clean text of the whole log as it is now.
@@ -54,7 +62,7 @@ type failingReader struct{ err error }
 func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
 
 // receive takes what the tree prints.
-func (s *Session) receive(driver *Driver, stream output.Stream, p []byte) {
+func (s *Session) receive(driver *Driver, stream logstore.Stream, p []byte) {
 	if driver != nil {
 		driver.Output(p)
 	} else {
@@ -82,7 +90,7 @@ const (
 // Print passes on a terminal's output. It is for a Driver.
 func (s *Session) Print(to Destination, p []byte) {
 	if to&ToLog != 0 {
-		s.toLog(output.Stdout, p)
+		s.toLog(logstore.Stdout, p)
 	}
 	if to&ToScreen != 0 {
 		s.toScreen(p)
@@ -93,13 +101,13 @@ func (s *Session) Print(to Destination, p []byte) {
 	s.printed.fire()
 }
 
-func (s *Session) toLog(stream output.Stream, p []byte) {
+func (s *Session) toLog(stream logstore.Stream, p []byte) {
 	if !s.echo.swallow(p) {
 		s.writeLog(stream, p)
 	}
 }
 
-func (s *Session) writeLog(stream output.Stream, p []byte) {
+func (s *Session) writeLog(stream logstore.Stream, p []byte) {
 	s.secrets.pass(int(stream), p, func(p []byte) {
 		s.log.Load().Write(stream, p)
 		s.printed.fire()
@@ -108,7 +116,7 @@ func (s *Session) writeLog(stream output.Stream, p []byte) {
 
 // settleLog passes on what is held back, and returns the log's end. With seal,
 // later output starts on a new line and can edit nothing before it.
-func (s *Session) settleLog(seal bool) output.Pos {
+func (s *Session) settleLog(seal bool) logstore.Pos {
 	s.echo.flush()
 	s.secrets.flush()
 	if seal {
@@ -137,6 +145,6 @@ func withoutNotes(text []byte) []byte {
 func (s *Session) note(format string, args ...any) {
 	s.settleLog(true)
 	line := fmt.Appendf(nil, notePrefix+format+"]\r\n", args...)
-	s.toLog(output.Stderr, line)
+	s.toLog(logstore.Stderr, line)
 	s.toScreen(line)
 }

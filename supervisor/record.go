@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/platform"
 )
 
@@ -135,7 +135,7 @@ func (sup *Supervisor) load() error {
 		head.Session.ID = entry.Name()
 		s := sup.newSession(*head.Session)
 		s.journal.size = int64(len(data))
-		s.grew(folderBytes + output.Size(s.dir))
+		s.grew(folderBytes + logstore.Size(s.dir))
 		for _, info := range commands {
 			if info.Ended.IsZero() {
 				info.Ended, info.Status = time.Now(), Status{State: Lost}

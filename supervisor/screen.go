@@ -8,7 +8,8 @@ import (
 	"io"
 	"math/rand/v2"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
+	"github.com/paddock/paddock/internal/terminal"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 // A screen is what viewers see. A session on pipes has one only once somebody
 // has looked.
 type screen struct {
-	*output.Screen
+	*terminal.Screen
 	terminal bool
 	// base is added to positions, so that one from an earlier screen is out of
 	// range. It leaves them exact in JavaScript.
@@ -33,19 +34,19 @@ type screen struct {
 }
 
 // openScreen makes the screen if need be, from the end of the log.
-func (s *Session) openScreen(terminal bool) (*screen, error) {
+func (s *Session) openScreen(onTerminal bool) (*screen, error) {
 	log, err := s.Log()
 	if err != nil {
 		return nil, err
 	}
 	s.opening.Lock()
 	defer s.opening.Unlock()
-	if old := s.screen.Load(); old != nil && (old.terminal || !terminal) {
+	if old := s.screen.Load(); old != nil && (old.terminal || !onTerminal) {
 		return old, nil
 	}
-	made := &screen{output.NewScreen(defaultCols, defaultRows), terminal, (1 + rand.Int64N(4000)) << 41}
+	made := &screen{terminal.NewScreen(defaultCols, defaultRows), onTerminal, (1 + rand.Int64N(4000)) << 41}
 	if end := log.End().Offset; end > 0 {
-		made.Write(withReturns(log.Slice(max(log.TailPos(seedLines, output.Both).Offset, end-seedBytes), end, output.Both)))
+		made.Write(withReturns(log.Slice(max(log.TailPos(seedLines, logstore.Both).Offset, end-seedBytes), end, logstore.Both)))
 	}
 	s.screen.Store(made)
 	return made, nil
@@ -148,13 +149,13 @@ func (s *Session) Resize(cols, rows int) error {
 
 // Keys returns what the terminal, in its present modes, sends for the named keys.
 func (s *Session) Keys(names ...string) (keys [][]byte, err error) {
-	var modes output.Modes
+	var modes terminal.Modes
 	screen := s.screen.Load()
 	if screen != nil {
 		modes = screen.Modes()
 	}
 	for _, name := range names {
-		key, err := output.Key(name, modes)
+		key, err := terminal.Key(name, modes)
 		if err != nil {
 			return nil, err
 		}

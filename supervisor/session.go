@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/signals"
 )
@@ -52,6 +52,8 @@ type Status struct {
 	Left int `json:"left,omitempty"`
 	// Dir is a REPL's working directory, if the command changed it.
 	Dir string `json:"cwd,omitempty"`
+	// Warning says what went wrong beside the command itself.
+	Warning string `json:"warning,omitempty"`
 }
 
 // Info describes a session.
@@ -90,7 +92,7 @@ type Session struct {
 	lastSent atomic.Int64 // when it was last given input
 	answers  atomic.Int64
 	disk     atomic.Int64
-	log      atomic.Pointer[output.Log]
+	log      atomic.Pointer[logstore.Log]
 	screen   atomic.Pointer[screen]
 	secrets  secrets
 	echo     echoFilter

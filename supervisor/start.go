@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/platform"
 )
 
@@ -125,7 +125,7 @@ func (s *Session) spawn(l *life) (err error) {
 		MemoryBytes: spec.MemoryBytes, OverMemory: func() { s.enforce(l, Limit, 0) },
 		Output: func(stream platform.Stream, p []byte) {
 			<-r.ready
-			s.receive(spec.Driver, output.Stream(stream), p)
+			s.receive(spec.Driver, logstore.Stream(stream), p)
 			if spec.Tap != nil && spec.Tap(tapping, stream, p) != nil {
 				r.tree.CloseOutput(stream)
 			}

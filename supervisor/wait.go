@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/platform"
 )
 
@@ -32,8 +32,8 @@ type Wait struct {
 	// Until ends the wait when it matches the text in Earlier, or from From on.
 	Until   *regexp.Regexp
 	Earlier []Span
-	From    output.Pos
-	Stream  output.Stream
+	From    logstore.Pos
+	Stream  logstore.Stream
 	// Echo is text at From that Until is not tried on.
 	Echo string
 	// Port ends the wait when it is listened to on loopback. With OwnPort, only
@@ -174,9 +174,9 @@ func (s *Session) explained() bool {
 // A search looks for Wait.Until in text that it has not tried yet.
 type search struct {
 	session *Session
-	log     *output.Log
+	log     *logstore.Log
 	w       Wait
-	seen    output.Pos
+	seen    logstore.Pos
 	tried   bool
 }
 
@@ -201,7 +201,7 @@ func (m *search) found(ctx context.Context) bool {
 }
 
 // within cuts blocks at line ends where it can, so that ^ and $ stay true.
-func (m *search) within(ctx context.Context, from, to int64, stream output.Stream, atStart bool) bool {
+func (m *search) within(ctx context.Context, from, to int64, stream logstore.Stream, atStart bool) bool {
 	for ; from < to; from, atStart = from+matchBlock-matchOverlap, false {
 		end := min(to, from+matchBlock)
 		text := m.log.Slice(from, end, stream)

@@ -18,7 +18,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/terminal"
 	"github.com/paddock/paddock/internal/testkit"
 	"github.com/paddock/paddock/supervisor"
 	"github.com/paddock/paddock/webterm"
@@ -158,7 +158,7 @@ func TestPortThatIsTakenIsSkipped(t *testing.T) {
 // A page speaks the protocol as page/session.js does.
 type page struct {
 	*websocket.Conn
-	screen             *output.Screen
+	screen             *terminal.Screen
 	position           uint64
 	received, repaints int
 }
@@ -191,7 +191,7 @@ func (p *page) drawUntil(text string) error {
 			continue
 		}
 		if frame[0]&1 != 0 {
-			p.screen = output.NewScreen(int(binary.BigEndian.Uint16(frame[1:])), int(binary.BigEndian.Uint16(frame[3:])))
+			p.screen = terminal.NewScreen(int(binary.BigEndian.Uint16(frame[1:])), int(binary.BigEndian.Uint16(frame[3:])))
 			p.repaints++
 		}
 		p.position, p.received = binary.BigEndian.Uint64(frame[5:]), p.received+len(frame)

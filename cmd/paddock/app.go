@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 	"github.com/paddock/paddock/internal/config"
 )
 
@@ -16,12 +17,12 @@ import (
 type app struct {
 	json   bool
 	host   string
-	client *api.Client
+	client *client.Client
 }
 
-func local() (api.Local, error) {
+func local() (client.Local, error) {
 	home, err := config.FindHome()
-	return api.Local{Home: home, Version: version(), Warn: func(text string) { fmt.Fprintln(os.Stderr, "paddock:", text) }}, err
+	return client.Local{Home: home, Version: version(), Warn: func(text string) { fmt.Fprintln(os.Stderr, "paddock:", text) }}, err
 }
 
 func (a *app) close() {
@@ -41,7 +42,7 @@ func (a *app) calling(cmd *cobra.Command) *cobra.Command {
 func (a *app) callingHere(cmd *cobra.Command) *cobra.Command {
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		l, err := local()
-		a.client = api.NewClient(l)
+		a.client = client.NewClient(l)
 		a.client.Host = a.host
 		return err
 	}

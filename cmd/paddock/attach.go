@@ -15,7 +15,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/paddock/paddock/internal/api"
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/render"
+	"github.com/paddock/paddock/internal/terminal"
 	"github.com/paddock/paddock/platform"
 )
 
@@ -42,7 +44,7 @@ session goes on. It takes this terminal's size, unless you only watch.`,
 }
 
 func (a *app) runAttached(ctx context.Context, request api.AttachRequest, keyName string) error {
-	key, err := output.Key(keyName, output.Modes{})
+	key, err := terminal.Key(keyName, terminal.Modes{})
 	if err != nil || len(key) != 1 || key[0] >= ' ' || strings.Contains("\t\n\r\x1b", string(key)) {
 		return fmt.Errorf("--detach-key takes a control key such as C-] or C-q, not %q", keyName)
 	}
@@ -63,11 +65,11 @@ func (a *app) runAttached(ctx context.Context, request api.AttachRequest, keyNam
 	// The terminal is left alone until then, for ssh may have a question to ask.
 	var screen *borrowedScreen
 	defer func() { screen.giveBack() }()
-	reply, err := a.client.Attach(ctx, request, &api.Stream{Input: input, Output: func(kind api.FrameKind, data []byte) (err error) {
+	reply, err := a.client.Attach(ctx, request, &client.Stream{Input: input, Output: func(kind api.FrameKind, data []byte) (err error) {
 		if kind != api.FrameStarted {
 			return screen.show(data, kind == api.FrameRepaint)
 		}
-		if screen, err = borrowScreen(fmt.Sprintf("%s (%s detaches)", api.OneLine(request.ID, 80), keyName)); err != nil {
+		if screen, err = borrowScreen(fmt.Sprintf("%s (%s detaches)", render.OneLine(request.ID, 80), keyName)); err != nil {
 			return err
 		}
 		var to io.Writer = frames
@@ -81,7 +83,7 @@ func (a *app) runAttached(ctx context.Context, request api.AttachRequest, keyNam
 	screen.giveBack()
 	switch {
 	case errors.Is(context.Cause(ctx), errDetached):
-		fmt.Fprintf(os.Stderr, "[detached from %s, which goes on]\n", api.OneLine(request.ID, 80))
+		fmt.Fprintf(os.Stderr, "[detached from %s, which goes on]\n", render.OneLine(request.ID, 80))
 		return nil
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
@@ -128,7 +130,7 @@ func forwardKeys(frames io.Writer, detachKeys string) error {
 // A borrowedScreen is the user's terminal while it shows a session. It follows
 // the modes that the session sets, so as to undo them even if the daemon dies.
 type borrowedScreen struct {
-	shown   *output.Screen
+	shown   *terminal.Screen
 	restore func()
 }
 
@@ -142,7 +144,7 @@ func borrowScreen(title string) (*borrowedScreen, error) {
 	cols, rows, _ := term.GetSize(int(os.Stdout.Fd()))
 	// What the terminal shows now scrolls into its history, rather than be erased.
 	fmt.Printf("%s\x1b]2;%s\a[attached to %[2]s]\r%s", saveTitle, title, strings.Repeat("\n", rows))
-	return &borrowedScreen{output.NewScreen(cols, rows), restore}, nil
+	return &borrowedScreen{terminal.NewScreen(cols, rows), restore}, nil
 }
 
 func (s *borrowedScreen) show(data []byte, repaint bool) error {

@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/render"
 	"github.com/paddock/paddock/presets"
 )
 
@@ -25,11 +27,11 @@ func completeSessions(cmd *cobra.Command, _ []string, _ string) (names []string,
 	defer cancel()
 	if l, err := local(); err == nil {
 		if w, err := l.Status(ctx); err == nil && w.Version == l.Version {
-			client := api.NewClient(l)
+			client := client.NewClient(l)
 			defer client.Close()
 			listing, _ := client.List(ctx, api.ListRequest{Brief: true})
 			for _, s := range listing.Sessions {
-				names = append(names, cobra.CompletionWithDesc(cmp.Or(s.Name, s.ID), s.State+": "+api.OneLine(s.Command, 50)))
+				names = append(names, cobra.CompletionWithDesc(cmp.Or(s.Name, s.ID), s.State+": "+render.OneLine(s.Command, 50)))
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 	"github.com/paddock/paddock/internal/daemon"
 )
 
@@ -45,11 +46,11 @@ func (a *app) daemonStatus(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	w, err := l.Status(cmd.Context())
-	switch absent := errors.Is(err, api.ErrNoDaemon); {
+	switch absent := errors.Is(err, client.ErrNoDaemon); {
 	case absent && a.json:
 		return errors.Join(printJSON(map[string]any{"running": false, "pid": nil, "home": l.Home}), exitStatus(1))
 	case absent:
-		fmt.Println(api.ErrNoDaemon, "for", l.Home)
+		fmt.Println(client.ErrNoDaemon, "for", l.Home)
 		return exitStatus(1)
 	case err != nil:
 		return err
@@ -71,12 +72,12 @@ func (a *app) daemonStop(cmd *cobra.Command, _ []string) error {
 	}
 	w, err := l.Stop(cmd.Context())
 	switch {
-	case err != nil && !errors.Is(err, api.ErrNoDaemon):
+	case err != nil && !errors.Is(err, client.ErrNoDaemon):
 		return err
 	case a.json:
 		return printJSON(map[string]any{"stopped": err == nil, "sessions": w.Sessions})
 	case err != nil:
-		fmt.Fprintln(os.Stderr, api.ErrNoDaemon)
+		fmt.Fprintln(os.Stderr, client.ErrNoDaemon)
 	default:
 		fmt.Fprintf(os.Stderr, "stopped the daemon (live sessions: %d)\n", w.Sessions)
 	}

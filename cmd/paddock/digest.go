@@ -9,7 +9,7 @@ import (
 
 	"github.com/paddock/paddock/internal/config"
 	"github.com/paddock/paddock/internal/digest"
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/terminal"
 )
 
 func (a *app) digest() *cobra.Command {
@@ -62,5 +62,5 @@ func digestOf(in io.Reader) (*digest.Digest, error) {
 		return nil, err
 	}
 	found := matcher.Digest()
-	return found, output.CleanLines(digest.Decode(in), found.Add)
+	return found, terminal.CleanLines(digest.Decode(in), found.Add)
 }

@@ -13,7 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 	"github.com/paddock/paddock/internal/config"
+	"github.com/paddock/paddock/internal/render"
 	"github.com/paddock/paddock/platform"
 )
 
@@ -76,16 +78,16 @@ The exit status is 1 if any check fails. An interpreter that is not installed is
 	return a.callingHere(cmd)
 }
 
-func diagnose(ctx context.Context, l api.Local, client *api.Client, limit time.Duration) []finding {
+func diagnose(ctx context.Context, l client.Local, caller *client.Client, limit time.Duration) []finding {
 	// The home comes first, since a daemon that starts makes it private.
 	home := examine(ctx, "home", limit, func(context.Context) (string, error) { return checkHome(l.Home) })
 	settings := examine(ctx, "config", limit, func(context.Context) (string, error) { return checkConfig(l.Home) })
-	daemon := examine(ctx, "daemon", limit, func(ctx context.Context) (string, error) { return checkDaemon(ctx, l, client) })
+	daemon := examine(ctx, "daemon", limit, func(ctx context.Context) (string, error) { return checkDaemon(ctx, l, caller) })
 	runaway := examine(ctx, "runaway", limit, func(ctx context.Context) (string, error) {
 		if daemon.Status == checkFailed || settings.Status == checkFailed {
 			return "", notChecked{errors.New("it needs the daemon and its settings")}
 		}
-		return checkRunaway(ctx, client)
+		return checkRunaway(ctx, caller)
 	})
 	return append([]finding{home, settings, daemon, runaway}, checkPresets(ctx, l.Home, limit)...)
 }
@@ -116,13 +118,13 @@ func checkConfig(home config.Home) (string, error) {
 	return path + " is valid", err
 }
 
-func checkDaemon(ctx context.Context, l api.Local, client *api.Client) (string, error) {
+func checkDaemon(ctx context.Context, l client.Local, caller *client.Client) (string, error) {
 	before, err := l.Status(ctx)
-	if err != nil && !errors.Is(err, api.ErrNoDaemon) {
+	if err != nil && !errors.Is(err, client.ErrNoDaemon) {
 		return "", err
 	}
 	// A call starts a daemon, replaces an idle one of another version, or is refused.
-	if _, err := client.List(ctx, api.ListRequest{Brief: true}); err != nil {
+	if _, err := caller.List(ctx, api.ListRequest{Brief: true}); err != nil {
 		return "", err
 	}
 	now, err := l.Status(ctx)
@@ -143,9 +145,9 @@ func (a *app) reportFindings(findings []finding) (err error) {
 	} else {
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 		for _, f := range findings {
-			label := f.Status + "\t" + api.OneLine(f.Check, 50)
+			label := f.Status + "\t" + render.OneLine(f.Check, 50)
 			for line := range strings.SplitSeq(f.Detail, "\n") {
-				fmt.Fprintf(table, "%s\t%s\n", label, api.OneLine(line, 1000))
+				fmt.Fprintf(table, "%s\t%s\n", label, render.OneLine(line, 1000))
 				label = "\t"
 			}
 		}

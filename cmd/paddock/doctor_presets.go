@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/config"
+	"github.com/paddock/paddock/internal/render"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/presets"
 	"github.com/paddock/paddock/repl"
@@ -94,8 +94,8 @@ func firstLineOf(ctx context.Context, host *platform.Host, argv []string, dir st
 	defer mu.Unlock()
 	stdout, stderr := strings.TrimSpace(printed[platform.Stdout]), strings.TrimSpace(printed[platform.Stderr])
 	if status != 0 {
-		err = fmt.Errorf("exit status %d: %s", status, api.OneLine(cmp.Or(stderr, stdout), 300))
+		err = fmt.Errorf("exit status %d: %s", status, render.OneLine(cmp.Or(stderr, stdout), 300))
 	}
 	line, _, _ := strings.Cut(cmp.Or(stdout, stderr, "no version"), "\n")
-	return api.OneLine(strings.TrimSpace(line), 100), err
+	return render.OneLine(strings.TrimSpace(line), 100), err
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/render"
 	"github.com/paddock/paddock/platform"
 )
 
@@ -27,7 +29,7 @@ const (
 	runawayPoll  = 20 * time.Millisecond
 )
 
-func checkRunaway(ctx context.Context, client *api.Client) (string, error) {
+func checkRunaway(ctx context.Context, client *client.Client) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
@@ -51,7 +53,7 @@ func checkRunaway(ctx context.Context, client *api.Client) (string, error) {
 		return "", err
 	}
 	if alive, err := runawayLives(dir); err != nil || !alive || !reply.Matched {
-		return "", errors.Join(fmt.Errorf("the child did not start, so nothing was shown: %s", reply.Text()), err)
+		return "", errors.Join(fmt.Errorf("the child did not start, so nothing was shown: %s", render.Reply(reply)), err)
 	}
 	const grace = 100 * time.Millisecond
 	if reply, err = client.Stop(ctx, api.StopRequest{Target: api.Target{ID: reply.ID}, Grace: grace}); err != nil {
@@ -63,7 +65,7 @@ func checkRunaway(ctx context.Context, client *api.Client) (string, error) {
 			return "a stop killed a detached child that ignored signals", err
 		}
 	}
-	return "", fmt.Errorf("a detached child survived a stop %s, so sessions can leak processes on this machine: see docs/platforms.md", reply.Line())
+	return "", fmt.Errorf("a detached child survived a stop %s, so sessions can leak processes on this machine: see docs/platforms.md", render.Status(reply.Status))
 }
 
 func runawayLives(dir string) (bool, error) {

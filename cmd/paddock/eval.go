@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 )
 
 func (a *app) eval() *cobra.Command {
@@ -40,7 +41,7 @@ with -s, a PRESET of - means whatever that session runs.`,
 				return errors.New("the code is not UTF-8 text: save it as UTF-8")
 			}
 			request.Waiting = w.waiting(api.Forever)
-			return a.finish(a.relay(func(s *api.Stream) (api.Reply, error) { return a.client.Eval(cmd.Context(), request, s) }))
+			return a.finish(a.relay(func(s *client.Stream) (api.Reply, error) { return a.client.Eval(cmd.Context(), request, s) }))
 		},
 	}
 	cmd.Flags().StringVarP(&request.Session, "session", "s", "", "the REPL's `name`")

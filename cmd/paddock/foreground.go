@@ -15,7 +15,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/paddock/paddock/internal/api"
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/render"
+	"github.com/paddock/paddock/internal/terminal"
 	"github.com/paddock/paddock/platform"
 )
 
@@ -54,7 +56,7 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 	var kept bytes.Buffer
 	var writeErr error
 	outputs := map[api.FrameKind]*os.File{api.FrameStdout: os.Stdout, api.FrameStderr: os.Stderr}
-	reply, err := a.client.Run(ctx, request, &api.Stream{Input: input, Output: func(kind api.FrameKind, data []byte) error {
+	reply, err := a.client.Run(ctx, request, &client.Stream{Input: input, Output: func(kind api.FrameKind, data []byte) error {
 		switch out := outputs[kind]; {
 		case kind == api.FrameStarted:
 			target.ID = string(data)
@@ -79,12 +81,12 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 		return err
 	}
 	if a.json {
-		reply.Output = output.Clean(kept.Bytes())
+		reply.Output = terminal.Clean(kept.Bytes())
 		return a.finish(reply, nil)
 	}
 	// A script gets the command's stderr and nothing else, unless it must know more.
 	if unusual := reply.State != api.Done || reply.Left > 0 || reply.GaveUp; (unusual && isTerminal(os.Stderr)) || reply.State == api.Limit || reply.Survivors != nil {
-		fmt.Fprintln(os.Stderr, reply.Line())
+		fmt.Fprintln(os.Stderr, render.Status(reply.Status))
 	}
 	if interrupted.Load() && reply.Exit != nil && *reply.Exit == 128+int(syscall.SIGINT) {
 		dieOfInterrupt()

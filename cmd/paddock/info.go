@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/render"
 )
 
 func (a *app) info() *cobra.Command {
@@ -27,7 +28,7 @@ func (a *app) info() *cobra.Command {
 			if a.json {
 				return printJSON(session)
 			}
-			session.WriteDetails(os.Stdout, len(session.History))
+			render.Details(os.Stdout, session, len(session.History))
 			return nil
 		},
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/render"
 )
 
 func (a *app) logs() *cobra.Command {
@@ -32,7 +33,7 @@ func (a *app) logs() *cobra.Command {
 			request.OnlyNew = cmd.Flags().Changed("tail") && request.Tail == 0
 			reply, err := a.client.Logs(cmd.Context(), request, writeTo(os.Stdout))
 			if reply.Dropped > 0 || reply.Warning != "" {
-				fmt.Fprintln(os.Stderr, reply.Line())
+				fmt.Fprintln(os.Stderr, render.Status(reply.Status))
 			}
 			return err
 		},

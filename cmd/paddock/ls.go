@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/render"
 )
 
 func (a *app) ls() *cobra.Command {
@@ -24,7 +25,7 @@ func (a *app) ls() *cobra.Command {
 			if a.json {
 				return printJSON(listing.Sessions)
 			}
-			listing.WriteTable(os.Stdout)
+			render.Table(os.Stdout, listing)
 			return nil
 		},
 	}

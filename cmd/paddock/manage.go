@@ -4,11 +4,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 )
 
 // manage takes one of the actions of the tool of that name.
 func (a *app) manage(cmd *cobra.Command, id, action, value string, args []string) (api.Reply, error) {
-	return a.relay(func(s *api.Stream) (api.Reply, error) {
+	return a.relay(func(s *client.Stream) (api.Reply, error) {
 		return a.client.Manage(cmd.Context(), api.ManageRequest{
 			Target: api.Target{ID: id}, Waiting: api.Waiting{Wait: api.Forever, Whole: true}, Action: action, Value: value, Args: args,
 		}, s)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/render"
 )
 
 func (a *app) presets() *cobra.Command {
@@ -30,7 +31,7 @@ func (a *app) presets() *cobra.Command {
 			table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 			fmt.Fprintln(table, "PRESET\tDESCRIPTION\tPROGRAM")
 			for _, p := range listing.Presets {
-				fmt.Fprintf(table, "%s\t%s\t%s\n", api.OneLine(p.Name, 40), api.OneLine(p.Description, 60), api.OneLine(cmp.Or(p.Program, p.Problem), 400))
+				fmt.Fprintf(table, "%s\t%s\t%s\n", render.OneLine(p.Name, 40), render.OneLine(p.Description, 60), render.OneLine(cmp.Or(p.Program, p.Problem), 400))
 			}
 			return table.Flush()
 		},

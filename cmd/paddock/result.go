@@ -7,11 +7,13 @@ import (
 	"strings"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/render"
 )
 
 // relay makes a call whose output goes to stdout as it comes, or into the reply
 // under --json.
-func (a *app) relay(call func(*api.Stream) (api.Reply, error)) (api.Reply, error) {
+func (a *app) relay(call func(*client.Stream) (api.Reply, error)) (api.Reply, error) {
 	var kept strings.Builder
 	var out io.Writer = os.Stdout
 	if a.json {
@@ -22,8 +24,8 @@ func (a *app) relay(call func(*api.Stream) (api.Reply, error)) (api.Reply, error
 	return reply, err
 }
 
-func writeTo(out io.Writer) *api.Stream {
-	return &api.Stream{Output: func(kind api.FrameKind, data []byte) (err error) {
+func writeTo(out io.Writer) *client.Stream {
+	return &client.Stream{Output: func(kind api.FrameKind, data []byte) (err error) {
 		if kind == api.FrameStdout {
 			_, err = out.Write(data)
 		}
@@ -39,8 +41,8 @@ func (a *app) finish(reply api.Reply, err error) error {
 	plain := api.Status{ID: reply.ID, State: api.Done, Exit: reply.Exit, Guessed: reply.Guessed, Cwd: reply.Cwd}
 	if a.json {
 		err = printJSON(reply)
-	} else if _, err = fmt.Print(reply.Output); reply.Line() != plain.Line() {
-		fmt.Fprintln(os.Stderr, reply.Line())
+	} else if _, err = fmt.Print(reply.Output); render.Status(reply.Status) != render.Status(plain) {
+		fmt.Fprintln(os.Stderr, render.Status(reply.Status))
 	}
 	if err != nil {
 		return err
@@ -57,7 +59,7 @@ func (a *app) report(reply api.Reply, err error) error {
 		return printJSON(reply)
 	}
 	_, err = fmt.Print(reply.Output)
-	fmt.Fprintln(os.Stderr, reply.Line())
+	fmt.Fprintln(os.Stderr, render.Status(reply.Status))
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/render"
 )
 
 func (a *app) run() *cobra.Command {
@@ -67,7 +68,7 @@ func (a *app) runDetached(cmd *cobra.Command, request api.RunRequest) error {
 	if a.json {
 		err = printJSON(reply)
 	} else if _, err = fmt.Println(reply.ID); missed {
-		fmt.Fprintln(os.Stderr, reply.Text())
+		fmt.Fprintln(os.Stderr, render.Reply(reply))
 	}
 	if err != nil || !missed {
 		return err

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 )
 
 func (a *app) send() *cobra.Command {
@@ -35,7 +36,7 @@ A TEXT of - is read from stdin, which keeps a secret out of your shell's history
 			default:
 				request.Text = []byte(args[1])
 			}
-			return a.report(a.relay(func(s *api.Stream) (api.Reply, error) { return a.client.Send(cmd.Context(), request, s) }))
+			return a.report(a.relay(func(s *client.Stream) (api.Reply, error) { return a.client.Send(cmd.Context(), request, s) }))
 		},
 	}
 	flags := cmd.Flags()

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/render"
 )
 
 func (a *app) tree() *cobra.Command {
@@ -35,8 +36,8 @@ func (a *app) tree() *cobra.Command {
 				fmt.Println("no live sessions in", listing.Workspace)
 			}
 			for _, s := range sessions {
-				fmt.Println(s.Line(), api.OneLine(cmp.Or(s.Name, s.Command), 80), s.Usage())
-				s.WriteTree(os.Stdout)
+				fmt.Println(render.Status(s.Status), render.OneLine(cmp.Or(s.Name, s.Command), 80), render.Usage(s))
+				render.Tree(os.Stdout, s)
 			}
 			return nil
 		},

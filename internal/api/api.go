@@ -1,13 +1,9 @@
-// Package api is Paddock's operations: their requests and replies, and the Client
-// that sends them to the daemon, which it starts if need be.
+// Package api is Paddock's operations: their requests and replies.
 //
 // A connection opens with one line each way, which exchanges versions
 // (greeting.go). Then it is unencrypted HTTP/2, with a POST per call. Both bodies
 // are frames (frame.go): a request and perhaps input one way, perhaps output and
 // then a reply the other.
-//
-// A call for another machine (host.go) takes the same path through a command such
-// as ssh (tunnel.go), at whose far end `paddock proxy` has done the greeting (proxy.go).
 package api
 
 import (

@@ -59,6 +59,13 @@ const (
 // MaxUnheard is the most numbers in an UnheardHeader.
 const MaxUnheard = 1024
 
+// DaemonLog is the file in config.Home.Run that gets the daemon's stderr.
+const DaemonLog = "daemon.log"
+
+// DaemonReady is the line that a new daemon prints when it listens. Any other
+// line says why it could not.
+const DaemonReady = "ready"
+
 const maxGreeting = 16 << 20
 
 // WriteLine sends a Greeting or a Welcome.

@@ -1,10 +1,6 @@
 package api
 
 import (
-	"encoding/json"
-	"fmt"
-	"reflect"
-	"strings"
 	"time"
 )
 
@@ -49,43 +45,6 @@ type Status struct {
 	URL       string `json:"url,omitempty"`
 	Warning   string `json:"warning,omitempty"`
 	Hint      string `json:"hint,omitempty"`
-}
-
-// Line gives the keys that say something, as in "[id=k3x9qa state=done exit=0]".
-func (s Status) Line() string {
-	var pairs []string
-	for field, value := range reflect.ValueOf(s).Fields() {
-		if value.IsZero() {
-			continue
-		}
-		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		text := fmt.Sprint(reflect.Indirect(value))
-		if value.Kind() == reflect.Slice {
-			text = strings.ReplaceAll(strings.Trim(text, "[]"), " ", ",")
-		}
-		pairs = append(pairs, key+"="+quote(text))
-	}
-	return "[" + strings.Join(pairs, " ") + "]"
-}
-
-// quote makes text one word on one line, as JSON if need be.
-func quote(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r == '"' || r == ']' || (r >= 0x7f && r <= 0xa0) }) {
-		return text
-	}
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string cannot fail
-	return strings.TrimSuffix(quoted.String(), "\n")
-}
-
-// Text is the reply as an agent gets it.
-func (r Reply) Text() string {
-	if r.Output == "" {
-		return r.Line()
-	}
-	return r.Line() + "\n" + strings.TrimSuffix(r.Output, "\n")
 }
 
 // A Listing answers a ListRequest.

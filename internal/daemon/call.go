@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"github.com/paddock/paddock/internal/api"
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/repl"
 	"github.com/paddock/paddock/supervisor"
@@ -137,7 +137,7 @@ func (c *call) Write(p []byte) (int, error) { return len(p), c.emit(api.FrameStd
 type view struct {
 	*call
 	session *supervisor.Session
-	log     *output.Log
+	log     *logstore.Log
 	place   visit
 	first   bool // the client has not used the session before
 }
@@ -161,8 +161,8 @@ func (c *call) open(s *supervisor.Session) (v *view, err error) {
 	return v, err
 }
 
-func parseStream(name string) (output.Stream, error) {
-	stream, ok := map[string]output.Stream{"": output.Both, "stdout": output.Stdout, "stderr": output.Stderr}[name]
+func parseStream(name string) (logstore.Stream, error) {
+	stream, ok := map[string]logstore.Stream{"": logstore.Both, "stdout": logstore.Stdout, "stderr": logstore.Stderr}[name]
 	if !ok {
 		return 0, fmt.Errorf("stream is stdout or stderr, not %q", name)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/paddock/paddock/internal/agentblocks"
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/render"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/presets"
 	"github.com/paddock/paddock/repl"
@@ -137,7 +138,7 @@ func (c *call) checkConflict(target *repl.REPL, r api.EvalRequest) error {
 	info := target.Session().Info()
 	if r.Preset != "" && r.Preset != info.Preset {
 		return fmt.Errorf("session %s runs %s, not preset %s: leave preset out, or use another session",
-			c.remoteID(cmp.Or(info.Name, info.ID)), api.OneLine(info.Title, 80), r.Preset)
+			c.remoteID(cmp.Or(info.Name, info.ID)), render.OneLine(info.Title, 80), r.Preset)
 	}
 	if !info.Terminal {
 		return fmt.Errorf("session %s is a command on pipes, not a REPL: use send", c.remoteID(cmp.Or(info.Name, info.ID)))

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -54,8 +54,8 @@ func (c *call) logs(r api.LogsRequest) (api.Reply, error) {
 }
 
 // lastMatches is where the last chosen.tail matches begin.
-func (v *view) lastMatches(span supervisor.Span, chosen selection) output.Pos {
-	var starts []output.Pos
+func (v *view) lastMatches(span supervisor.Span, chosen selection) logstore.Pos {
+	var starts []logstore.Pos
 	for line := range v.log.Grep(chosen.grep, span.From, span.To, span.Stream) {
 		starts = append(starts[max(0, int64(len(starts))+1-chosen.tail):], line.Start)
 	}
@@ -94,7 +94,7 @@ type printer struct {
 	chosen           selection
 	timestamps, json bool
 	echo             string
-	at               output.Pos
+	at               logstore.Pos
 	count            int64
 	missed           int64 // bytes that were dropped before it got to them
 	err              error
@@ -134,7 +134,7 @@ func (p *printer) follow(ctx context.Context, c *supervisor.Command) {
 
 func (p *printer) byLine() bool { return p.chosen.grep != nil || p.timestamps || p.json }
 
-func (p *printer) print(to output.Pos) error {
+func (p *printer) print(to logstore.Pos) error {
 	from := p.session.SkipEcho(p.at, p.echo)
 	if p.err != nil || from.Offset >= to.Offset {
 		return p.err
@@ -153,7 +153,7 @@ func (p *printer) print(to output.Pos) error {
 	return p.err
 }
 
-func (p *printer) printLines(out *bufio.Writer, from, to output.Pos) {
+func (p *printer) printLines(out *bufio.Writer, from, to logstore.Pos) {
 	lines := p.log.Lines(from, to, p.chosen.stream)
 	if p.chosen.grep != nil {
 		lines = p.log.Grep(p.chosen.grep, from, to, p.chosen.stream)

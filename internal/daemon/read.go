@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/paddock/paddock/internal/api"
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -24,7 +24,7 @@ const (
 type selection struct {
 	from, lines, tail int64
 	grep              *regexp.Regexp
-	stream            output.Stream
+	stream            logstore.Stream
 }
 
 func newSelection(from, lines, tail int64, grep, stream string) (s selection, err error) {
@@ -55,14 +55,14 @@ func (c *call) read(r api.ReadRequest) (api.Reply, error) {
 	switch {
 	case r.View != "" && r.View != "text" && r.View != "screen" && r.View != "summary":
 		return api.Reply{}, fmt.Errorf("view is text, screen or summary, not %q", r.View)
-	case r.View == "screen" && (whole || chosen.lines > 0 || chosen.stream != output.Both):
+	case r.View == "screen" && (whole || chosen.lines > 0 || chosen.stream != logstore.Both):
 		return api.Reply{}, errors.New("view=screen goes with none of from, lines, tail, grep and stream")
 	}
 	v, err := c.find(r.Target)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	if chosen.stream == output.Stderr && v.session.Info().Terminal {
+	if chosen.stream == logstore.Stderr && v.session.Info().Terminal {
 		return api.Reply{}, errors.New("a terminal has one stream: leave stream out, or run the command without tty")
 	}
 	w.Command, w.Stream = v.place.subject(v.session), chosen.stream
@@ -145,7 +145,7 @@ func (v *view) unreadSpans(c *supervisor.Command, chosen selection) []supervisor
 
 // firstLines cuts a span to n lines, and returns how many more it would take.
 func (v *view) firstLines(span supervisor.Span, n int64) (supervisor.Span, int64) {
-	if span.Stream == output.Both && span.From.Line+n <= span.To.Line {
+	if span.Stream == logstore.Both && span.From.Line+n <= span.To.Line {
 		span.To = v.log.LinePos(span.From.Line + n + 1)
 		return span, 0
 	}

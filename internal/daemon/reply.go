@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -49,7 +49,7 @@ func (v *view) await(w wait) supervisor.Status {
 
 // end is where the output of a reply about c ends. A REPL's later output is
 // another command's.
-func (v *view) end(c *supervisor.Command) output.Pos {
+func (v *view) end(c *supervisor.Command) logstore.Pos {
 	if c != nil && (v.session.Info().REPL || c.Info().Nested) {
 		return c.Span().To
 	}
@@ -89,6 +89,7 @@ func (v *view) reply(c *supervisor.Command, status supervisor.Status, spans ...s
 			reply.Hint = fmt.Sprintf("read from %d for the whole trace", spans[0].From.Line+1)
 		}
 	}
+	v.session.Sync()
 	if len(spans) > 0 {
 		v.noteLoss(&reply.Status, spans[0].From)
 	}
@@ -96,7 +97,7 @@ func (v *view) reply(c *supervisor.Command, status supervisor.Status, spans ...s
 }
 
 // noteLoss says so if text from here on is gone from the log.
-func (v *view) noteLoss(status *api.Status, from output.Pos) {
+func (v *view) noteLoss(status *api.Status, from logstore.Pos) {
 	stats := v.log.Stats()
 	if from.Offset <= stats.Dropped || stats.Lost > 0 {
 		status.Dropped = max(stats.Dropped, stats.Lost)
@@ -140,7 +141,7 @@ func apiStatus(info supervisor.Info, s supervisor.Status) api.Status {
 	status := api.Status{
 		State: string(s.State), Exit: s.Exit, Guessed: s.Guessed, Hidden: s.Hidden, Matched: s.Matched,
 		Killed: s.Killed, Survivors: s.Survivors, Left: s.Left,
-		Restarted: s.Restarted, Restarts: s.Restarts, GaveUp: s.GaveUp, Cwd: s.Dir,
+		Restarted: s.Restarted, Restarts: s.Restarts, GaveUp: s.GaveUp, Cwd: s.Dir, Warning: s.Warning,
 	}
 	if s.State == supervisor.Limit {
 		status.MemoryMB = info.MemoryBytes >> 20

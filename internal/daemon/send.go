@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/signals"
 	"github.com/paddock/paddock/supervisor"
@@ -115,11 +115,11 @@ func (v *view) lastTyped(ctx context.Context, w wait, lines int) *supervisor.Com
 
 // auditInput leaves out text that a program reads key by key and does not show:
 // that may be its own kind of password prompt.
-func (v *view) auditInput(r api.SendRequest, from output.Pos, keyByKey bool) {
+func (v *view) auditInput(r api.SendRequest, from logstore.Pos, keyByKey bool) {
 	text := string(r.Text)
 	if first, _, _ := strings.Cut(text, "\n"); r.Secret {
 		text = "[secret]"
-	} else if keyByKey && !bytes.Contains(v.log.Slice(v.log.Resume(from).Offset, from.Offset+int64(len(first))+4096, output.Both), []byte(first)) {
+	} else if keyByKey && !bytes.Contains(v.log.Slice(v.log.Resume(from).Offset, from.Offset+int64(len(first))+4096, logstore.Both), []byte(first)) {
 		text = "[not echoed]"
 	}
 	v.session.Audit("input", text)

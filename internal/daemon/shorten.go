@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -48,7 +48,7 @@ func (v *view) shorten(spans []supervisor.Span) (text string, omitted int64) {
 
 func (v *view) size(span supervisor.Span) int64 {
 	size := span.To.Offset - max(span.From.Offset, v.log.Stats().Dropped)
-	if span.Stream != output.Both && size > 0 {
+	if span.Stream != logstore.Both && size > 0 {
 		size, _ = io.Copy(io.Discard, v.log.Reader(span.From, span.To, span.Stream)) // Stats has any error
 	}
 	return max(0, size)
@@ -76,8 +76,8 @@ func (v *view) writeEnds(out *strings.Builder, span supervisor.Span, size int64,
 }
 
 // continuation names the call that reads on from pos.
-func (v *view) continuation(pos output.Pos, stream output.Stream) string {
-	with := map[output.Stream]string{output.Stdout: " stream=stdout", output.Stderr: " stream=stderr"}[stream]
+func (v *view) continuation(pos logstore.Pos, stream logstore.Stream) string {
+	with := map[logstore.Stream]string{logstore.Stdout: " stream=stdout", logstore.Stderr: " stream=stderr"}[stream]
 	return fmt.Sprintf("to see them: read id=%s from=%d%s", v.remoteID(v.session.ID()), pos.Line+1, with)
 }
 
@@ -90,7 +90,7 @@ func endLine(text string) string {
 
 // head returns the span's first whole lines within budget, and where the next
 // starts. If even the first is too long, it returns the start of that.
-func (v *view) head(span supervisor.Span, budget int) (text string, rest output.Pos) {
+func (v *view) head(span supervisor.Span, budget int) (text string, rest logstore.Pos) {
 	var out []byte
 	for line := range v.log.Lines(span.From, span.To, span.Stream) {
 		if len(out)+len(line.Text)+1 > budget || line.Cut > 0 {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -22,7 +22,7 @@ const maxChanges = 64
 
 type change struct {
 	call  uint64 // 0 if it holds whether or not the reply arrives
-	apply func(*seen, *output.Log)
+	apply func(*seen, *logstore.Log)
 }
 
 // begin takes back the calls that the client never heard from, and returns the
@@ -79,10 +79,10 @@ type visit struct {
 	*place
 	ctx  context.Context
 	call uint64
-	log  *output.Log
+	log  *logstore.Log
 }
 
-func (v visit) change(call uint64, apply func(*seen, *output.Log)) (before seen) {
+func (v visit) change(call uint64, apply func(*seen, *logstore.Log)) (before seen) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if before = v.seen; call != 0 && v.ctx.Err() != nil {
@@ -99,12 +99,12 @@ func (v visit) change(call uint64, apply func(*seen, *output.Log)) (before seen)
 }
 
 // skipTo takes all before pos as read.
-func (v visit) skipTo(pos output.Pos) {
-	v.change(0, func(s *seen, _ *output.Log) { s.cursor = later(pos, s.cursor) })
+func (v visit) skipTo(pos logstore.Pos) {
+	v.change(0, func(s *seen, _ *logstore.Log) { s.cursor = later(pos, s.cursor) })
 }
 
 func (v visit) markRead(read supervisor.Span) {
-	v.change(v.call, func(s *seen, log *output.Log) { s.markRead(log, read) })
+	v.change(v.call, func(s *seen, log *logstore.Log) { s.markRead(log, read) })
 }
 
 // told notes what the client has been told of a command, which may be nil.
@@ -112,13 +112,13 @@ func (v visit) told(c *supervisor.Command, over bool) {
 	switch {
 	case c == nil:
 	case !over:
-		v.change(0, func(s *seen, _ *output.Log) { s.following = c })
+		v.change(0, func(s *seen, _ *logstore.Log) { s.following = c })
 	default:
-		v.change(v.call, func(s *seen, _ *output.Log) { s.toldEnd(c) })
+		v.change(v.call, func(s *seen, _ *logstore.Log) { s.toldEnd(c) })
 	}
 }
 
 // restarted reports whether the session has another tree than the client knew.
 func (v visit) restarted(started time.Time) bool {
-	return !v.change(v.call, func(s *seen, _ *output.Log) { s.started = started }).started.Equal(started)
+	return !v.change(v.call, func(s *seen, _ *logstore.Log) { s.started = started }).started.Equal(started)
 }

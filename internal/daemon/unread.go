@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -28,7 +28,7 @@ type place struct {
 type seen struct {
 	// All from cursor on is unread, and so are the gaps: what a background job
 	// printed between two evals, or the stream that a read did not ask for.
-	cursor output.Pos
+	cursor logstore.Pos
 	gaps   []supervisor.Span
 	// following is the command that the client last saw running, and reported the
 	// last whose end it was told of.
@@ -37,14 +37,14 @@ type seen struct {
 }
 
 // unread returns the gaps that hold the stream, and where the rest begins.
-func (p *place) unread(log *output.Log, stream output.Stream) (gaps []supervisor.Span, from output.Pos) {
+func (p *place) unread(log *logstore.Log, stream logstore.Stream) (gaps []supervisor.Span, from logstore.Pos) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, gap := range p.gaps {
-		if gap.Stream == output.Both {
+		if gap.Stream == logstore.Both {
 			gap.Stream = stream
 		}
-		if stream == output.Both || gap.Stream == stream {
+		if stream == logstore.Both || gap.Stream == stream {
 			gaps = append(gaps, gap)
 		}
 	}
@@ -56,13 +56,13 @@ func (p *seen) equal(other seen) bool {
 		p.following == other.following && p.reported == other.reported && p.started.Equal(other.started)
 }
 
-func (p *seen) markRead(log *output.Log, read supervisor.Span) {
+func (p *seen) markRead(log *logstore.Log, read supervisor.Span) {
 	gaps := slices.Clone(p.gaps)
 	if cursor := log.Resume(p.cursor); read.To.Offset >= cursor.Offset {
 		gaps, p.cursor = append(gaps, supervisor.Span{From: cursor, To: read.To}), read.To
 	}
 	p.gaps = nil
-	keep := func(from, to output.Pos, stream output.Stream) {
+	keep := func(from, to logstore.Pos, stream logstore.Stream) {
 		if n := len(p.gaps); n > 0 && p.gaps[n-1].To.Offset == from.Offset && p.gaps[n-1].Stream == stream && from.Offset < to.Offset {
 			p.gaps[n-1].To = to
 		} else if from.Offset < to.Offset {
@@ -71,22 +71,22 @@ func (p *seen) markRead(log *output.Log, read supervisor.Span) {
 	}
 	for _, gap := range gaps {
 		keep(gap.From, earlier(gap.To, read.From), gap.Stream)
-		if read.Stream != output.Both && read.Stream != gap.Stream {
-			keep(later(gap.From, read.From), earlier(gap.To, read.To), output.Stdout+output.Stderr-read.Stream)
+		if read.Stream != logstore.Both && read.Stream != gap.Stream {
+			keep(later(gap.From, read.From), earlier(gap.To, read.To), logstore.Stdout+logstore.Stderr-read.Stream)
 		}
 		keep(later(gap.From, read.To), gap.To, gap.Stream)
 	}
 	p.gaps = p.gaps[max(0, len(p.gaps)-maxGaps):]
 }
 
-func earlier(a, b output.Pos) output.Pos {
+func earlier(a, b logstore.Pos) logstore.Pos {
 	if b.Offset < a.Offset {
 		return b
 	}
 	return a
 }
 
-func later(a, b output.Pos) output.Pos {
+func later(a, b logstore.Pos) logstore.Pos {
 	if b.Offset > a.Offset {
 		return b
 	}

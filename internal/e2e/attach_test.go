@@ -15,7 +15,7 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/term"
 
-	"github.com/paddock/paddock/internal/output"
+	"github.com/paddock/paddock/internal/terminal"
 	"github.com/paddock/paddock/internal/testkit"
 )
 
@@ -25,7 +25,7 @@ type seat struct {
 	cmd         *exec.Cmd
 	master, tty *os.File
 	before      *term.State
-	screen      *output.Screen
+	screen      *terminal.Screen
 }
 
 func (p *paddock) attach(args ...string) *seat {
@@ -33,7 +33,7 @@ func (p *paddock) attach(args ...string) *seat {
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	s := &seat{t: p.t, cmd: p.command(append([]string{"attach"}, args...)...), master: master, tty: tty, screen: output.NewScreen(100, 30)}
+	s := &seat{t: p.t, cmd: p.command(append([]string{"attach"}, args...)...), master: master, tty: tty, screen: terminal.NewScreen(100, 30)}
 	s.resize(100, 30)
 	s.before, _ = term.GetState(int(tty.Fd()))
 	s.cmd.Stdin, s.cmd.Stdout, s.cmd.Stderr = tty, tty, tty
@@ -227,7 +227,7 @@ func TestAttachRestoresTheTerminal(t *testing.T) {
 			}
 			c.end(p, person)
 			person.leaves(c.status)
-			testkit.Eventually(t, "the modes are undone", func() bool { return person.screen.Modes() == output.Modes{} })
+			testkit.Eventually(t, "the modes are undone", func() bool { return person.screen.Modes() == terminal.Modes{} })
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 	"github.com/paddock/paddock/internal/config"
 	"github.com/paddock/paddock/internal/testkit"
 	"github.com/paddock/paddock/platform"
@@ -88,7 +89,7 @@ func TestAnotherVersion(t *testing.T) {
 	p := newPaddock(t)
 	id := strings.TrimSpace(p.cli(append([]string{"run", "-d", "--"}, testkit.Helper("sleep")...)...).stdout)
 	pid := p.daemonPID()
-	other := api.Local{Home: config.Home(p.home), Version: "v0.0.0-other"}
+	other := client.Local{Home: config.Home(p.home), Version: "v0.0.0-other"}
 	if _, err := other.Connect(t.Context()); err == nil || !strings.Contains(err.Error(), "v0.0.0-other") || !strings.Contains(err.Error(), "daemon stop") {
 		t.Errorf("a busy daemon gave %v", err)
 	}
@@ -103,7 +104,7 @@ func TestAnotherVersion(t *testing.T) {
 	}
 }
 
-func leavesFor(t *testing.T, l api.Local) bool {
+func leavesFor(t *testing.T, l client.Local) bool {
 	dir, _ := l.Home.Run()
 	conn, err := platform.Dial(t.Context(), dir)
 	if err != nil {

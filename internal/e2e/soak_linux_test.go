@@ -20,6 +20,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 	"github.com/paddock/paddock/internal/config"
 	"github.com/paddock/paddock/internal/testkit"
 )
@@ -31,7 +32,7 @@ type soak struct {
 	*paddock
 	// Every child holds a shared lock on this file.
 	lock  testkit.Child
-	local api.Local
+	local client.Local
 	// kills is odd while a keeper or the daemon is being killed. An operation may
 	// fail only if it saw this change, or odd.
 	kills           atomic.Int64
@@ -54,7 +55,7 @@ func TestSoak(t *testing.T) {
 	s := &soak{paddock: p, lock: testkit.NewChild(t, "lock"), total: number("PADDOCK_SOAK", 400)}
 	p.cli("run", "true")
 	fresh := s.status()
-	s.local = api.Local{Home: config.Home(p.home), Version: fresh.Version}
+	s.local = client.Local{Home: config.Home(p.home), Version: fresh.Version}
 	freshDescriptors := descriptors(fresh.PID)
 
 	t.Run("clients", func(t *testing.T) {
@@ -87,7 +88,7 @@ func TestSoak(t *testing.T) {
 
 	p.cli("daemon", "stop")
 	p.cli("ls")
-	client := api.NewClient(s.local)
+	client := client.NewClient(s.local)
 	defer client.Close()
 	records, _ := filepath.Glob(filepath.Join(p.home, "sessions", "*", "record.jsonl"))
 	for _, record := range records {

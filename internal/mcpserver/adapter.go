@@ -9,10 +9,11 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 )
 
 // An adapter is the calls that the toolsets of other servers have in common.
-type adapter struct{ *api.Client }
+type adapter struct{ *client.Client }
 
 // open starts a REPL of its own and waits for its prompt. It returns the id of one
 // that was started even with an error.
@@ -21,7 +22,7 @@ func (c adapter) open(ctx context.Context, preset string, start api.Start, patie
 	defer cancel()
 	limit := time.AfterFunc(api.Forever, cancel)
 	defer limit.Stop()
-	_, err = c.Eval(ctx, api.EvalRequest{Start: start, Preset: preset, New: true, Open: true}, &api.Stream{
+	_, err = c.Eval(ctx, api.EvalRequest{Start: start, Preset: preset, New: true, Open: true}, &client.Stream{
 		Output: func(_ api.FrameKind, data []byte) error {
 			id = string(data)
 			limit.Reset(patience)

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 )
 
 const (
@@ -32,7 +33,7 @@ type agentREPL struct {
 	id      string
 }
 
-func agentREPLTools(c *api.Client, web bool) (toolset, error) {
+func agentREPLTools(c *client.Client, web bool) (toolset, error) {
 	viewer, err := newLogViewer()
 	if err != nil {
 		return toolset{}, err
@@ -167,7 +168,7 @@ func firstFrames(text string) string {
 	return kept.String()
 }
 
-func (t *agentREPL) manage(ctx context.Context, id, action, value string, args []string, stream *api.Stream) (api.Reply, error) {
+func (t *agentREPL) manage(ctx context.Context, id, action, value string, args []string, stream *client.Stream) (api.Reply, error) {
 	return t.Manage(ctx, api.ManageRequest{Target: api.Target{ID: id}, Waiting: toTheEnd(), Action: action, Value: value, Args: args}, stream)
 }
 

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/render"
 )
 
 const (
@@ -116,14 +118,14 @@ func (v *logViewer) open() (path string, err error) {
 }
 
 // begin logs a call, and returns the stream that logs its output.
-func (v *logViewer) begin(heading string) *api.Stream {
+func (v *logViewer) begin(heading string) *client.Stream {
 	lines := strings.Split(heading, "\n")
 	for i, line := range lines {
 		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-		lines[i] = indent + api.OneLine(line, api.MaxInput) // a terminal will show it
+		lines[i] = indent + render.OneLine(line, api.MaxInput) // a terminal will show it
 	}
 	v.write([]byte("\n" + strings.Join(lines, "\n       ") + "\n"))
-	return &api.Stream{Output: func(kind api.FrameKind, data []byte) error {
+	return &client.Stream{Output: func(kind api.FrameKind, data []byte) error {
 		if kind == api.FrameStdout {
 			v.write(data)
 		}
@@ -206,7 +208,7 @@ func tmux(args ...string) (string, error) {
 	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("%w: %s", err, api.OneLine(string(exit.Stderr), maxLabel))
+		err = fmt.Errorf("%w: %s", err, render.OneLine(string(exit.Stderr), maxLabel))
 	}
 	return strings.TrimSpace(string(out)), err
 }

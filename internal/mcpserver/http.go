@@ -16,7 +16,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 )
 
 // HTTPPath is the one path that ServeHTTP answers.
@@ -78,7 +78,7 @@ type httpClient struct {
 }
 
 func (h *httpClients) newClient() (*httpClient, error) {
-	client := api.NewAgentClient(h.options.Local, h.options.Linger)
+	client := client.NewAgentClient(h.options.Local, h.options.Linger)
 	set, err := h.options.toolset(client)
 	if err != nil {
 		return nil, err

@@ -14,7 +14,9 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 	"github.com/paddock/paddock/internal/config"
+	"github.com/paddock/paddock/internal/render"
 )
 
 const defaultPwshSession = "default"
@@ -41,7 +43,7 @@ type pwshSession struct {
 	jobs  map[string]*pwshJob
 }
 
-func pwshREPLTools(c *api.Client) (toolset, error) {
+func pwshREPLTools(c *client.Client) (toolset, error) {
 	t := &pwshREPL{adapter: adapter{c}, timeout: 60, auditLog: os.Getenv("PWSH_MCP_AUDIT_LOG"), sessions: map[string]*pwshSession{}}
 	if text := os.Getenv("PWSH_MCP_TIMEOUT_DEFAULT"); text != "" {
 		var err error
@@ -199,7 +201,7 @@ func (t *pwshREPL) review(ctx context.Context, s *pwshSession, a arguments) (lin
 			}
 		}
 	}
-	if line = "  " + api.OneLine(s.name, maxLabel); a.flag("getSessionHealth") {
+	if line = "  " + render.OneLine(s.name, maxLabel); a.flag("getSessionHealth") {
 		line += fmt.Sprintf(": %s, state: %s, errors: %d", health, state, failures)
 	}
 	if gone = a.flag("killAllSessions") || (a.flag("killUnhealthy") && health != "healthy"); gone {

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/render"
 )
 
 const (
@@ -45,7 +47,7 @@ func (t *pwshREPL) startJob(ctx context.Context, s *pwshSession, script pwshScri
 	}
 	if a.text("mode") != "" || t.modules != nil {
 		script.values["Background"], script.values["Modules"] = true, t.modules
-		request.Command = "# " + api.OneLine(script.title, maxLabel) + "\n" + pwshCall(script.values)
+		request.Command = "# " + render.OneLine(script.title, maxLabel) + "\n" + pwshCall(script.values)
 	}
 	// Once it has started it must be recorded, whether or not the caller stays.
 	ctx = context.WithoutCancel(ctx)
@@ -62,14 +64,14 @@ func (t *pwshREPL) startJob(ctx context.Context, s *pwshSession, script pwshScri
 	s.jobs[script.key] = &pwshJob{id: reply.ID, script: clipped(script.title), unfinished: map[string][]byte{}}
 	info, err := t.describe(ctx, reply.ID)
 	return fmt.Sprintf("Background process '%s' started (PID %d). Read it with pwsh_output; write to it or stop it with stdio.",
-		api.OneLine(script.key, maxLabel), info.PID), err
+		render.OneLine(script.key, maxLabel), info.PID), err
 }
 
 func (s *pwshSession) job(name string) (*pwshJob, error) {
 	if job := s.jobs[name]; job != nil {
 		return job, nil
 	}
-	known := api.OneLine(strings.Join(slices.Sorted(maps.Keys(s.jobs)), ", "), maxLabel)
+	known := render.OneLine(strings.Join(slices.Sorted(maps.Keys(s.jobs)), ", "), maxLabel)
 	return nil, fmt.Errorf("background process %.80q not found in session %.80q, which has: %s", name, s.name, cmp.Or(known, "none"))
 }
 
@@ -140,7 +142,7 @@ func (t *pwshREPL) report(ctx context.Context, s *pwshSession, name string, job 
 		return "", err
 	}
 	state := map[string]string{api.Done: "completed, " + outcome(status.Status), api.Input: "running, waiting for input"}[status.State]
-	text := fmt.Sprintf("Process '%s': %s", api.OneLine(name, maxLabel), cmp.Or(state, status.State))
+	text := fmt.Sprintf("Process '%s': %s", render.OneLine(name, maxLabel), cmp.Or(state, status.State))
 	for _, stream := range []string{"stdout", "stderr"} {
 		if !read {
 			break
@@ -159,7 +161,7 @@ func (t *pwshREPL) report(ctx context.Context, s *pwshSession, name string, job 
 func (t *pwshREPL) unread(ctx context.Context, job *pwshJob, stream string, filter *regexp.Regexp) (string, error) {
 	request := api.ReadRequest{Target: api.Target{ID: job.id}, Stream: stream, Waiting: api.Waiting{Whole: filter != nil}}
 	matches := lineFilter{pattern: filter, line: job.unfinished[stream]}
-	reply, err := t.Read(ctx, request, &api.Stream{Output: matches.add})
+	reply, err := t.Read(ctx, request, &client.Stream{Output: matches.add})
 	if filter == nil {
 		delete(job.unfinished, stream)
 		return outputOf(reply, byCommandLine), err
@@ -230,7 +232,7 @@ func (t *pwshREPL) cacheIfEnded(ctx context.Context, s *pwshSession, name string
 	if err == nil {
 		reply, err = t.Eval(ctx, api.EvalRequest{
 			Start: api.Start{Timeout: new(time.Minute)}, Waiting: api.Waiting{Wait: usualWait * time.Second}, Session: s.id,
-			Code: pwshCall(fields{"Key": name, "Store": entry}), Title: "# caching the output of " + api.OneLine(name, maxLabel),
+			Code: pwshCall(fields{"Key": name, "Store": entry}), Title: "# caching the output of " + render.OneLine(name, maxLabel),
 		}, nil)
 	}
 	if job.cached = err == nil && !failed(reply.Status); job.cached || isKind(err, api.Busy) {
@@ -243,7 +245,7 @@ func (t *pwshREPL) cacheIfEnded(ctx context.Context, s *pwshSession, name string
 func (t *pwshREPL) lines(ctx context.Context, id, stream string) (any, error) {
 	var text []byte
 	var total int
-	_, err := t.Logs(ctx, api.LogsRequest{Target: api.Target{ID: id}, Stream: stream}, &api.Stream{Output: func(_ api.FrameKind, data []byte) error {
+	_, err := t.Logs(ctx, api.LogsRequest{Target: api.Target{ID: id}, Stream: stream}, &client.Stream{Output: func(_ api.FrameKind, data []byte) error {
 		text, total = append(text, data...), total+len(data)
 		text = text[max(0, len(text)-maxCached):]
 		return nil

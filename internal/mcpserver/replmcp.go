@@ -10,7 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/render"
 )
 
 const (
@@ -46,7 +47,7 @@ type replSession struct {
 // fields are those of a reply.
 type fields = map[string]any
 
-func replMCPTools(c *api.Client, web bool) toolset {
+func replMCPTools(c *client.Client, web bool) toolset {
 	t := &replMCP{adapter: adapter{c}, web: web, debug: os.Getenv("REPL_MCP_DEBUG") == "1"}
 	id := param{name: "sessionId", required: true}
 	debug := param{name: "debug", kind: flag, help: "Add debugLogs to the reply"}
@@ -125,7 +126,7 @@ func (t *replMCP) onSession(call func(context.Context, *replSession, arguments) 
 		sessions := t.all()
 		i := slices.IndexFunc(sessions, func(s *replSession) bool { return s.id == a.text("sessionId") })
 		if i < 0 {
-			return nil, fmt.Errorf("session %s not found: list_repl_sessions shows yours", api.OneLine(a.text("sessionId"), 80))
+			return nil, fmt.Errorf("session %s not found: list_repl_sessions shows yours", render.OneLine(a.text("sessionId"), 80))
 		}
 		return call(ctx, sessions[i], a)
 	}))
@@ -143,7 +144,7 @@ func (t *replMCP) encode(reply fields, debug bool) string {
 }
 
 func (t *replMCP) log(format string, args ...any) {
-	line := timestamp(time.Now()) + " " + api.OneLine(fmt.Sprintf(format, args...), 300)
+	line := timestamp(time.Now()) + " " + render.OneLine(fmt.Sprintf(format, args...), 300)
 	t.locked(func() { t.logs = append(t.logs[max(0, len(t.logs)+1-maxDebugLogs):], line) })
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/render"
 )
 
 // A replConfig says what a session runs: a preset, or commands in a shell.
@@ -57,7 +58,7 @@ func configOf(a arguments) (replConfig, error) {
 		return replConfig{}, errors.New("give either presetConfig or customConfig: list_repl_configurations shows the presets")
 	case custom != nil:
 		return replConfig{
-			Title: fmt.Sprintf("Custom %s REPL", api.OneLine(custom.text("type"), maxLabel)), Type: api.OneLine(custom.text("type"), maxLabel),
+			Title: fmt.Sprintf("Custom %s REPL", render.OneLine(custom.text("type"), maxLabel)), Type: render.OneLine(custom.text("type"), maxLabel),
 			Shell: custom.text("shell"), Commands: custom.list("commands"), StartingDirectory: custom.text("startingDirectory"),
 		}, nil
 	}
@@ -74,7 +75,7 @@ func (t *replMCP) create(ctx context.Context, a arguments) (fields, error) {
 		return nil, err
 	}
 	custom := get[arguments](a, "customConfig", nil)
-	s := &replSession{config: config, displayName: api.OneLine(a.text("displayName"), maxLabel), starting: true}
+	s := &replSession{config: config, displayName: render.OneLine(a.text("displayName"), maxLabel), starting: true}
 	start := api.Start{Cwd: config.StartingDirectory, Env: custom.list("environment"), Timeout: new(time.Duration)}
 	reply, err := t.launch(ctx, s, start, custom.milliseconds("timeout"))
 	if err == nil {
@@ -109,11 +110,11 @@ func (t *replMCP) launch(ctx context.Context, s *replSession, start api.Start, p
 		if err != nil || last.Exit == nil || (last.State == api.Done && *last.Exit == 0) {
 			continue
 		}
-		problem := fmt.Sprintf("%q ended with %s", api.OneLine(commands[0], maxLabel), outcome(last.Status))
+		problem := fmt.Sprintf("%q ended with %s", render.OneLine(commands[0], maxLabel), outcome(last.Status))
 		if len(commands) == 1 || last.State != api.Done {
 			err = errors.New(joinLines("the REPL did not start: "+problem, outputOf(last, byCommandLine)))
 		} else if len(warnings) < maxListed {
-			warnings = append(warnings, problem+": "+api.OneLine(last.Output, maxLabel))
+			warnings = append(warnings, problem+": "+render.OneLine(last.Output, maxLabel))
 		}
 	}
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/render"
 )
 
 const (
@@ -181,7 +182,7 @@ func (t *replMCP) wait(ctx context.Context, s *replSession, a arguments) (fields
 }
 
 func (t *replMCP) markFailed(_ context.Context, s *replSession, a arguments) (fields, error) {
-	t.locked(func() { s.failed, s.lastError = true, api.OneLine(a.text("reason"), maxLabel) })
+	t.locked(func() { s.failed, s.lastError = true, render.OneLine(a.text("reason"), maxLabel) })
 	t.log("session %s was marked as failed", s.id)
 	return fields{"message": fmt.Sprintf("Session %s is marked as failed; destroy_repl_session ends it", s.id)}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 )
 
 // Bounds on a reply, in characters or items.
@@ -122,7 +123,7 @@ func (t *replMCP) fullOutput(ctx context.Context, s *replSession, a arguments) (
 	offset, limit := a.int("offset"), min(cmp.Or(a.int("limit"), usualPage), maxPage)
 	var page []byte
 	var total int64 // characters so far; a frame may end within one
-	_, err := t.Read(ctx, api.ReadRequest{Target: api.Target{ID: s.id}, Waiting: api.Waiting{Whole: true}, Latest: true}, &api.Stream{
+	_, err := t.Read(ctx, api.ReadRequest{Target: api.Target{ID: s.id}, Waiting: api.Waiting{Whole: true}, Latest: true}, &client.Stream{
 		Output: func(kind api.FrameKind, data []byte) error {
 			for i := 0; kind == api.FrameStdout && i < len(data); i++ {
 				if utf8.RuneStart(data[i]) {

@@ -11,12 +11,12 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 )
 
 // Options configure a server.
 type Options struct {
-	Local api.Local
+	Local client.Local
 	// Linger is how long sessions outlive the client, or nil for the configured time.
 	Linger *time.Duration
 	// Tools names another server whose tools replace Paddock's own, or is "".
@@ -24,7 +24,7 @@ type Options struct {
 }
 
 // toolset returns the tools for one client, whose calls go through c.
-func (o Options) toolset(c *api.Client) (toolset, error) {
+func (o Options) toolset(c *client.Client) (toolset, error) {
 	switch o.Tools {
 	case "":
 		return paddockTools(c), nil

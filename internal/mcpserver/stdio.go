@@ -13,7 +13,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 // It reads the lines itself, because mcp-go's stdio server takes a message of any
 // size, and has a fixed number of workers that waiting calls would use up.
 func ServeStdio(ctx context.Context, options Options, in io.Reader, out io.Writer) error {
-	client := api.NewAgentClient(options.Local, options.Linger)
+	client := client.NewAgentClient(options.Local, options.Linger)
 	defer client.Close()
 	set, err := options.toolset(client)
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/render"
 )
 
 const instructions = `Paddock runs commands and REPLs as sessions whose whole process tree it can end.
@@ -28,7 +30,7 @@ const (
 const maxListed = 20
 
 // paddockTools are kept terse: every agent pays for their schema on every turn.
-func paddockTools(c *api.Client) toolset {
+func paddockTools(c *client.Client) toolset {
 	id := param{name: "id", required: true, help: "Session id or name"}
 	until := param{name: "until", help: "Regex: stop waiting when unread output matches"}
 	host := param{name: "host", help: "Another machine: ssh://user@name, or a name from config.toml"}
@@ -102,9 +104,9 @@ func paddockTools(c *api.Client) toolset {
 	}}
 }
 
-type tools struct{ *api.Client }
+type tools struct{ *client.Client }
 
-func replyText(reply api.Reply, err error) (string, error) { return reply.Text(), err }
+func replyText(reply api.Reply, err error) (string, error) { return render.Reply(reply), err }
 
 func (a arguments) target() api.Target { return api.Target{ID: a.text("id")} }
 
@@ -176,9 +178,9 @@ func (t tools) list(ctx context.Context, a arguments) (string, error) {
 	}
 	var body, presets strings.Builder
 	if a.text("id") != "" {
-		listing.Sessions[0].WriteDetails(&body, maxListed)
+		render.Details(&body, listing.Sessions[0], maxListed)
 	} else {
-		listing.WriteTable(&body)
+		render.Table(&body, listing)
 		var installed, missing []string
 		for _, p := range listing.Presets {
 			if p.Problem == "" {

@@ -1,0 +1,232 @@
+package logstore
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/paddock/paddock/internal/terminal"
+)
+
+const (
+	flushDelay  = 100 * time.Millisecond // longest that text is only in memory
+	flushBytes  = 128 << 10              // final text that is written without delay
+	flushMarks  = 1024
+	markBytes   = 32 << 10 // raw bytes between marks
+	markMicros  = 5000     // precision of a line's time
+	maxBacklog  = 1 << 20  // final text kept in memory while the disk fails
+	idleBuffer  = 4 << 10  // spare capacity that an idle log may keep
+	maxLastLine = 4 << 10
+)
+
+// A Stream is where output came from.
+type Stream uint8
+
+// Both selects all output when reading. When writing it means Stdout.
+const (
+	Both Stream = iota
+	Stdout
+	Stderr
+)
+
+func (s Stream) includes(other Stream) bool { return s == Both || s == other }
+
+// Options configure a Log.
+type Options struct {
+	// MaxBytes caps the disk use, or is 0 for no cap. The editable text is kept even if it is larger.
+	MaxBytes int64
+	// Rows is the height of the editable screenful; 0 means 43.
+	Rows int
+	// Grew, if set, is told of each change in disk use after Open. It is called without the log's
+	// lock, from Write, Close, Shrink or a timer, and possibly from several of them at once.
+	Grew func(delta int64)
+}
+
+// Stats describe a Log.
+type Stats struct {
+	Lines     int64 // number of the last line, be it unfinished
+	Bytes     int64 // all clean text, kept or not
+	Dropped   int64 // bytes gone to MaxBytes or Shrink
+	FirstLine int64 // number of the first line that is kept, from 1
+	Lost      int64 // bytes gone to write errors
+	Disk      int64
+	Err       error // a write error that lasts or that lost text, else the error of the latest read from disk
+}
+
+// A Log is a session's clean text. It is safe for concurrent use.
+//
+// The text before base is final and on disk. The rest is in the editor, and readers copy it from there.
+type Log struct {
+	grew    func(int64)
+	readErr atomic.Pointer[error] // of the latest read from disk
+
+	mu       sync.Mutex
+	store    store
+	text     terminal.Text
+	base     int64  // offset of text.buf
+	marks    []mark // of text.buf; the first is at base
+	stream   Stream // owner of the editable text
+	cleaners [2]terminal.Cleaner
+	rewrites rewrites
+
+	timer    *time.Timer
+	unsaved  bool // the timer is set
+	failing  bool // the last flush failed, so only the timer tries again
+	err      error
+	reported int64 // disk use as grew knows it
+}
+
+// Open opens the log in dir, or an empty one. It creates nothing until there is output.
+func Open(dir string, o Options) (*Log, error) {
+	l := &Log{grew: o.Grew, store: store{dir: dir, limit: o.MaxBytes}, stream: Stdout}
+	end, err := l.store.load()
+	if err != nil {
+		return nil, err
+	}
+	l.base, l.text = end.offset, terminal.NewText(o.Rows, end.line, end.midLine)
+	l.marks = []mark{{offset: end.offset, line: end.line, stream: Stdout}}
+	l.reported = l.store.disk()
+	return l, nil
+}
+
+// Write adds raw output. It cannot fail: see Stats.
+func (l *Log) Write(s Stream, raw []byte) {
+	if s != Stderr {
+		s = Stdout
+	}
+	l.mu.Lock()
+	defer l.unlock()
+	for piece := range slices.Chunk(raw, markBytes) {
+		l.change(s, func() { l.cleaner(s).Write(&l.text, piece) })
+		if l.text.FinalLen() < flushBytes && len(l.marks) < flushMarks+2*l.text.Rows() {
+			continue
+		}
+		if !l.failing {
+			l.noteFlush(l.commit())
+		}
+		if l.failing && l.text.FinalLen()+len(l.marks)*markSize > maxBacklog {
+			l.loseBacklog(min(l.text.FinalLen(), maxBacklog) / 2)
+		}
+	}
+}
+
+func (l *Log) cleaner(s Stream) *terminal.Cleaner { return &l.cleaners[s-Stdout] }
+
+// change runs edit on behalf of a stream, and brings marks, rewrites and the timer up to date.
+func (l *Log) change(s Stream, edit func()) {
+	e := &l.text
+	if s != l.stream {
+		e.Freeze()
+		l.stream = s
+	}
+	size, floor, unfinished := len(e.Bytes()), e.FinalLen(), e.Unfinished()
+	m := mark{offset: l.base + int64(size), line: e.Newlines(), stream: s}
+	changedFrom := e.Track(edit)
+	if changedFrom >= size && len(e.Bytes()) == size {
+		return
+	}
+	m.micros = time.Now().UnixMicro()
+	last := l.marks[len(l.marks)-1]
+	startsLine := !unfinished || e.Newlines() > m.line
+	if changedFrom < size {
+		start := floor + bytes.LastIndexByte(e.Bytes()[floor:changedFrom], '\n') + 1
+		m.offset, m.line = l.base+int64(start), e.Newlines()-int64(countLines(e.Bytes()[start:]))
+		l.rewrites.add(l.base+int64(changedFrom), m.offset, m.line)
+		l.addMark(m)
+	} else if s != last.stream || m.offset == last.offset || m.offset-last.offset >= markBytes ||
+		startsLine && (m.micros-last.micros >= markMicros || m.micros < last.micros) {
+		l.addMark(m)
+	}
+	if !l.unsaved {
+		l.unsaved = true
+		l.timer = time.AfterFunc(flushDelay, l.flushLater)
+	}
+}
+
+func (l *Log) addMark(m mark) {
+	for len(l.marks) > 0 && l.marks[len(l.marks)-1].offset >= m.offset {
+		l.marks = l.marks[:len(l.marks)-1]
+	}
+	l.marks = append(l.marks, m)
+}
+
+// Seal makes all text final, ends an unfinished line, forgets the state of escape sequences and
+// returns End.
+func (l *Log) Seal() Pos {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.finishStreams()
+	l.change(l.stream, l.text.NewPage)
+	return l.end()
+}
+
+func (l *Log) finishStreams() {
+	for _, s := range [...]Stream{l.stream, Stdout + Stderr - l.stream} {
+		if c := l.cleaner(s); c.InCharacter() {
+			l.change(s, func() { c.Finish(&l.text) })
+		} else {
+			c.Finish(&l.text)
+		}
+	}
+}
+
+// Close makes all text final and writes it out. The log can still be read, and a Write resumes it.
+func (l *Log) Close() error {
+	l.mu.Lock()
+	defer l.unlock()
+	l.finishStreams()
+	l.text.Freeze()
+	if l.flush(); l.failing {
+		l.loseBacklog(terminal.MaxEditable)
+		l.text.Compact()
+		return l.err
+	}
+	l.text.Compact()
+	l.cleaners[0].Compact()
+	l.cleaners[1].Compact()
+	return nil
+}
+
+// Shrink drops the oldest segments until it has freed that many bytes, or only editable text is left.
+func (l *Log) Shrink(bytes int64) (freed int64) {
+	l.mu.Lock()
+	defer l.unlock()
+	l.flush()
+	before := l.store.disk()
+	l.store.dropTo(before - bytes)
+	if l.store.disk() > before-bytes && l.store.retire(l.marks[0]) {
+		l.store.dropTo(0)
+		l.unsaved = true // the editable text went with its segment
+		l.flush()
+	}
+	return max(before-l.store.disk(), 0)
+}
+
+// Stats returns the current figures.
+func (l *Log) Stats() Stats {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	s := Stats{
+		Lines: l.text.Newlines(), Bytes: l.end().Offset, FirstLine: l.first().Line + 1,
+		Dropped: l.store.dropped, Lost: l.store.lost, Disk: l.store.disk(), Err: l.err,
+	}
+	if l.text.Unfinished() {
+		s.Lines++
+	}
+	if err := l.readErr.Load(); err != nil && s.Err == nil {
+		s.Err = *err
+	}
+	return s
+}
+
+// unlock releases the lock and then reports any change in disk use.
+func (l *Log) unlock() {
+	delta := l.store.disk() - l.reported
+	l.reported += delta
+	l.mu.Unlock()
+	if delta != 0 && l.grew != nil {
+		l.grew(delta)
+	}
+}

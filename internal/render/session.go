@@ -1,0 +1,151 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+
+	"github.com/paddock/paddock/internal/api"
+)
+
+// OneLine makes any text safe for a line of a table on a terminal.
+func OneLine(text string, most int) string {
+	runes := []rune(strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n':
+			return '↵'
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+			return ' '
+		}
+		return r
+	}, strings.TrimSpace(text)))
+	if len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return string(runes)
+}
+
+const (
+	shortText = 80
+	longText  = 400
+)
+
+// summary is the state and what matters most beside it.
+func summary(s api.Status) string {
+	text := s.State
+	if s.Exit != nil {
+		text += fmt.Sprintf(" exit=%d", *s.Exit)
+	}
+	if s.Left > 0 {
+		text += fmt.Sprintf(" left=%d", s.Left)
+	}
+	if s.Restarts > 0 {
+		text += fmt.Sprintf(" restarts=%d", s.Restarts)
+	}
+	if s.GaveUp {
+		text += " gave_up"
+	}
+	return text
+}
+
+func seconds(s float64) string {
+	d := time.Duration(s * float64(time.Second))
+	if d < 10*time.Second {
+		return d.Round(time.Millisecond).String()
+	}
+	return d.Round(time.Second).String()
+}
+
+func megabytes(bytes int64) string { return fmt.Sprintf("%.1fMB", float64(bytes)/(1<<20)) }
+
+func usageCells(s api.Session) (cpu, memory, ports string) {
+	if !s.Live {
+		return "-", "-", "-"
+	}
+	list := make([]string, len(s.Ports))
+	for i, port := range s.Ports {
+		list[i] = strconv.Itoa(port)
+	}
+	return fmt.Sprintf("%.0f%%", s.CPU), megabytes(s.Memory), cmp.Or(strings.Join(list, ","), "-")
+}
+
+// Table writes a line per session.
+func Table(w io.Writer, l api.Listing) {
+	if len(l.Sessions) == 0 {
+		fmt.Fprintf(w, "no sessions in %s\n", OneLine(l.Workspace, longText))
+	} else {
+		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "ID\tNAME\tSTATE\tUPTIME\tCPU\tMEMORY\tPORTS\tCOMMAND")
+		for _, s := range l.Sessions {
+			cpu, memory, ports := usageCells(s)
+			command := OneLine(s.Command, shortText)
+			if s.Workspace != l.Workspace {
+				command += "  (in " + OneLine(s.Workspace, shortText) + ")"
+			}
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n",
+				s.ID, cmp.Or(OneLine(s.Name, longText), "-"), summary(s.Status), seconds(s.Uptime), cpu, memory, ports, command)
+		}
+		_ = table.Flush()
+	}
+	if l.More > 0 {
+		fmt.Fprintf(w, "(%d more, ended or in other workspaces: ask for all)\n", l.More)
+	}
+}
+
+// Tree writes the session's processes, each indented under its parent.
+func Tree(w io.Writer, s api.Session) {
+	depth := map[int]int{}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, p := range s.Processes {
+		depth[p.PID] = depth[p.Parent] + 1
+		note := ""
+		if p.Suspended {
+			note = " (suspended)"
+		}
+		fmt.Fprintf(table, "  %d\t%.1fs\t%s\t%s%s%s\n", p.PID, p.CPU, megabytes(p.Memory),
+			strings.Repeat("  ", min(depth[p.PID]-1, 20)), OneLine(p.Command, longText), note)
+	}
+	_ = table.Flush()
+}
+
+// Details writes all that is known of the session, with its latest commands.
+func Details(w io.Writer, s api.Session, commands int) {
+	fmt.Fprintln(w, Status(s.Status))
+	cpu, memory, ports := usageCells(s)
+	for _, row := range [][2]string{
+		{"name", s.Name}, {"command", s.Command}, {"directory", s.Dir}, {"workspace", s.Workspace}, {"environment", s.Environment},
+		{"started", s.Created.Format(time.DateTime)}, {"uptime", seconds(s.Uptime)},
+		{"cpu", cpu}, {"memory", memory}, {"ports", ports}, {"log lines", strconv.FormatInt(s.Lines, 10)},
+	} {
+		if row[1] != "" && row[1] != "-" {
+			fmt.Fprintf(w, "%s: %s\n", row[0], OneLine(row[1], longText))
+		}
+	}
+	if s.Preset != "" || len(s.History) > 1 {
+		fmt.Fprintln(w, "history (number, state, time, log line, text):")
+		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		for _, c := range s.History[max(0, len(s.History)-commands):] {
+			text := OneLine(c.Text, shortText)
+			if c.Typed {
+				text += "  (typed)"
+			}
+			fmt.Fprintf(table, "  %d\t%s\t%s\t%d\t%s\n", c.Number, summary(c.Status), seconds(c.Seconds), c.Line, text)
+		}
+		_ = table.Flush()
+	}
+	if len(s.Processes) > 0 {
+		fmt.Fprintln(w, "processes (pid, cpu time, memory, command):")
+		Tree(w, s)
+	}
+}
+
+// Usage is the session's uptime and what it uses, on one line.
+func Usage(s api.Session) string {
+	cpu, memory, ports := usageCells(s)
+	return fmt.Sprintf("(up %s, cpu %s, memory %s, ports %s)", seconds(s.Uptime), cpu, memory, ports)
+}
