@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/logstore"
+	"github.com/paddock/paddock/internal/problem"
 )
 
 // A Span is a part of a session's log.
@@ -25,7 +26,7 @@ func (s *Session) Log() (*logstore.Log, error) {
 	if s.log.Load() == nil {
 		log, err := logstore.Open(s.dir, logstore.Options{MaxBytes: s.sup.limits.Load().LogBytes, Rows: defaultRows, Grew: s.grew})
 		if err != nil {
-			return nil, fmt.Errorf("cannot open the log of session %s: %w", s.id, err)
+			return nil, problem.Errorf("cannot open the log of session %s: %w", problem.Session(s.id), err)
 		}
 		s.log.Store(log)
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/paddock/paddock/internal/problem"
 )
 
 const (
@@ -71,7 +73,7 @@ func (sup *Supervisor) admit(s *Session) error {
 		}
 		for other := range sup.live {
 			if other.name == s.name && other.workspace == s.workspace {
-				return fmt.Errorf("name %q is in use by the live session %s: stop it, or choose another", s.name, other.id)
+				return problem.Errorf("name %q is in use by the live session %s: stop it, or choose another", s.name, problem.Session(other.id))
 			}
 		}
 	}
@@ -93,22 +95,26 @@ func (sup *Supervisor) Find(workspace, key string) (*Session, error) {
 	if found != nil {
 		return found, nil
 	}
-	var hint string
-	var here []string
+	var namesake *Session // in another workspace
+	var here problem.Sessions
 	for _, s := range slices.Backward(sup.Sessions()) {
 		switch named := s.name == key && key != ""; {
 		case named && s.workspace == workspace:
 			return s, nil
-		case named && hint == "":
-			hint = fmt.Sprintf("; %s has that name in %s", s.id, s.workspace)
+		case named && namesake == nil:
+			namesake = s
 		case s.workspace == workspace && s.Live() && len(here) < 20:
 			here = append(here, cmp.Or(s.name, s.id))
 		}
 	}
-	if len(here) > 0 {
-		hint += "; live here: " + strings.Join(here, ", ")
+	err := fmt.Errorf("%w has the id or name %q in %s", ErrNotFound, key, workspace)
+	if namesake != nil {
+		err = problem.Errorf("%w; %s has that name in %s", err, problem.Session(namesake.id), namesake.workspace)
 	}
-	return nil, fmt.Errorf("%w has the id or name %q in %s%s", ErrNotFound, key, workspace, hint)
+	if len(here) > 0 {
+		err = problem.Errorf("%w; live here: %s", err, here)
+	}
+	return nil, err
 }
 
 // Workspace returns the git root at or above dir, or else dir.

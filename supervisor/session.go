@@ -1,12 +1,12 @@
 package supervisor
 
 import (
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/paddock/paddock/internal/logstore"
+	"github.com/paddock/paddock/internal/problem"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/signals"
 )
@@ -183,9 +183,9 @@ func (s *Session) current() *run {
 
 func (s *Session) errEnded() error {
 	if s.Live() {
-		return fmt.Errorf("session %s is between two starts: try again, or end it with stop", s.id)
+		return problem.Errorf("session %s is between two starts: try again, or end it with stop", problem.Session(s.id))
 	}
-	return fmt.Errorf("session %s has no process now (state %s); its log can still be read", s.id, s.Info().Status.State)
+	return problem.Errorf("session %s has no process now (state %s); its log can still be read", problem.Session(s.id), s.Info().Status.State)
 }
 
 // Audit tells Options.Audit of an event, with secrets concealed.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/logstore"
+	"github.com/paddock/paddock/internal/problem"
 	"github.com/paddock/paddock/platform"
 )
 
@@ -48,9 +49,9 @@ func (s *Session) Rerun() error {
 	l := s.currentLife()
 	switch {
 	case l == nil:
-		return fmt.Errorf("session %s has ended, and its environment is not kept: run it again", s.id)
+		return problem.Errorf("session %s has ended, and its environment is not kept: run it again", problem.Session(s.id))
 	case l.spec.Driver != nil || l.spec.Tap != nil:
-		return fmt.Errorf("session %s is tied to the program that started it: stop it and run it again", s.id)
+		return problem.Errorf("session %s is tied to the program that started it: stop it and run it again", problem.Session(s.id))
 	}
 	spec := l.spec
 	spec.Transient = s.Info().Transient

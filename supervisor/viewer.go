@@ -9,8 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
-
-	"github.com/paddock/paddock/signals"
 )
 
 const (
@@ -113,7 +111,7 @@ func (v *Viewer) Type(keys []byte) (echo []byte, err error) {
 			v.takeLine()
 		}
 	}
-	return nil, v.queue(keys, false)
+	return nil, withoutWaiting(s.Send, keys)
 }
 
 func (v *Viewer) typeOnPipes(keys []byte) (echo []byte, err error) {
@@ -121,15 +119,19 @@ func (v *Viewer) typeOnPipes(keys []byte) (echo []byte, err error) {
 		switch {
 		case key == ansi.ETX:
 			v.line, echo = nil, append(echo, "^C"...)
-			err = v.session.Signal(signals.Interrupt)
+			err = v.press(key)
 		case !v.session.TakesInput():
 			err = errors.New("the session takes no input: it has neither a terminal nor an open stdin")
 		case key == '\r' || key == '\n':
 			echo = append(echo, "\r\n"...)
-			err = v.queue(append(v.takeLine(), '\n'), false)
+			err = v.sendLine()
+			if err == nil {
+				err = v.press(key)
+			}
+		case key == ansi.EOT && len(v.line) > 0:
+			err = v.sendLine() // In the middle of a line, Ctrl-D only hands it over.
 		case key == ansi.EOT:
-			line := v.takeLine()
-			err = v.queue(line, len(line) == 0)
+			err = v.press(key)
 		default:
 			if shown := v.edit(key); !v.secret {
 				echo = append(echo, shown...)
@@ -180,10 +182,21 @@ func (v *Viewer) takeLine() (line []byte) {
 	return line
 }
 
-func (v *Viewer) queue(p []byte, eof bool) error {
-	done, cancel := context.WithCancel(context.Background())
+func (v *Viewer) sendLine() error {
+	line := v.takeLine()
+	if len(line) == 0 {
+		return nil
+	}
+	return withoutWaiting(v.session.Send, line)
+}
+
+func (v *Viewer) press(key byte) error { return withoutWaiting(v.session.Press, []byte{key}) }
+
+// withoutWaiting queues p by way of send, and does not wait for the program to read it.
+func withoutWaiting(send func(context.Context, []byte) error, p []byte) error {
+	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
-	if err := v.session.send(done, p, false, eof); !errors.Is(err, context.Canceled) {
+	if err := send(ctx, p); !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil

@@ -1,0 +1,25 @@
+package supervisor
+
+import (
+	"context"
+
+	"github.com/paddock/paddock/signals"
+)
+
+// Press sends one key, given as the bytes that Keys returns for it. On a terminal
+// it is Send. On pipes it does what a terminal would make of the key: Ctrl-C
+// interrupts the program, Ctrl-D closes its stdin, and Enter ends the line.
+func (s *Session) Press(ctx context.Context, key []byte) error {
+	if s.Info().Terminal {
+		return s.Send(ctx, key)
+	}
+	switch string(key) {
+	case "\x03":
+		return s.Signal(signals.Interrupt)
+	case "\x04":
+		return s.SendEOF(ctx)
+	case "\r":
+		return s.Send(ctx, []byte("\n"))
+	}
+	return s.Send(ctx, key)
+}
