@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/paddock/paddock/internal/traces"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -90,38 +90,19 @@ func (r *REPL) Activate(ctx context.Context, name, dir string, patience time.Dur
 	return command, nil
 }
 
-// keptFrames is how many frames stay at each end of a long stack trace.
-const keptFrames = 4
-
 // ShortenTraces cuts the middle out of each long stack trace in text, and
 // returns the number of bytes cut.
 func (r *REPL) ShortenTraces(text string) (short string, cut int) {
 	preset := r.Preset()
-	if preset == nil || preset.Frame == "" || strings.Count(text, "\n") <= 2*keptFrames+1 {
+	if preset == nil {
 		return text, 0
 	}
-	frame, detail := regexp.MustCompile(preset.Frame), regexp.MustCompile(preset.FrameDetail) // presets.Load has checked both
 	var out strings.Builder
-	var frames []string
-	flush := func() {
-		if n := len(frames) - 2*keptFrames; n > 1 {
-			cut += len(strings.Join(frames[keptFrames:][:n], ""))
-			frames = slices.Replace(frames, keptFrames, keptFrames+n, fmt.Sprintf("  [… %d more frames in the log]\n", n))
-		}
-		out.WriteString(strings.Join(frames, ""))
-		frames = nil
+	copied := 0
+	for _, frames := range traces.Compile(preset.Frame, preset.FrameDetail).Cuts(text, traces.Limit{}) {
+		fmt.Fprintf(&out, "%s  [… %d more frames in the log]\n", text[copied:frames.Start], frames.Frames)
+		cut += frames.End - frames.Start
+		copied = frames.End
 	}
-	for line := range strings.Lines(text) {
-		switch bare := strings.TrimSuffix(line, "\n"); {
-		case frame.MatchString(bare):
-			frames = append(frames, line)
-		case len(frames) > 0 && preset.FrameDetail != "" && (bare == "" || detail.MatchString(bare)):
-			frames[len(frames)-1] += line
-		default:
-			flush()
-			out.WriteString(line)
-		}
-	}
-	flush()
-	return out.String(), cut
+	return out.String() + text[copied:], cut
 }

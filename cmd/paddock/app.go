@@ -79,6 +79,10 @@ func takes(least, most int) cobra.PositionalArgs {
 }
 
 func printJSON(v any) error {
+	if reply, ok := v.(api.Reply); ok {
+		reply.Omissions = nil // The notes in the output say the same.
+		v = reply
+	}
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

@@ -69,6 +69,10 @@ type Waiting struct {
 	// EndOnCancel ends code that the call has started or answered, as its timeout
 	// would, if the call is cancelled.
 	EndOnCancel bool `json:",omitempty"`
+	// FirstFrames, if positive, keeps only the first so many frames of each stack
+	// trace in the Reply.Output of code that has failed. Otherwise a long trace keeps
+	// a few at each end. The REPL's preset says what a frame is.
+	FirstFrames int `json:",omitempty"`
 }
 
 // A RunRequest starts a command as a new session.
@@ -146,6 +150,11 @@ type ReadRequest struct {
 	Grep              string `json:",omitempty"`
 	Stream            string `json:",omitempty"`
 	View              string `json:",omitempty"`
+	// Filter is a regular expression. It gives those of the unread lines that match,
+	// without numbers, and the others count as read too. Matches that do not fit are
+	// counted in an Omission. An unfinished line that does not match stays unread
+	// while the session is live. Of the other ways to select, only Stream goes with it.
+	Filter string `json:",omitempty"`
 	// Latest reads all the output of the command that began last.
 	Latest bool `json:",omitempty"`
 	// Quiet gives the status alone, and leaves the output unread.

@@ -8,6 +8,9 @@ import (
 type Reply struct {
 	Status
 	Output string `json:"output,omitempty"`
+	// Omissions are what Output leaves out, in the order of their notes in it. They
+	// are for clients that word the notes themselves, and are no part of --json.
+	Omissions []Omission `json:"omissions,omitempty"`
 }
 
 // The values of Status.State.

@@ -136,10 +136,11 @@ func (c *call) Write(p []byte) (int, error) { return len(p), c.emit(api.FrameStd
 // A view is a session as one call sees it.
 type view struct {
 	*call
-	session *supervisor.Session
-	log     *logstore.Log
-	place   visit
-	first   bool // the client has not used the session before
+	session     *supervisor.Session
+	log         *logstore.Log
+	place       visit
+	firstFrames int
+	first       bool // the client has not used the session before
 }
 
 func (c *call) find(target api.Target) (*view, error) {
@@ -159,12 +160,4 @@ func (c *call) open(s *supervisor.Session) (v *view, err error) {
 	v.place = visit{ctx: c.ctx, call: c.number, log: v.log}
 	v.place.place, v.first = c.client.use(s)
 	return v, err
-}
-
-func parseStream(name string) (logstore.Stream, error) {
-	stream, ok := map[string]logstore.Stream{"": logstore.Both, "stdout": logstore.Stdout, "stderr": logstore.Stderr}[name]
-	if !ok {
-		return 0, fmt.Errorf("stream is stdout or stderr, not %q", name)
-	}
-	return stream, nil
 }

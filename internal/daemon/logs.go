@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/logstore"
+	"github.com/paddock/paddock/internal/reading"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -20,7 +21,7 @@ const (
 )
 
 func (c *call) logs(r api.LogsRequest) (api.Reply, error) {
-	chosen, err := newSelection(r.From, r.Lines, r.Tail, r.Grep, r.Stream)
+	chosen, err := reading.NewSelection(r.From, r.Lines, r.Tail, r.Grep, r.Stream)
 	if err != nil {
 		return api.Reply{}, err
 	}
@@ -28,9 +29,9 @@ func (c *call) logs(r api.LogsRequest) (api.Reply, error) {
 	if err != nil {
 		return api.Reply{}, err
 	}
-	span := v.span(chosen)
-	if chosen.grep != nil && chosen.tail > 0 {
-		span.From = v.lastMatches(span, chosen)
+	span := chosen.Span(v.log)
+	if chosen.Grep != nil && chosen.Tail > 0 {
+		span.From = reading.LastMatches(v.log, span, chosen)
 	}
 	if r.OnlyNew {
 		span.From = span.To
@@ -38,7 +39,7 @@ func (c *call) logs(r api.LogsRequest) (api.Reply, error) {
 	p := &printer{view: v, chosen: chosen, timestamps: r.Timestamps, json: r.JSON, at: span.From}
 	reply := api.Reply{}
 	v.noteLoss(&reply.Status, span.From)
-	if r.Follow && chosen.lines == 0 {
+	if r.Follow && chosen.Lines == 0 {
 		ended, cancel := context.WithCancel(c.ctx)
 		go func() {
 			defer cancel()
@@ -51,15 +52,6 @@ func (c *call) logs(r api.LogsRequest) (api.Reply, error) {
 	reply.Dropped = max(reply.Dropped, p.missed)
 	reply.ID, reply.State = v.session.ID(), string(v.session.Info().Status.State)
 	return reply, err
-}
-
-// lastMatches is where the last chosen.tail matches begin.
-func (v *view) lastMatches(span supervisor.Span, chosen selection) logstore.Pos {
-	var starts []logstore.Pos
-	for line := range v.log.Grep(chosen.grep, span.From, span.To, span.Stream) {
-		starts = append(starts[max(0, int64(len(starts))+1-chosen.tail):], line.Start)
-	}
-	return append(starts, span.From)[0]
 }
 
 // concludeWhole is conclude for a client that takes all the output, as it comes.
@@ -91,7 +83,7 @@ func (v *view) concludeWhole(w wait) (api.Reply, error) {
 // A printer streams the log to a client.
 type printer struct {
 	*view
-	chosen           selection
+	chosen           reading.Selection
 	timestamps, json bool
 	echo             string
 	at               logstore.Pos
@@ -132,7 +124,7 @@ func (p *printer) follow(ctx context.Context, c *supervisor.Command) {
 	}
 }
 
-func (p *printer) byLine() bool { return p.chosen.grep != nil || p.timestamps || p.json }
+func (p *printer) byLine() bool { return p.chosen.Grep != nil || p.timestamps || p.json }
 
 func (p *printer) print(to logstore.Pos) error {
 	from := p.session.SkipEcho(p.at, p.echo)
@@ -146,7 +138,7 @@ func (p *printer) print(to logstore.Pos) error {
 	out := bufio.NewWriterSize(p.call, streamBuffer)
 	if p.byLine() {
 		p.printLines(out, from, to)
-	} else if _, p.err = io.Copy(out, p.log.Reader(from, to, p.chosen.stream)); p.err != nil {
+	} else if _, p.err = io.Copy(out, p.log.Reader(from, to, p.chosen.Stream)); p.err != nil {
 		return p.err
 	}
 	p.err = out.Flush()
@@ -154,14 +146,14 @@ func (p *printer) print(to logstore.Pos) error {
 }
 
 func (p *printer) printLines(out *bufio.Writer, from, to logstore.Pos) {
-	lines := p.log.Lines(from, to, p.chosen.stream)
-	if p.chosen.grep != nil {
-		lines = p.log.Grep(p.chosen.grep, from, to, p.chosen.stream)
+	lines := p.log.Lines(from, to, p.chosen.Stream)
+	if p.chosen.Grep != nil {
+		lines = p.log.Grep(p.chosen.Grep, from, to, p.chosen.Stream)
 	}
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	for line := range lines {
-		if p.count++; p.chosen.lines > 0 && p.count > p.chosen.lines {
+		if p.count++; p.chosen.Lines > 0 && p.count > p.chosen.Lines {
 			return
 		}
 		// The writer keeps its first error, for Flush.
@@ -173,7 +165,7 @@ func (p *printer) printLines(out *bufio.Writer, from, to logstore.Pos) {
 			_, _ = out.WriteString(line.Time.Format("2006-01-02T15:04:05.000Z07:00 "))
 		}
 		if line.Cut > 0 {
-			_, _ = io.Copy(out, p.log.Reader(line.Start, line.End, p.chosen.stream))
+			_, _ = io.Copy(out, p.log.Reader(line.Start, line.End, p.chosen.Stream))
 		} else if _, err := out.Write(line.Text); err != nil || out.WriteByte('\n') != nil {
 			return
 		}

@@ -4,69 +4,43 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/logstore"
+	"github.com/paddock/paddock/internal/reading"
 	"github.com/paddock/paddock/supervisor"
 )
-
-const (
-	summaryLines = 15
-	// matchBytes is how much of a long line is shown around a match.
-	matchBytes = 600
-)
-
-// A selection is a part of the whole log, by line.
-type selection struct {
-	from, lines, tail int64
-	grep              *regexp.Regexp
-	stream            logstore.Stream
-}
-
-func newSelection(from, lines, tail int64, grep, stream string) (s selection, err error) {
-	s = selection{from: from, lines: lines, tail: tail}
-	if from < 0 || lines < 0 || tail < 0 {
-		return s, errors.New("from, lines and tail count lines, from 1")
-	}
-	if tail > 0 && (from > 0 || lines > 0) {
-		return s, errors.New("tail goes with neither from nor lines: give one or the other")
-	}
-	if s.grep, err = compile("grep", "", grep); err != nil {
-		return s, err
-	}
-	s.stream, err = parseStream(stream)
-	return s, err
-}
 
 func (c *call) read(r api.ReadRequest) (api.Reply, error) {
 	w, err := newWait(r.Waiting)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	chosen, err := newSelection(r.From, r.Lines, r.Tail, r.Grep, r.Stream)
+	chosen, err := reading.NewSelection(r.From, r.Lines, r.Tail, r.Grep, r.Stream)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	whole := chosen.from > 0 || chosen.tail > 0 || chosen.grep != nil
+	filter, err := reading.CompilePattern("filter", "", r.Filter)
+	if err != nil {
+		return api.Reply{}, err
+	}
+	whole := chosen.From > 0 || chosen.Tail > 0 || chosen.Grep != nil
 	switch {
 	case r.View != "" && r.View != "text" && r.View != "screen" && r.View != "summary":
 		return api.Reply{}, fmt.Errorf("view is text, screen or summary, not %q", r.View)
-	case r.View == "screen" && (whole || chosen.lines > 0 || chosen.stream != logstore.Both):
+	case r.View == "screen" && (whole || chosen.Lines > 0 || chosen.Stream != logstore.Both):
 		return api.Reply{}, errors.New("view=screen goes with none of from, lines, tail, grep and stream")
 	}
 	v, err := c.find(r.Target)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	if chosen.stream == logstore.Stderr && v.session.Info().Terminal {
+	if chosen.Stream == logstore.Stderr && v.session.Info().Terminal {
 		return api.Reply{}, errors.New("a terminal has one stream: leave stream out, or run the command without tty")
 	}
-	w.Command, w.Stream = v.place.subject(v.session), chosen.stream
-	w.Earlier, w.From = v.place.unread(v.log, chosen.stream)
+	w.Command, w.Stream = v.place.subject(v.session), chosen.Stream
+	w.Earlier, w.From = v.place.unread(v.log, chosen.Stream)
 	if r.Latest {
 		w.Command = v.session.Newest()
 	}
@@ -90,13 +64,30 @@ func (c *call) read(r api.ReadRequest) (api.Reply, error) {
 	case r.View == "screen":
 		return v.readScreen(w.Command, status)
 	case r.View == "summary":
-		return v.readSummary(w.Command, status, chosen)
-	case chosen.grep != nil:
-		return v.readMatches(w.Command, status, chosen)
-	case chosen.from > 0:
-		return v.readPage(w.Command, status, chosen)
+		span := chosen.Span(v.log)
+		e, err := v.source().Summary(c.ctx, span, chosen)
+		return v.withExcerpt(w.Command, status, e, span.From), err
+	case chosen.Grep != nil:
+		span := chosen.Span(v.log)
+		e, err := v.source().Matches(c.ctx, span, chosen)
+		return v.withExcerpt(w.Command, status, e, span.From), err
+	case chosen.From > 0:
+		e, page := v.source().Page(chosen.Span(v.log))
+		reply := v.withExcerpt(w.Command, status, e, page.From)
+		v.place.markRead(page)
+		return reply, nil
+	case filter != nil:
+		growing := v.session.Live()
+		e, spans, err := v.source().Filter(c.ctx, v.unreadSpans(w.Command, chosen), filter, growing)
+		if err != nil {
+			return api.Reply{}, err
+		}
+		for _, span := range spans {
+			v.place.markRead(span)
+		}
+		return v.withExcerpt(w.Command, status, e, spans[0].From), nil
 	}
-	spans := []supervisor.Span{v.span(chosen)}
+	spans := []supervisor.Span{chosen.Span(v.log)}
 	if !whole {
 		spans = v.unreadSpans(w.Command, chosen)
 	}
@@ -127,139 +118,25 @@ func (v *view) statusAlone(status supervisor.Status) api.Status {
 
 // unreadSpans stops at the end of the command that the reply is about, if another
 // has begun since.
-func (v *view) unreadSpans(c *supervisor.Command, chosen selection) []supervisor.Span {
-	spans, from := v.place.unread(v.log, chosen.stream)
+func (v *view) unreadSpans(c *supervisor.Command, chosen reading.Selection) []supervisor.Span {
+	spans, from := v.place.unread(v.log, chosen.Stream)
 	end := v.log.End()
 	if c != nil && (v.session.Last() != c || c.Info().Status.Guessed) {
 		end = v.end(c)
 	}
-	spans = append(spans, supervisor.Span{From: earlier(from, end), To: end, Stream: chosen.stream})
-	left := chosen.lines
-	for i := 0; chosen.lines > 0 && i < len(spans); i++ {
-		if spans[i], left = v.firstLines(spans[i], left); left == 0 {
-			return spans[:i+1]
-		}
-	}
-	return spans
+	spans = append(spans, supervisor.Span{From: earlier(from, end), To: end, Stream: chosen.Stream})
+	return reading.FirstLines(v.log, spans, chosen.Lines)
 }
 
-// firstLines cuts a span to n lines, and returns how many more it would take.
-func (v *view) firstLines(span supervisor.Span, n int64) (supervisor.Span, int64) {
-	if span.Stream == logstore.Both && span.From.Line+n <= span.To.Line {
-		span.To = v.log.LinePos(span.From.Line + n + 1)
-		return span, 0
-	}
-	for line := range v.log.Lines(span.From, span.To, span.Stream) {
-		if n--; n == 0 {
-			span.To = line.End
-			break
-		}
-	}
-	return span, n
+func (v *view) source() reading.Source {
+	return reading.Source{Log: v.log, Budget: v.config.ReplyBytes, Patterns: v.config.matcher}
 }
 
-// span is the selection's lines. Under grep, lines and tail count matches instead.
-func (v *view) span(s selection) supervisor.Span {
-	span := supervisor.Span{To: v.log.End(), Stream: s.stream}
-	if s.tail > 0 && s.grep == nil {
-		span.From = v.log.TailPos(s.tail, s.stream)
-	} else {
-		span.From = v.log.LinePos(max(1, s.from))
-	}
-	span.From = earlier(span.From, span.To)
-	if s.lines > 0 && s.grep == nil {
-		span, _ = v.firstLines(span, s.lines)
-	}
-	return span
-}
-
-// readPage ends early rather than leave a hole, so that paging misses nothing.
-func (v *view) readPage(c *supervisor.Command, status supervisor.Status, chosen selection) (api.Reply, error) {
-	span := v.span(chosen)
-	reply := api.Reply{Status: v.status(c, status)}
-	v.noteLoss(&reply.Status, span.From)
-	page, budget := span, v.config.ReplyBytes
-	if span.To.Offset-span.From.Offset > int64(budget) {
-		budget -= noteBytes
-		if _, page.To = v.head(span, budget); page.To.Offset == page.From.Offset {
-			page, _ = v.firstLines(span, 1) // a line that is too long even alone
-		}
-	}
-	if size := v.size(page); size <= int64(budget) {
-		reply.Output = string(v.log.Slice(page.From.Offset, page.To.Offset, page.Stream))
-	} else {
-		head, _ := v.head(page, budget/2-noteBytes/2)
-		tail := v.tail(page, budget/2-noteBytes/2)
-		reply.Omitted = size - int64(len(head)+len(tail))
-		reply.Output = fmt.Sprintf("%s[… %d bytes of this line omitted; use grep, or paddock logs %s]%s", head, reply.Omitted, v.remoteID(reply.ID), tail)
-	}
-	if rest := v.size(supervisor.Span{From: page.To, To: span.To, Stream: span.Stream}); rest > 0 {
-		reply.Omitted += rest
-		reply.Output = fmt.Sprintf("%s[… %d bytes omitted; %s]\n", endLine(reply.Output), rest, v.continuation(page.To, span.Stream))
-	}
-	v.place.markRead(page)
-	return reply, nil
-}
-
-func (v *view) readMatches(c *supervisor.Command, status supervisor.Status, chosen selection) (api.Reply, error) {
-	span := v.span(chosen)
-	reply := api.Reply{Status: v.status(c, status)}
-	v.noteLoss(&reply.Status, span.From)
-	var matches []string
-	var count, size int64
-	var more string
-	for line := range v.log.Grep(chosen.grep, span.From, span.To, span.Stream) {
-		text := fmt.Sprintf("%d:%s\n", line.Number, aroundMatch(line.Text, chosen.grep))
-		if size += int64(len(text)); chosen.tail == 0 && count > 0 && size > int64(v.config.ReplyBytes-noteBytes) {
-			more = fmt.Sprintf("[… more matches; %s and the same grep]\n", v.continuation(line.Start, span.Stream))
-			break
-		}
-		matches = append(matches, text)
-		for chosen.tail > 0 && (int64(len(matches)) > chosen.tail || (size > int64(v.config.ReplyBytes) && len(matches) > 1)) {
-			size, matches = size-int64(len(matches[0])), matches[1:]
-		}
-		if count++; count == chosen.lines || v.ctx.Err() != nil {
-			break
-		}
-	}
-	reply.Output = strings.Join(matches, "") + more
-	return reply, nil
-}
-
-func aroundMatch(line []byte, re *regexp.Regexp) string {
-	if len(line) <= matchBytes {
-		return string(line)
-	}
-	start, before := 0, ""
-	if at := re.FindIndex(line); at != nil && at[0] > matchBytes/2 {
-		start, before = at[0]-matchBytes/2, "…"
-	}
-	for !utf8.RuneStart(line[start]) {
-		start++
-	}
-	shown := prefix(line[start:], matchBytes)
-	if start+len(shown) < len(line) {
-		return before + string(shown) + "…"
-	}
-	return before + string(shown)
-}
-
-func (v *view) readSummary(c *supervisor.Command, status supervisor.Status, chosen selection) (api.Reply, error) {
-	span := v.span(chosen)
-	lines := v.log.Lines(span.From, span.To, span.Stream)
-	if chosen.grep != nil {
-		lines = v.log.Grep(chosen.grep, span.From, span.To, span.Stream)
-	}
-	found := v.config.matcher.Digest()
-	for line := range lines {
-		if found.Add(line.Number, line.Text); line.Number%4096 == 0 && v.ctx.Err() != nil {
-			return api.Reply{}, v.ctx.Err()
-		}
-	}
-	reply := api.Reply{Status: v.status(c, status)}
-	v.noteLoss(&reply.Status, span.From)
-	reply.Output = string(prefix([]byte(found.Summary(summaryLines)+"\n"), v.config.ReplyBytes))
-	return reply, nil
+func (v *view) withExcerpt(c *supervisor.Command, status supervisor.Status, e reading.Excerpt, from logstore.Pos) api.Reply {
+	reply := api.Reply{Status: v.status(c, status), Output: e.Text, Omissions: e.Omissions}
+	reply.Omitted = e.Omitted()
+	v.noteLoss(&reply.Status, from)
+	return reply
 }
 
 func (v *view) readScreen(c *supervisor.Command, status supervisor.Status) (api.Reply, error) {
@@ -269,8 +146,7 @@ func (v *view) readScreen(c *supervisor.Command, status supervisor.Status) (api.
 	}
 	reply := api.Reply{Status: v.status(c, status)}
 	reply.Cursor = fmt.Sprintf("%d,%d", row, col)
-	text := []byte(endLine(strings.TrimRight(strings.Join(lines, "\n"), "\n")))
-	reply.Output = string(prefix(text, v.config.ReplyBytes))
-	reply.Omitted = int64(len(text) - len(reply.Output))
+	e := reading.Screen(lines, v.config.ReplyBytes)
+	reply.Output, reply.Omissions, reply.Omitted = e.Text, e.Omissions, e.Omitted()
 	return reply, nil
 }

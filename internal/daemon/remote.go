@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/render"
 )
 
 // remoteID is a session's id or name as the client must write it.
@@ -19,6 +20,7 @@ func (c *call) qualify(reply any) {
 	switch r := reply.(type) {
 	case *api.Reply:
 		r.ID = c.remoteID(r.ID)
+		*r = render.WithNotes(*r)
 	case *api.Listing:
 		r.Workspace = c.remoteID(r.Workspace)
 		for i := range r.Sessions {

@@ -3,12 +3,12 @@ package daemon
 import (
 	"context"
 	"fmt"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/logstore"
+	"github.com/paddock/paddock/internal/reading"
+	"github.com/paddock/paddock/internal/traces"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -18,30 +18,21 @@ type wait struct {
 	deadline time.Time
 
 	whole, excerpt, endOnCancel bool
+	firstFrames                 int
 }
 
 func newWait(w api.Waiting) (wait, error) {
-	checked := wait{supervisor.Wait{Port: w.UntilPort, IgnoreInput: w.IgnoreInput}, time.Now().Add(w.Wait), w.Whole, w.Excerpt, w.EndOnCancel}
+	checked := wait{supervisor.Wait{Port: w.UntilPort, IgnoreInput: w.IgnoreInput}, time.Now().Add(w.Wait), w.Whole, w.Excerpt, w.EndOnCancel, w.FirstFrames}
 	if w.UntilPort < 0 || w.UntilPort > 65535 {
 		return checked, fmt.Errorf("until_port must be from 1 to 65535, not %d", w.UntilPort)
 	}
 	var err error
-	checked.Until, err = compile("until", "(?m)", w.Until)
+	checked.Until, err = reading.CompilePattern("until", "(?m)", w.Until)
 	return checked, err
 }
 
-// compile returns nil for an empty pattern.
-func compile(argument, flags, pattern string) (*regexp.Regexp, error) {
-	if pattern == "" {
-		return nil, nil
-	}
-	if _, err := regexp.Compile(pattern); err != nil {
-		return nil, fmt.Errorf("%s is not a valid regular expression (RE2 syntax): %s", argument, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
-	}
-	return regexp.Compile(flags + pattern)
-}
-
 func (v *view) await(w wait) supervisor.Status {
+	v.firstFrames = w.firstFrames
 	ctx, cancel := context.WithDeadline(v.ctx, w.deadline)
 	defer cancel()
 	return v.session.Wait(ctx, w.Wait)
@@ -81,13 +72,14 @@ func (v *view) reply(c *supervisor.Command, status supervisor.Status, spans ...s
 		return api.Reply{}, err
 	}
 	reply := api.Reply{Status: v.status(c, status)}
-	reply.Output, reply.Omitted = v.shorten(spans)
-	if r := v.knownREPL(v.session); r != nil && status.Exit != nil && *status.Exit != 0 {
-		var cut int
-		if reply.Output, cut = r.ShortenTraces(reply.Output); cut > 0 {
-			reply.Omitted += int64(cut)
-			reply.Hint = fmt.Sprintf("read from %d for the whole trace", spans[0].From.Line+1)
-		}
+	how := reading.Shortening{Frames: traces.Limit{First: v.firstFrames}}
+	if r := v.knownREPL(v.session); r != nil && r.Preset() != nil && status.Exit != nil && *status.Exit != 0 {
+		how.Traces = traces.Compile(r.Preset().Frame, r.Preset().FrameDetail)
+	}
+	e := v.source().Excerpt(spans, how)
+	reply.Output, reply.Omissions, reply.Omitted = e.Text, e.Omissions, e.Omitted()
+	if e.Omits(api.OmittedFrames) {
+		reply.Hint = fmt.Sprintf("read from %d for the whole trace", spans[0].From.Line+1)
 	}
 	v.session.Sync()
 	if len(spans) > 0 {

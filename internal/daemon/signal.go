@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/reading"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/signals"
 	"github.com/paddock/paddock/supervisor"
@@ -60,7 +61,7 @@ func (c *call) stop(r api.StopRequest) (api.Reply, error) {
 }
 
 func (c *call) hangUp(r api.HangUpRequest) (api.Reply, error) {
-	stream, err := parseStream(r.Stream)
+	stream, err := reading.ParseStream(r.Stream)
 	if err != nil {
 		return api.Reply{}, err
 	}

@@ -1,0 +1,44 @@
+package api
+
+// An Omission is a part of the log that a Reply's Output leaves out. Output has a
+// note in its place, which names Paddock's read tool. A client that has no such
+// tool gives its own way to the rest with render.Output.
+type Omission struct {
+	Kind OmissionKind `json:"kind"`
+	// Output[Start:End] is the note, with its newline if it has one.
+	Start int `json:"start"`
+	End   int `json:"end"`
+	// Bytes is how much is left out. It is 0 for OmittedMatches.
+	Bytes int64 `json:"bytes,omitempty"`
+	// Count is the number of frames, or of matches if they were counted.
+	Count int `json:"count,omitempty"`
+	// Line, counted from 1, and Stream say where to read on. Stream is "stdout",
+	// "stderr", or "" for both.
+	Line   int64  `json:"line,omitempty"`
+	Stream string `json:"stream,omitempty"`
+	// Errors are the most telling error lines among OmittedLines. The note shows them.
+	Errors []NumberedLine `json:"errors,omitempty"`
+}
+
+// An OmissionKind says what an Omission leaves out.
+type OmissionKind string
+
+// The kinds of Omission.
+const (
+	// OmittedLines is the middle of long output, or what follows a page.
+	OmittedLines OmissionKind = "lines"
+	// OmittedLinePart is the middle of one line that no reply could hold.
+	OmittedLinePart OmissionKind = "line-part"
+	// OmittedMatches is the further lines that match a Grep or a Filter.
+	OmittedMatches OmissionKind = "matches"
+	// OmittedFrames is a part of a stack trace.
+	OmittedFrames OmissionKind = "frames"
+	// OmittedScreen is the bottom of a screen. It has no Line, and an empty note.
+	OmittedScreen OmissionKind = "screen"
+)
+
+// A NumberedLine is a line of the log, without its newline.
+type NumberedLine struct {
+	Number int64  `json:"number"`
+	Text   string `json:"text"`
+}

@@ -1,0 +1,36 @@
+package reading
+
+import (
+	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/supervisor"
+)
+
+// Page returns the start of a span, and the part of the span that this covers. It
+// ends early rather than leave a hole, so that paging misses nothing. Only a line
+// that is over the budget by itself loses its middle.
+func (s Source) Page(span supervisor.Span) (e Excerpt, page supervisor.Span) {
+	page = span
+	budget := s.Budget
+	if span.To.Offset-span.From.Offset > int64(budget) {
+		budget -= noteBytes
+		_, page.To = s.head(span, budget)
+		if page.To.Offset == page.From.Offset {
+			page, _ = firstLines(s.Log, span, 1)
+		}
+	}
+	if size := s.size(page); size <= int64(budget) {
+		e.Text = s.text(page)
+	} else {
+		half := budget/2 - noteBytes/2
+		head, _ := s.head(page, half)
+		tail := s.tail(page, half)
+		e.Text = head
+		e.omit(omissionAt(api.OmittedLinePart, page.From, span.Stream, size-int64(len(head)+len(tail))))
+		e.Text += tail
+	}
+	if rest := s.size(supervisor.Span{From: page.To, To: span.To, Stream: span.Stream}); rest > 0 {
+		e.Text = endLine(e.Text)
+		e.omit(omissionAt(api.OmittedLines, page.To, span.Stream, rest))
+	}
+	return e, page
+}

@@ -1,0 +1,114 @@
+package reading
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"regexp"
+	"strings"
+
+	"github.com/paddock/paddock/internal/logstore"
+	"github.com/paddock/paddock/supervisor"
+)
+
+// A Selection is a part of a log, by line. The zero value selects all of it.
+type Selection struct {
+	// From is the first line, counted from 1. Lines and Tail keep that many lines at
+	// the start or at the end. With Grep they count matches instead.
+	From, Lines, Tail int64
+	Grep              *regexp.Regexp
+	Stream            logstore.Stream
+}
+
+// NewSelection checks a request's arguments.
+func NewSelection(from, lines, tail int64, grep, stream string) (Selection, error) {
+	if from < 0 || lines < 0 || tail < 0 {
+		return Selection{}, errors.New("from, lines and tail count lines, from 1")
+	}
+	if tail > 0 && (from > 0 || lines > 0) {
+		return Selection{}, errors.New("tail goes with neither from nor lines: give one or the other")
+	}
+	pattern, err := CompilePattern("grep", "", grep)
+	if err != nil {
+		return Selection{}, err
+	}
+	parsed, err := ParseStream(stream)
+	return Selection{From: from, Lines: lines, Tail: tail, Grep: pattern, Stream: parsed}, err
+}
+
+// CompilePattern compiles the value of a request's argument, with flags such as
+// "(?m)" before it. It returns nil for an empty pattern.
+func CompilePattern(argument, flags, pattern string) (*regexp.Regexp, error) {
+	if pattern == "" {
+		return nil, nil
+	}
+	// The flags are left out at first, so that an error quotes only what the caller wrote.
+	re, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a valid regular expression (RE2 syntax): %s", argument, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	}
+	if flags == "" {
+		return re, nil
+	}
+	return regexp.Compile(flags + pattern)
+}
+
+// IgnoresCursor reports whether the selection says where in the log it is.
+// Otherwise a read applies it to what the client has not read.
+func (s Selection) IgnoresCursor() bool { return s.From > 0 || s.Tail > 0 || s.Grep != nil }
+
+// Span returns the part of the log that has the selected lines. With Grep, that is
+// the part to search.
+func (s Selection) Span(log *logstore.Log) supervisor.Span {
+	span := supervisor.Span{To: log.End(), Stream: s.Stream}
+	if s.Tail > 0 && s.Grep == nil {
+		span.From = log.TailPos(s.Tail, s.Stream)
+	} else {
+		span.From = log.LinePos(max(1, s.From))
+	}
+	span.From = earlier(span.From, span.To)
+	if s.Lines > 0 && s.Grep == nil {
+		span, _ = firstLines(log, span, s.Lines)
+	}
+	return span
+}
+
+// lines yields the lines of a span, or only those that match Grep.
+func (s Selection) lines(log *logstore.Log, span supervisor.Span) iter.Seq[logstore.Line] {
+	if s.Grep != nil {
+		return log.Grep(s.Grep, span.From, span.To, span.Stream)
+	}
+	return log.Lines(span.From, span.To, span.Stream)
+}
+
+// FirstLines cuts the spans to their first n lines in all. An n of 0 is no limit.
+func FirstLines(log *logstore.Log, spans []supervisor.Span, n int64) []supervisor.Span {
+	if n == 0 {
+		return spans
+	}
+	var first []supervisor.Span
+	for _, span := range spans {
+		span, n = firstLines(log, span, n)
+		first = append(first, span)
+		if n == 0 {
+			break
+		}
+	}
+	return first
+}
+
+// firstLines cuts a span to n lines, and returns how many of the n it lacks.
+func firstLines(log *logstore.Log, span supervisor.Span, n int64) (first supervisor.Span, lacking int64) {
+	if span.Stream == logstore.Both && n <= span.To.Line-span.From.Line {
+		span.To = log.LinePos(span.From.Line + n + 1)
+		return span, 0
+	}
+	for line := range log.Lines(span.From, span.To, span.Stream) {
+		n--
+		if n == 0 {
+			span.To = line.End
+			break
+		}
+	}
+	return span, n
+}
