@@ -39,6 +39,7 @@ func TestImportGraph(t *testing.T) {
 		"presets":                        "internal/tomlfile",
 		"supervisor":                     "signals platform internal/terminal internal/logstore",
 		"internal/traces":                "",
+		"internal/problem":               "",
 		"internal/reading":               "supervisor internal/api internal/digest internal/logstore internal/traces",
 		"repl":                           "internal/traces signals platform internal/terminal internal/logstore supervisor presets",
 		"webterm":                        "signals supervisor",
