@@ -12,7 +12,10 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X main.release={{ .Version }}"]
+    ldflags:
+      - -s -w -X main.release={{ .Version }}
+      # A client replaces an idle daemon of an earlier date.
+      - -X main.releaseTime={{ if .IsGitDirty }}{{ .Timestamp }}{{ else }}{{ .CommitTimestamp }}{{ end }}
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
@@ -33,7 +36,7 @@ archives:
 checksum:
   name_template: checksums.txt
 
-# A daemon is replaced only by a client of another version, so each snapshot needs its own.
+# Each snapshot has a version of its own, so that people can tell them apart.
 snapshot:
   version_template: "{{ incpatch .Version }}-snapshot.{{ .Timestamp }}"
 

@@ -1,7 +1,10 @@
 GO ?= go
-# A client replaces a daemon of another version, so a changed tree gets its own.
+# A changed tree gets a version of its own, so that people can tell its builds apart.
 VERSION ?= $(shell git describe --tags --always --dirty=-$$(git diff HEAD 2>/dev/null | cksum | cut -d' ' -f1) 2>/dev/null)
-BUILD = -trimpath -ldflags '-s -w -X main.release=$(VERSION)'
+# A client replaces an idle daemon of an earlier date. A build has its commit's date, or for
+# a changed tree, where this is empty, its file's.
+RELEASE_TIME ?= $(shell git diff --quiet HEAD 2>/dev/null && git log -1 --format=%ct)
+BUILD = -trimpath -ldflags '-s -w -X main.release=$(VERSION) -X main.releaseTime=$(RELEASE_TIME)'
 # The race detector needs a C compiler.
 RACE ?= $(shell command -v $$($(GO) env CC) >/dev/null && echo -race)
 TARGETS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64

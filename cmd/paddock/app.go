@@ -20,9 +20,10 @@ type app struct {
 	client *client.Client
 }
 
+// local returns the way to the daemon of this user's home.
 func local() (client.Local, error) {
 	home, err := config.FindHome()
-	return client.Local{Home: home, Version: version(), Warn: func(text string) { fmt.Fprintln(os.Stderr, "paddock:", text) }}, err
+	return client.Local{Home: home, Build: thisBuild(), File: programFile(), Warn: func(text string) { fmt.Fprintln(os.Stderr, "paddock:", text) }}, err
 }
 
 func (a *app) close() {

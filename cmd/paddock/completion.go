@@ -26,7 +26,8 @@ func completeSessions(cmd *cobra.Command, _ []string, _ string) (names []string,
 	ctx, cancel := context.WithTimeout(cmd.Context(), time.Second)
 	defer cancel()
 	if l, err := local(); err == nil {
-		if w, err := l.Status(ctx); err == nil && w.Version == l.Version {
+		l.File = nil // So the client replaces no daemon either.
+		if _, err := l.Status(ctx); err == nil {
 			client := client.NewClient(l)
 			defer client.Close()
 			listing, _ := client.List(ctx, api.ListRequest{Brief: true})

@@ -58,10 +58,14 @@ func (a *app) daemonStatus(cmd *cobra.Command, _ []string) error {
 		return printJSON(struct {
 			Running bool `json:"running"`
 			api.Welcome
-		}{true, w})
+			SameBuild bool `json:"same_build"`
+		}{true, w, w.Same(l.Build)})
 	}
 	_, err = fmt.Printf("pid: %d\nversion: %s\nhome: %s\nuptime: %v\nlive sessions: %d\nclients: %d\n",
 		w.PID, w.Version, w.Home, time.Since(w.Started).Round(time.Second), w.Sessions, w.Clients)
+	if note := compareBuilds(w.Build, l.Build); note != "" && err == nil {
+		_, err = fmt.Println("note:", note)
+	}
 	return err
 }
 
@@ -91,7 +95,7 @@ func serveDaemon(cmd *cobra.Command, _ []string) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // that client may have gone
 	l, err := local()
 	if err == nil {
-		err = daemon.Serve(ctx, l.Home, l.Version, func() {
+		err = daemon.Serve(ctx, l.Home, l.Build, func() {
 			fmt.Println(api.DaemonReady)
 			_ = os.Stdout.Close()
 			os.Stdout, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0) // so that no session's file takes its number

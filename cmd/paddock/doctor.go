@@ -123,14 +123,17 @@ func checkDaemon(ctx context.Context, l client.Local, caller *client.Client) (st
 	if err != nil && !errors.Is(err, client.ErrNoDaemon) {
 		return "", err
 	}
-	// A call starts a daemon, replaces an idle one of another version, or is refused.
+	// A call starts a daemon, replaces an older one that is idle, or uses the one that runs.
 	if _, err := caller.List(ctx, api.ListRequest{Brief: true}); err != nil {
 		return "", err
 	}
 	now, err := l.Status(ctx)
 	detail := fmt.Sprintf("version %s, pid %d, live sessions: %d", now.Version, now.PID, now.Sessions)
-	if before.Version != "" && before.Version != now.Version {
+	if before.Version != "" && !before.Same(now.Build) {
 		detail += fmt.Sprintf("; it replaced one of version %s, so a client may still use that copy of Paddock", before.Version)
+	}
+	if note := compareBuilds(now.Build, l.Build); note != "" {
+		detail += "; " + note
 	}
 	return detail, err
 }

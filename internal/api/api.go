@@ -1,7 +1,7 @@
 // Package api is Paddock's operations: their requests and replies.
 //
-// A connection opens with one line each way, which exchanges versions
-// (greeting.go). Then it is unencrypted HTTP/2, with a POST per call. Both bodies
+// A connection opens with one line each way, in which each side describes its
+// build (greeting.go, features.go). Then it is unencrypted HTTP/2, with a POST per call. Both bodies
 // are frames (frame.go): a request and perhaps input one way, perhaps output and
 // then a reply the other.
 package api

@@ -10,11 +10,15 @@ import (
 	"time"
 )
 
-// A Greeting is the first line on a connection to the daemon. Every version must
-// understand it and the Welcome, so their keys never change.
+// A Greeting is the first line on a connection to the daemon. Every build must
+// understand it and the Welcome, so keys may be added but never changed.
 type Greeting struct {
-	Version string `json:"version"`
-	// Purpose is "" for calls, or AskStatus or AskStop, which work across versions.
+	// Build is the client's. A proxy gives its own but names no features, because it
+	// does not know those of the client behind it.
+	Build
+	// Replace asks an older daemon to leave if it is idle. The client then starts one.
+	Replace bool `json:"replace,omitempty"`
+	// Purpose is "" for calls, or AskStatus or AskStop, which work across protocols.
 	Purpose string `json:"purpose,omitempty"`
 	// Env and Dir are what the connection's sessions start with.
 	Env Words  `json:"env,omitempty"`
@@ -29,7 +33,7 @@ const (
 
 // A Welcome is the daemon's answer to a Greeting.
 type Welcome struct {
-	Version    string    `json:"version"`
+	Build
 	PID        int       `json:"pid"`
 	Home       string    `json:"home"`
 	Started    time.Time `json:"started"`
@@ -77,9 +81,11 @@ func ReadLine(conn net.Conn, v any) (net.Conn, error) {
 	var line []byte
 	for len(line) < maxGreeting {
 		part, err := reader.ReadSlice('\n')
-		if line = append(line, part...); err == nil {
+		line = append(line, part...)
+		if err == nil {
 			return bufferedConn{conn, reader}, json.Unmarshal(line, v)
-		} else if !errors.Is(err, bufio.ErrBufferFull) {
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
 			return nil, err
 		}
 	}

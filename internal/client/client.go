@@ -1,5 +1,6 @@
 // Package client reaches a daemon and makes package api's calls. It starts this
-// machine's daemon if need be (local.go).
+// machine's daemon if need be (local.go, start.go), and refuses a request that needs
+// a feature which the daemon lacks (link.go).
 //
 // A call for another machine (host.go) takes the same path through a command such
 // as ssh (tunnel.go), at whose far end `paddock proxy` has done the greeting (proxy.go).
@@ -56,7 +57,7 @@ func NewAgentClient(local Local, linger *time.Duration) *Client {
 // Close ends the connections, and with them any calls.
 func (c *Client) Close() {
 	c.mu.Lock()
-	c.closed = true // so links changes no more
+	c.closed = true // From here on nothing changes links.
 	c.mu.Unlock()
 	for _, l := range c.links {
 		l.close()
@@ -152,6 +153,20 @@ func (c *Client) Activation(ctx context.Context, r api.ActivationRequest) (api.A
 	return call[api.Activation](ctx, c, "activation", r, nil)
 }
 
+// Daemon returns the build of the daemon that serves calls which name no host. A caller
+// that can do without a feature asks this first.
+func (c *Client) Daemon(ctx context.Context) (api.Build, error) {
+	l, err := c.linkTo(c.Host)
+	if err != nil {
+		return api.Build{}, err
+	}
+	conn, err := l.get(ctx)
+	if err != nil {
+		return api.Build{}, err
+	}
+	return conn.daemon, nil
+}
+
 func checkSize(sizes map[string]int) error {
 	for name, size := range sizes {
 		if size > api.MaxInput {
@@ -166,7 +181,7 @@ type droppedError struct {
 	cause    error
 	host, op string
 	sent     bool
-	started  string // the session, if the daemon has named it
+	started  string // This is the session's id, if the daemon has given it.
 }
 
 func (e *droppedError) Error() string {
@@ -185,7 +200,8 @@ func (e *droppedError) Error() string {
 	return text + ", so it is not known whether the call was carried out: list shows the sessions as they are now"
 }
 
-// call tries again only where that cannot do anything twice.
+// call sends a request to its host and returns the reply. After a dropped connection
+// it tries again only where that cannot do anything twice.
 func call[Result, Request any](ctx context.Context, c *Client, op string, request Request, stream *Stream) (reply Result, err error) {
 	l, err := c.route(&request)
 	if err != nil {
@@ -217,8 +233,9 @@ func (c *Client) callHeader(host string, number uint64, lost []uint64) http.Head
 	return header
 }
 
+// exchange makes one attempt at a call.
 func (c *Client) exchange(ctx context.Context, l *link, op string, request any, stream *Stream, reply any) error {
-	conn, err := l.get(ctx)
+	conn, err := l.getFor(ctx, op, request)
 	if err != nil {
 		return err
 	}
@@ -248,8 +265,8 @@ func (c *Client) exchange(ctx context.Context, l *link, op string, request any, 
 		return err
 	}
 	number, lost := l.begin(conn)
-	heard := false
-	defer func() { l.end(number, lost, heard) }()
+	delivered := false
+	defer func() { l.end(number, lost, delivered) }()
 	post.Header = c.callHeader(l.host, number, lost)
 	response, err := conn.RoundTrip(post)
 	if err != nil {
@@ -258,7 +275,8 @@ func (c *Client) exchange(ctx context.Context, l *link, op string, request any, 
 	defer response.Body.Close()
 	for {
 		kind, data, err := api.ReadFrame(response.Body)
-		switch heard = kind == api.FrameReply || kind == api.FrameError; {
+		delivered = kind == api.FrameReply || kind == api.FrameError
+		switch {
 		case err != nil:
 			return dropped(err)
 		case kind == api.FrameReply:

@@ -40,7 +40,7 @@ func (c *Client) route(request any) (*link, error) {
 	return c.linkTo(prefix)
 }
 
-// splitID finds no host in a name such as "dev:web", unless dev is configured.
+// splitID splits HOST:ID. It finds no host in a name such as "dev:web", unless dev is configured.
 func (c *Client) splitID(id string) (host, rest string, err error) {
 	if strings.HasPrefix(id, sshScheme) {
 		u, err := parseSSH(id)
@@ -57,7 +57,7 @@ func (c *Client) knows(host string) bool {
 	known := c.links[host] != nil
 	c.mu.Unlock()
 	if !known {
-		settings, _ := c.local.Home.Load() // explain has the error
+		settings, _ := c.local.Home.Load() // explain reports a bad config.toml.
 		_, known = settings.Hosts[host]
 	}
 	return known
@@ -125,7 +125,8 @@ func (c *Client) hostArgv(host string) ([]string, error) {
 	}
 }
 
-// sshArgv overrides only the settings that would ask a question, spoil the stream,
+// sshArgv returns the command that runs the proxy through ssh.
+// It overrides only the settings that would ask a question, spoil the stream,
 // clash with a login that is open, or leave ssh behind on a dead network.
 func sshArgv(destination, port string) []string {
 	argv := []string{

@@ -3,7 +3,7 @@ package client
 import (
 	"context"
 	"errors"
-	"maps"
+	"fmt"
 	"net"
 	"net/http"
 	"slices"
@@ -20,43 +20,49 @@ const heartbeat = 10 * time.Second
 
 var errClosed = errors.New("the client is closed")
 
+// A dialFunc returns a connection that is ready for HTTP/2, and the daemon's build.
+type dialFunc func(context.Context) (net.Conn, api.Build, error)
+
 // A link is one connection to a daemon, made again when it has dropped.
 type link struct {
-	host string // "" for this machine
-	dial func(context.Context) (net.Conn, error)
+	host string // It is "" for this machine.
+	dial dialFunc
 
-	turn     chan struct{} // a mutex that a context can give up on
-	conn     *connection
-	done     bool
-	failure  error // of the last dial
-	failures atomic.Int64
+	// dialLock is a mutex that a context can give up on. It guards conn, closed and dialErr.
+	dialLock     chan struct{}
+	conn         *connection
+	closed       bool
+	dialErr      error
+	dialFailures atomic.Int64
 
 	mu    sync.Mutex
 	calls uint64
-	// unheard has each call whose reply has not come, with the connection that it
+	// undelivered has each call whose reply has not come, with the connection that it
 	// may still come on.
-	unheard map[uint64]*connection
+	undelivered map[uint64]*connection
 }
 
-func newLink(host string, dial func(context.Context) (net.Conn, error)) *link {
-	return &link{host: host, dial: dial, turn: make(chan struct{}, 1), unheard: map[uint64]*connection{}}
+func newLink(host string, dial dialFunc) *link {
+	return &link{host: host, dial: dial, dialLock: make(chan struct{}, 1), undelivered: map[uint64]*connection{}}
 }
 
+// A connection is HTTP/2 to one daemon.
 type connection struct {
 	*http.ClientConn
-	wire *countingConn
+	wire   *countingConn
+	daemon api.Build
 }
 
 // A countingConn tells a call that was never sent from one whose fate is unknown.
 type countingConn struct {
 	net.Conn
 	written atomic.Int64
-	// heard is by the wall clock, which goes on while the machine sleeps.
-	heard atomic.Int64
+	// lastRead is in Unix nanoseconds, since the wall clock goes on while the machine sleeps.
+	lastRead atomic.Int64
 }
 
 func (c *countingConn) Write(p []byte) (int, error) {
-	// Counted first, since the answer can come before Write returns.
+	// The bytes are counted first, since the answer can come before Write returns.
 	c.written.Add(int64(len(p)))
 	n, err := c.Conn.Write(p)
 	c.written.Add(int64(n - len(p)))
@@ -64,43 +70,77 @@ func (c *countingConn) Write(p []byte) (int, error) {
 }
 
 func (c *countingConn) Read(p []byte) (int, error) {
-	c.heard.Store(time.Now().UnixNano())
+	c.lastRead.Store(time.Now().UnixNano())
 	return c.Conn.Read(p)
 }
 
+// get returns the link's connection, and dials if it has none that works.
 func (l *link) get(ctx context.Context) (*connection, error) {
-	failures := l.failures.Load()
+	failures := l.dialFailures.Load()
 	select {
-	case l.turn <- struct{}{}:
-		defer func() { <-l.turn }()
+	case l.dialLock <- struct{}{}:
+		defer func() { <-l.dialLock }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
 	switch {
-	case l.done:
+	case l.closed:
 		return nil, errClosed
 	case l.conn != nil && l.conn.Err() == nil && (l.host == "" || l.conn.alive()):
 		return l.conn, nil
-	case l.failures.Load() != failures:
-		return nil, l.failure // calls that queued behind one slow failure share it
+	case l.dialFailures.Load() != failures:
+		return nil, l.dialErr // Calls that queued behind one slow failure share it.
 	}
 	conn, err := l.connect(ctx)
 	if err == nil {
 		l.conn = conn
 	} else if ctx.Err() == nil {
-		l.failure = err
-		l.failures.Add(1)
+		l.dialErr = err
+		l.dialFailures.Add(1)
 	}
 	return conn, err
 }
 
+// getFor returns a connection to a daemon that can carry out the request, or an error
+// that names the feature which it lacks.
+func (l *link) getFor(ctx context.Context, operation string, request any) (*connection, error) {
+	conn, err := l.get(ctx)
+	if err != nil || conn.daemon.MissingFeature(operation, request) == "" {
+		return conn, err
+	}
+	// The daemon may have become idle since this link greeted it. Another greeting then
+	// replaces it, which ends the old connection.
+	if probe, daemon, err := l.dial(ctx); err == nil {
+		_ = probe.Close()
+		if !daemon.Same(conn.daemon) {
+			_ = conn.Close()
+		}
+	}
+	conn, err = l.get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if feature := conn.daemon.MissingFeature(operation, request); feature != "" {
+		return nil, l.missingFeatureError(feature, conn.daemon)
+	}
+	return conn, nil
+}
+
+func (l *link) missingFeatureError(feature string, daemon api.Build) error {
+	where, wayOut := "", "a newer Paddock replaces it once its sessions have ended, or end them now with paddock daemon stop"
+	if l.host != "" {
+		where, wayOut = " on "+l.host, "upgrade Paddock there, and then let the daemon's sessions end, or end them with paddock daemon stop there"
+	}
+	return fmt.Errorf("nothing was done, because the daemon%s is Paddock %s, which lacks the feature %q: %s", where, daemon.Version, feature, wayOut)
+}
+
 func (l *link) connect(ctx context.Context) (*connection, error) {
-	raw, err := l.dial(ctx)
+	raw, daemon, err := l.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
 	wire := &countingConn{Conn: raw}
-	wire.heard.Store(time.Now().UnixNano())
+	wire.lastRead.Store(time.Now().UnixNano())
 	transport := &http.Transport{
 		Protocols: api.Protocols(), DisableCompression: true,
 		DialContext: func(context.Context, string, string) (net.Conn, error) { return wire, nil },
@@ -113,26 +153,26 @@ func (l *link) connect(ctx context.Context) (*connection, error) {
 		_ = raw.Close()
 		return nil, err
 	}
-	conn := &connection{client, wire}
+	conn := &connection{client, wire, daemon}
 	if l.host != "" {
-		time.AfterFunc(heartbeat, conn.beat)
+		time.AfterFunc(heartbeat, conn.sendHeartbeat)
 	}
 	return conn, nil
 }
 
-// beat is for the proxy, which gives up on a silent client. HTTP/2's pings would
-// not do, since none is sent while output trickles in.
-func (c *connection) beat() {
+// sendHeartbeat keeps the proxy from giving up on a silent client. HTTP/2's pings
+// would not do, since none is sent while output trickles in.
+func (c *connection) sendHeartbeat() {
 	if c.Err() == nil {
-		time.AfterFunc(heartbeat, c.beat)
-		_ = c.probe() // a slow link is not a dead one, and the pings tell them apart
+		time.AfterFunc(heartbeat, c.sendHeartbeat)
+		_ = c.probe() // A slow link is not a dead one, and the pings tell them apart.
 	}
 }
 
 // alive tries a connection that has been silent for too long, as after the machine
 // has slept, so that no call is risked on it.
 func (c *connection) alive() bool {
-	if time.Since(time.Unix(0, c.wire.heard.Load())) < 2*heartbeat || c.probe() == nil {
+	if time.Since(time.Unix(0, c.wire.lastRead.Load())) < 2*heartbeat || c.probe() == nil {
 		return true
 	}
 	_ = c.Close()
@@ -158,35 +198,37 @@ func (c *connection) probe() error {
 func (l *link) begin(conn *connection) (number uint64, lost []uint64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for earlier, on := range l.unheard {
+	for earlier, on := range l.undelivered {
 		if on == nil || (on != conn && on.Err() != nil) {
 			lost = append(lost, earlier)
 		}
 	}
 	slices.Sort(lost)
 	l.calls++
-	l.unheard[l.calls] = conn
+	l.undelivered[l.calls] = conn
 	return l.calls, lost[:min(len(lost), api.MaxUnheard)]
 }
 
 // end notes whether a call's reply came. If so, the daemon has also taken in the
 // call's list of lost ones.
-func (l *link) end(number uint64, lost []uint64, heard bool) {
+func (l *link) end(number uint64, lost []uint64, delivered bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !heard {
-		l.unheard[number] = nil
+	if !delivered {
+		l.undelivered[number] = nil
 		return
 	}
-	if delete(l.unheard, number); len(lost) > 0 {
-		maps.DeleteFunc(l.unheard, func(n uint64, _ *connection) bool { return slices.Contains(lost, n) })
+	delete(l.undelivered, number)
+	for _, earlier := range lost {
+		delete(l.undelivered, earlier)
 	}
 }
 
 func (l *link) close() {
-	l.turn <- struct{}{}
-	defer func() { <-l.turn }()
-	if l.done = true; l.conn != nil {
+	l.dialLock <- struct{}{}
+	defer func() { <-l.dialLock }()
+	l.closed = true
+	if l.conn != nil {
 		_ = l.conn.Close()
 	}
 }

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
@@ -22,8 +22,13 @@ const connectPatience = 30 * time.Second
 
 // A Local is the daemon of a home on this machine.
 type Local struct {
-	Home    config.Home
-	Version string
+	Home config.Home
+	// Build describes this program.
+	Build api.Build
+	// File is this program's file as it was when the program started. A client replaces
+	// an older daemon only while that file is in place, because only then would the
+	// daemon that it starts be of its own build. If File is nil, it replaces none.
+	File fs.FileInfo
 	// Warn, if set, is told of a daemon that may not outlive its client.
 	Warn func(string)
 	// NoWeb makes the client refuse to ask for a URL, which would open a port.
@@ -33,7 +38,8 @@ type Local struct {
 // ErrNoDaemon is the error of Status when no daemon runs.
 var ErrNoDaemon = errors.New("no daemon is running")
 
-// greet opens a connection, if a daemon listens.
+// greet opens a connection and exchanges the first lines. Its error is ErrNoDaemon
+// if none listens.
 func (l Local) greet(ctx context.Context, greeting api.Greeting) (net.Conn, api.Welcome, error) {
 	var welcome api.Welcome
 	dir, err := l.Home.Run()
@@ -45,9 +51,9 @@ func (l Local) greet(ctx context.Context, greeting api.Greeting) (net.Conn, api.
 		return nil, welcome, errors.Join(ErrNoDaemon, err)
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	greeting.Version = l.Version
 	var rest net.Conn
-	if err = api.WriteLine(conn, greeting); err == nil {
+	err = api.WriteLine(conn, greeting)
+	if err == nil {
 		rest, err = api.ReadLine(conn, &welcome)
 	}
 	if err != nil {
@@ -55,7 +61,7 @@ func (l Local) greet(ctx context.Context, greeting api.Greeting) (net.Conn, api.
 		if ctx.Err() != nil {
 			return nil, welcome, fmt.Errorf("the daemon does not answer (see %s): %w", filepath.Join(dir, api.DaemonLog), ctx.Err())
 		}
-		return nil, welcome, errors.Join(ErrNoDaemon, err) // it has just gone
+		return nil, welcome, errors.Join(ErrNoDaemon, err) // It has just gone.
 	}
 	return rest, welcome, nil
 }
@@ -69,122 +75,115 @@ func (l Local) Stop(ctx context.Context) (api.Welcome, error) { return l.ask(ctx
 func (l Local) ask(ctx context.Context, purpose string) (api.Welcome, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectPatience)
 	defer cancel()
-	conn, welcome, err := l.greet(ctx, api.Greeting{Purpose: purpose})
+	conn, welcome, err := l.greet(ctx, api.Greeting{Build: l.Build, Purpose: purpose})
 	if err != nil {
 		return welcome, err
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	_, _ = io.Copy(io.Discard, conn) // it closes when it is done
+	_, _ = io.Copy(io.Discard, conn) // The daemon closes the connection when it is done.
 	return welcome, ctx.Err()
 }
 
-// Connect returns a connection that is ready for HTTP/2, and whose sessions start
-// with this process's environment and directory. It starts a daemon if need be.
-func (l Local) Connect(ctx context.Context) (net.Conn, error) {
+// Connect returns a connection that is ready for HTTP/2, and the build of the daemon
+// at its other end. Its sessions start with this process's environment and directory.
+// Connect starts a daemon if none runs, or if the one that runs is older and idle.
+func (l Local) Connect(ctx context.Context) (net.Conn, api.Build, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectPatience)
 	defer cancel()
 	dir, err := os.Getwd()
 	if err != nil {
-		return nil, fmt.Errorf("cannot tell the current directory (has it been deleted?): %w", err)
+		return nil, api.Build{}, fmt.Errorf("cannot tell the current directory (has it been deleted?): %w", err)
 	}
 	// Of the clients that race, only the holder of this lock starts a daemon.
 	var lock *os.File
 	defer func() { _ = lock.Close() }()
 	started := false
 	for pause := time.Millisecond; ; pause = min(2*pause, 20*time.Millisecond) {
-		conn, welcome, err := l.greet(ctx, api.Greeting{Env: os.Environ(), Dir: dir})
-		if err == nil && !welcome.Leaving && welcome.Refusal == "" {
-			return conn, nil
-		} else if err == nil {
-			_ = conn.Close()
-		}
+		greeting := api.Greeting{Build: l.Build, Replace: !started && l.fileIsInPlace(), Env: os.Environ(), Dir: dir}
+		conn, welcome, err := l.greetForCalls(ctx, greeting)
 		switch {
-		case welcome.Refusal != "":
-			return nil, errors.New(welcome.Refusal)
-		case err == nil && started && welcome.Version != l.Version:
-			return nil, fmt.Errorf("this is Paddock %s, and its file has since been replaced by %s: start this program again", l.Version, welcome.Version)
-		case err != nil && !errors.Is(err, ErrNoDaemon):
-			return nil, err
-		case err != nil && lock != nil:
+		case conn != nil:
+			return conn, welcome.Build, nil
+		case err == nil:
+			// The daemon is leaving, and another can start once it has gone.
+		case !errors.Is(err, ErrNoDaemon):
+			return nil, api.Build{}, err
+		case lock != nil:
 			if err := l.start(ctx); err != nil {
-				return nil, fmt.Errorf("cannot start the daemon: %w", err)
+				return nil, api.Build{}, fmt.Errorf("cannot start the daemon: %w", err)
 			}
 			started = true
 			continue
-		case err != nil:
-			if lock, err = l.lockStart(); err != nil {
-				return nil, fmt.Errorf("cannot use PADDOCK_HOME: %w", err)
-			} else if lock != nil {
-				continue // the last holder may have started one since we looked
+		default:
+			lock, err = l.lockStart()
+			if err != nil {
+				return nil, api.Build{}, fmt.Errorf("cannot use PADDOCK_HOME: %w", err)
+			}
+			if lock != nil {
+				continue // The last holder may have started a daemon since the greeting.
 			}
 		}
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
-			return nil, fmt.Errorf("cannot reach the daemon: %w", ctx.Err())
+			return nil, api.Build{}, fmt.Errorf("cannot reach the daemon: %w", ctx.Err())
 		}
 	}
 }
 
-func (l Local) lockStart() (*os.File, error) {
-	dir, err := l.Home.Run()
-	if err == nil {
-		err = platform.MakePrivateDir(string(l.Home))
+// greetForCalls returns a connection that the daemon has admitted. It returns neither
+// a connection nor an error if the daemon is leaving.
+//
+// A daemon of the first release leaves for any other version if it is idle, and
+// refuses it if it is busy. Its wire is protocol 1, so it is greeted under its own
+// version whenever it is to stay.
+func (l Local) greetForCalls(ctx context.Context, greeting api.Greeting) (net.Conn, api.Welcome, error) {
+	posesFor := func(daemon api.Welcome) bool { return daemon.IsFirstRelease() && daemon.Speaks() == l.Build.Speaks() }
+	if !greeting.Replace {
+		status, err := l.Status(ctx)
+		if err != nil {
+			return nil, status, err
+		}
+		if posesFor(status) {
+			greeting.Version = status.Version
+		}
 	}
-	if err == nil {
-		err = platform.MakePrivateDir(dir)
+	conn, welcome, err := l.greet(ctx, greeting)
+	if err == nil && welcome.Refusal != "" && posesFor(welcome) {
+		_ = conn.Close()
+		greeting.Version = welcome.Version
+		conn, welcome, err = l.greet(ctx, greeting)
 	}
-	if err != nil {
-		return nil, err
+	switch {
+	case err != nil:
+		return nil, welcome, err
+	case welcome.Leaving:
+		_ = conn.Close()
+		return nil, welcome, nil
+	case welcome.Refusal != "":
+		_ = conn.Close()
+		return nil, welcome, errors.New(welcome.Refusal)
 	}
-	return platform.TryLock(filepath.Join(dir, "start.lock"))
+	return conn, welcome, nil
 }
 
-const maxDaemonLog = 1 << 20
+// fileIsInPlace reports whether this program's file is still the one that it started from.
+func (l Local) fileIsInPlace() bool {
+	now := ProgramFile()
+	return l.File != nil && now != nil && now.Size() == l.File.Size() && now.ModTime().Equal(l.File.ModTime())
+}
 
-func (l Local) start(ctx context.Context) error {
-	self, err := os.Executable()
+// ProgramFile describes the file that a daemon would be started from now. It returns
+// nil if that file has gone.
+func ProgramFile() fs.FileInfo {
+	path, err := os.Executable()
 	if err != nil {
-		return err
+		return nil
 	}
-	dir, _ := l.Home.Run() // lockStart has checked
-	path := filepath.Join(dir, api.DaemonLog)
-	if info, err := os.Stat(path); err == nil && info.Size() > maxDaemonLog {
-		_ = os.Rename(path, path+".old")
-	}
-	log, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	info, err := os.Stat(path)
 	if err != nil {
-		return err
+		return nil
 	}
-	defer log.Close()
-	ours, theirs, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer ours.Close()
-	warning, err := platform.Detach([]string{self, "daemon", "serve"}, platform.MergeEnv(os.Environ(), "PADDOCK_HOME="+string(l.Home)), theirs, log)
-	_ = theirs.Close()
-	if err != nil {
-		return err
-	}
-	if warning != "" && l.Warn != nil {
-		l.Warn(warning)
-	}
-	said := make(chan []byte, 1)
-	go func() {
-		data, _ := io.ReadAll(ours)
-		said <- data
-	}()
-	select {
-	case data := <-said:
-		if text := strings.TrimSpace(string(data)); text == "" {
-			return fmt.Errorf("it ended at once: see %s", path)
-		} else if text != api.DaemonReady {
-			return errors.New(text)
-		}
-		return ctx.Err()
-	case <-ctx.Done():
-		return fmt.Errorf("%w: see %s", ctx.Err(), path)
-	}
+	return info
 }

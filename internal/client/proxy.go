@@ -9,19 +9,59 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/render"
 )
 
 // helloMark sets a proxy's first line apart from what a login script prints.
 const helloMark = "paddock-proxy-hello "
 
-// A hello is that line. Every version must understand it, so its keys never change.
+// A hello is that line. Every build must understand it, so keys may be added but
+// never changed.
 type hello struct {
+	// Daemon is the build of the daemon behind the proxy. The proxy only copies bytes,
+	// so its own features do not count. A proxy of the first release leaves this out.
+	Daemon *api.Build `json:"daemon,omitempty"`
+	// Version is for clients of the first release, which hang up unless it is theirs.
 	Version string `json:"version"`
 	Error   string `json:"error,omitempty"`
 	Warning string `json:"warning,omitempty"`
 }
 
+// firstRelease is the version of the release whose protocol has no number.
+const firstRelease = "083a607"
+
+// newHello announces a daemon. A proxy speaks first and cannot know its client, so it
+// gives the first release's version whenever that release could use the daemon.
+func newHello(daemon api.Build) hello {
+	h := hello{Daemon: &daemon, Version: daemon.Version}
+	if daemon.Speaks() == 1 && !daemon.IsFirstRelease() {
+		h.Version = firstRelease
+	}
+	return h
+}
+
+// daemon returns the far daemon's build, or why a client of this build cannot use it.
+func (h hello) daemon(client api.Build) (api.Build, error) {
+	daemon := api.Build{Version: h.Version}
+	if h.Daemon != nil {
+		daemon = *h.Daemon
+	}
+	daemon.Version = render.OneLine(daemon.Version, maxVersion)
+	switch {
+	case h.Error != "":
+		return daemon, errors.New(render.OneLine(h.Error, maxQuoted))
+	case daemon.Speaks() != client.Speaks():
+		return daemon, fmt.Errorf("it has Paddock %s with protocol %d, and this is %s with protocol %d: upgrade the one with the lower protocol",
+			daemon.Version, daemon.Speaks(), client.Version, client.Speaks())
+	}
+	return daemon, nil
+}
+
 const (
+	// maxVersion is how much of a far daemon's version is shown.
+	maxVersion = 80
 	// maxNoise is how much may come before the hello.
 	maxNoise = 1 << 20
 	// proxySilence is many heartbeats. After it the client is taken to be gone, which
@@ -31,21 +71,28 @@ const (
 
 // Proxy joins a client on another machine to this daemon, until either has gone.
 func (l Local) Proxy(ctx context.Context, in io.Reader, out io.Writer) error {
-	h := hello{Version: l.Version}
-	l.Warn = func(text string) { h.Warning = text }
-	conn, err := l.Connect(ctx)
+	var warning string
+	l.Warn = func(text string) { warning = text }
+	l.Build.Features = nil // The daemon must not take these for the client's.
+	conn, daemon, err := l.Connect(ctx)
 	if err != nil {
-		h.Error = err.Error()
+		daemon = l.Build
 	} else {
 		defer conn.Close()
 	}
-	line, _ := json.Marshal(h) // plain data cannot fail
+	h := newHello(daemon)
+	h.Warning = warning
+	if err != nil {
+		h.Error = err.Error()
+	}
+	line, _ := json.Marshal(h) // Plain data cannot fail.
 	if _, writeErr := fmt.Fprintf(out, "%s%s\n", helloMark, line); err != nil || writeErr != nil {
 		return errors.Join(err, writeErr)
 	}
 	return join(conn, in, out)
 }
 
+// join copies both ways until either end has gone or the client has fallen silent.
 func join(daemon io.ReadWriter, in io.Reader, out io.Writer) error {
 	silence := time.NewTimer(proxySilence)
 	defer silence.Stop()
@@ -67,6 +114,7 @@ func join(daemon io.ReadWriter, in io.Reader, out io.Writer) error {
 	}
 }
 
+// A watchedReader restarts a timer at each read.
 type watchedReader struct {
 	io.Reader
 	silence *time.Timer
@@ -89,7 +137,8 @@ func readHello(in *bufio.Reader, noise io.Writer) (h hello, err error) {
 			return h, nil
 		}
 		_, _ = noise.Write(line)
-		if skipped += len(line); err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+		skipped += len(line)
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return h, io.EOF
 		}
 	}

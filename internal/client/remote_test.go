@@ -67,7 +67,7 @@ func TestSilentLoginIsGivenUp(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	testkit.Eventually(t, "it has asked", func() bool { return tunnel.said.quote() != "" })
+	testkit.Eventually(t, "it has asked", func() bool { return tunnel.diagnostics.quote() != "" })
 	if _, err := tunnel.awaitHello(t.Context(), time.Millisecond); err == nil || !strings.Contains(err.Error(), `did not answer in 1ms, after "Continue?"`) {
 		t.Errorf("got %v", err)
 	}
@@ -97,7 +97,7 @@ type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
-func (n *network) dial(context.Context) (net.Conn, error) {
+func (n *network) dial(context.Context) (net.Conn, api.Build, error) {
 	number := n.dials.Add(1)
 	client, near := net.Pipe()
 	far, proxy := net.Pipe()
@@ -119,7 +119,7 @@ func (n *network) dial(context.Context) (net.Conn, error) {
 		n.proxies.Add(-1)
 	}()
 	n.accepted <- server
-	return client, nil
+	return client, api.Build{}, nil
 }
 
 func TestKeepAlives(t *testing.T) {
@@ -161,7 +161,7 @@ func TestKeepAlives(t *testing.T) {
 		// After a sleep, no call is risked on the old connection.
 		synctest.Wait()
 		n.deadUpTo.Store(2)
-		c.links["box"].conn.wire.heard.Add(-int64(time.Hour))
+		c.links["box"].conn.wire.lastRead.Add(-int64(time.Hour))
 		if _, err := c.Eval(t.Context(), api.EvalRequest{}, nil); err != nil {
 			t.Error(err)
 		}
@@ -171,10 +171,10 @@ func TestKeepAlives(t *testing.T) {
 func TestQueuedCallsShareAFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dials, down := 0, errors.New("down")
-		l := newLink("box", func(context.Context) (net.Conn, error) {
+		l := newLink("box", func(context.Context) (net.Conn, api.Build, error) {
 			dials++
 			time.Sleep(loginPatience)
-			return nil, down
+			return nil, api.Build{}, down
 		})
 		var calls sync.WaitGroup
 		for range 5 {

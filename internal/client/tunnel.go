@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/render"
 	"github.com/paddock/paddock/platform"
 )
@@ -22,8 +23,8 @@ const (
 	loginPatience = 40 * time.Second
 	// exitPatience is how long a tunnel's command has to leave once its stdin ends.
 	exitPatience = time.Second
-	// lastWords is how many bytes of a failed command's output are shown.
-	lastWords = 600
+	// maxQuoted is how many bytes of a failed command's output are shown.
+	maxQuoted = 600
 )
 
 // A tunnel is a connection through the stdin and stdout of a command such as ssh.
@@ -32,39 +33,37 @@ type tunnel struct {
 	cmd           *exec.Cmd
 	stdin, stdout *os.File
 	reader        *bufio.Reader
-	said          tail // its stderr, and its stdout before the hello
+	diagnostics   tail // This is its stderr, and its stdout before the hello.
 	exited        chan struct{}
 	closeOnce     sync.Once
 }
 
-// dialer looks the host up at each connection, so that a change needs no restart.
-func (c *Client) dialer(host string) func(context.Context) (net.Conn, error) {
-	return func(ctx context.Context) (net.Conn, error) {
+// dialer returns the way to a host's daemon. It looks the host up at each connection,
+// so that a change to config.toml needs no restart.
+func (c *Client) dialer(host string) dialFunc {
+	return func(ctx context.Context) (net.Conn, api.Build, error) {
+		var daemon api.Build
 		argv, err := c.hostArgv(host)
 		if err != nil {
-			return nil, err
+			return nil, daemon, err
 		}
 		t, err := startTunnel(argv)
 		if err != nil {
-			return nil, fmt.Errorf("cannot reach %s: %w", host, err)
+			return nil, daemon, fmt.Errorf("cannot reach %s: %w", host, err)
 		}
 		h, err := t.awaitHello(ctx, loginPatience)
-		switch {
-		case err != nil:
-		case h.Version != c.local.Version:
-			err = fmt.Errorf("it has Paddock %s and this is %s: install the same version on both", render.OneLine(h.Version, 80), c.local.Version)
-		case h.Error != "":
-			err = errors.New(render.OneLine(h.Error, lastWords))
+		if err == nil {
+			daemon, err = h.daemon(c.local.Build)
 		}
 		if err != nil {
-			_ = t.cmd.Process.Kill() // it may have exited
+			_ = t.cmd.Process.Kill() // It may have exited already.
 			_ = t.Close()
-			return nil, fmt.Errorf("cannot reach %s: %w", host, err)
+			return nil, daemon, fmt.Errorf("cannot reach %s: %w", host, err)
 		}
 		if h.Warning != "" && c.local.Warn != nil {
-			c.local.Warn(host + ": " + render.OneLine(h.Warning, lastWords))
+			c.local.Warn(host + ": " + render.OneLine(h.Warning, maxQuoted))
 		}
-		return t, nil
+		return t, daemon, nil
 	}
 }
 
@@ -80,42 +79,44 @@ func startTunnel(argv []string) (*tunnel, error) {
 	}
 	defer theirOut.Close()
 	t := &tunnel{cmd: exec.Command(argv[0], argv[1:]...), stdin: stdin, stdout: stdout, reader: bufio.NewReaderSize(stdout, 64<<10), exited: make(chan struct{})}
-	t.cmd.Stdin, t.cmd.Stdout, t.cmd.Stderr, t.cmd.WaitDelay = theirIn, theirOut, &t.said, exitPatience
+	t.cmd.Stdin, t.cmd.Stdout, t.cmd.Stderr, t.cmd.WaitDelay = theirIn, theirOut, &t.diagnostics, exitPatience
 	// Ctrl-C is for the session at the far end, and must not end the way there.
 	platform.Seclude(t.cmd)
 	if err := t.cmd.Start(); err != nil {
 		return nil, errors.Join(err, stdin.Close(), stdout.Close())
 	}
 	go func() {
-		_ = t.cmd.Wait() // ProcessState has it
+		_ = t.cmd.Wait() // ProcessState has the result.
 		close(t.exited)
-		time.AfterFunc(exitPatience, func() { _ = t.Close() }) // a child of it may hold the pipes
+		time.AfterFunc(exitPatience, func() { _ = t.Close() }) // A child of it may hold the pipes.
 	}()
 	return t, nil
 }
 
+// awaitHello returns the proxy's hello, or an error that says why none came and what to try.
 func (t *tunnel) awaitHello(ctx context.Context, patience time.Duration) (hello, error) {
 	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	stop := context.AfterFunc(limited, func() { _ = t.Close() })
-	h, err := readHello(t.reader, &t.said)
+	h, err := readHello(t.reader, &t.diagnostics)
 	switch inTime := stop(); {
 	case !inTime && ctx.Err() != nil:
 		return h, ctx.Err()
 	case !inTime:
-		return h, fmt.Errorf("paddock proxy did not answer in %v%s. The machine may be down, or a login script may wait for input; try: %s", patience, t.said.quote(), t.commandLine())
+		return h, fmt.Errorf("paddock proxy did not answer in %v%s. The machine may be down, or a login script may wait for input; try: %s", patience, t.diagnostics.quote(), t.commandLine())
 	case !errors.Is(err, io.EOF):
 		return h, err
 	}
 	_ = t.Close()
 	<-t.exited
 	advice := "This must work without asking anything (for ssh: a known host key, and a key or an agent)"
-	// The statuses of a Unix shell and of cmd.exe, and the words of PowerShell and of container runtimes.
-	if code, said := t.cmd.ProcessState.ExitCode(), t.said.quote(); code == 127 || code == 9009 ||
+	// A Unix shell and cmd.exe report a missing program by a status, and PowerShell and
+	// container runtimes in words.
+	if code, said := t.cmd.ProcessState.ExitCode(), t.diagnostics.quote(); code == 127 || code == 9009 ||
 		strings.Contains(said, "is not recognized") || strings.Contains(said, "executable file not found") {
 		advice = "Install paddock there, or give its full path in command under [hosts.NAME] in config.toml. The command was"
 	}
-	return h, fmt.Errorf("%s ended (%v)%s. %s: %s", t.cmd.Args[0], t.cmd.ProcessState, t.said.quote(), advice, t.commandLine())
+	return h, fmt.Errorf("%s ended (%v)%s. %s: %s", t.cmd.Args[0], t.cmd.ProcessState, t.diagnostics.quote(), advice, t.commandLine())
 }
 
 func (t *tunnel) commandLine() string {
@@ -133,7 +134,7 @@ func (t *tunnel) Write(p []byte) (int, error) { return t.stdin.Write(p) }
 func (t *tunnel) Close() error {
 	t.closeOnce.Do(func() {
 		_, _ = t.stdin.Close(), t.stdout.Close()
-		time.AfterFunc(exitPatience, func() { _ = t.cmd.Process.Kill() }) // it has usually exited
+		time.AfterFunc(exitPatience, func() { _ = t.cmd.Process.Kill() }) // It has usually exited by then.
 	})
 	return nil
 }
@@ -154,15 +155,15 @@ func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.data = append(t.data, p...)
-	t.data = t.data[max(0, len(t.data)-lastWords):]
+	t.data = t.data[max(0, len(t.data)-maxQuoted):]
 	return len(p), nil
 }
 
-// quote is a clause for an error, if anything was written.
+// quote returns a clause for an error, or "" if nothing was written.
 func (t *tail) quote() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if text := render.OneLine(strings.ReplaceAll(string(t.data), "\r", ""), lastWords); text != "" {
+	if text := render.OneLine(strings.ReplaceAll(string(t.data), "\r", ""), maxQuoted); text != "" {
 		return `, after "` + text + `"`
 	}
 	return ""

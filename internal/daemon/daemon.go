@@ -1,7 +1,7 @@
 // Package daemon serves package api: it owns the supervisor, and gives each
 // operation its meaning, a file each.
 //
-// A connection is greeted (door.go) and then carries calls (call.go). A call finds
+// A connection is greeted (listener.go) and then carries calls (call.go). A call finds
 // its session, waits on it, and replies with a status and the part of the log that
 // its client should see (unread.go, shorten.go).
 package daemon
@@ -37,7 +37,7 @@ const (
 
 type daemon struct {
 	home     config.Home
-	version  string
+	build    api.Build
 	started  time.Time
 	sup      *supervisor.Supervisor
 	settings settings
@@ -63,7 +63,7 @@ type daemon struct {
 
 // Serve runs the daemon until ctx ends, it is stopped, or it has been idle for
 // long. It calls ready once it listens. The process must start no children.
-func Serve(ctx context.Context, home config.Home, version string, ready func()) error {
+func Serve(ctx context.Context, home config.Home, build api.Build, ready func()) error {
 	dir, err := home.Run()
 	if err != nil {
 		return err
@@ -80,7 +80,7 @@ func Serve(ctx context.Context, home config.Home, version string, ready func()) 
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
 	d := &daemon{
-		home: home, version: version, started: time.Now(), leave: leave, left: make(chan struct{}),
+		home: home, build: build, started: time.Now(), leave: leave, left: make(chan struct{}),
 		quiet: make(chan struct{}, 1), clients: map[string]*client{}, repls: map[*supervisor.Session]*repl.REPL{},
 	}
 	current, err := d.reload()
@@ -92,11 +92,11 @@ func Serve(ctx context.Context, home config.Home, version string, ready func()) 
 		return err
 	}
 	defer d.sup.Close()
-	listener, err := platform.Listen(dir)
+	socket, err := platform.Listen(dir)
 	if err != nil {
 		return err
 	}
-	door := d.openDoor(listener)
+	listener := d.listen(socket)
 	server := &http.Server{
 		Handler: d.routes(), Protocols: api.Protocols(),
 		// A call whose input is stuck must leave room on its connection for others.
@@ -105,8 +105,8 @@ func Serve(ctx context.Context, home config.Home, version string, ready func()) 
 			return context.WithValue(ctx, connectionKey{}, conn)
 		},
 	}
-	go func() { _ = server.Serve(door) }() // it ends when the door is closed
-	log.Printf("version %s, pid %d: listening", version, os.Getpid())
+	go func() { _ = server.Serve(listener) }() // it ends when the listener is closed
+	log.Printf("version %s, pid %d: listening", build.Version, os.Getpid())
 	ready()
 
 	d.awaitEnd(ctx, lock)
@@ -118,7 +118,7 @@ func Serve(ctx context.Context, home config.Home, version string, ready func()) 
 	closing, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	d.awaitCalls(closing)
-	_ = door.Close()
+	_ = listener.Close()
 	d.web.close()
 	_ = lock.Close()
 	close(d.left)

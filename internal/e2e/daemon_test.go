@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/client"
@@ -85,22 +86,25 @@ func TestWhoseREPLIsWhose(t *testing.T) {
 	second.call("eval", args{"session": "shared", "code": "mine"}).is("restarted=").prints("1")
 }
 
-func TestAnotherVersion(t *testing.T) {
+func TestAnotherProtocol(t *testing.T) {
 	p := newPaddock(t)
 	id := strings.TrimSpace(p.cli(append([]string{"run", "-d", "--"}, testkit.Helper("sleep")...)...).stdout)
 	pid := p.daemonPID()
-	other := client.Local{Home: config.Home(p.home), Version: "v0.0.0-other"}
-	if _, err := other.Connect(t.Context()); err == nil || !strings.Contains(err.Error(), "v0.0.0-other") || !strings.Contains(err.Error(), "daemon stop") {
+	other := client.Local{Home: config.Home(p.home), Build: api.Build{Version: "v0.0.0-other", Protocol: 99, Date: time.Now().AddDate(100, 0, 0)}}
+	if _, _, err := other.Connect(t.Context()); err == nil || !strings.Contains(err.Error(), "v0.0.0-other with protocol 99") || !strings.Contains(err.Error(), "daemon stop") {
 		t.Errorf("a busy daemon gave %v", err)
 	}
 	if w, err := other.Status(t.Context()); err != nil || w.PID != pid || w.Sessions != 1 {
-		t.Errorf("status across versions: %+v, %v", w, err)
+		t.Errorf("status across protocols: %+v, %v", w, err)
 	}
 	// Once it is idle it makes way. Greet by hand, since this is no paddock to start.
 	p.cli("stop", id)
 	testkit.Eventually(t, "the idle daemon leaves", func() bool { return leavesFor(t, other) })
 	if p.cli("ls"); p.daemonPID() == pid || p.daemonPID() == 0 {
 		t.Error("no new daemon took over")
+	}
+	if _, err := other.Stop(t.Context()); err != nil || p.daemonPID() != 0 {
+		t.Errorf("stop across protocols: %v", err)
 	}
 }
 
@@ -112,7 +116,8 @@ func leavesFor(t *testing.T, l client.Local) bool {
 	}
 	defer conn.Close()
 	var w api.Welcome
-	if err = api.WriteLine(conn, api.Greeting{Version: l.Version}); err == nil {
+	err = api.WriteLine(conn, api.Greeting{Build: l.Build, Replace: true})
+	if err == nil {
 		_, err = api.ReadLine(conn, &w)
 	}
 	return err == nil && w.Leaving

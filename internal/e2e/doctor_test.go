@@ -144,7 +144,7 @@ func (d *falseDaemon) Accept() (net.Conn, error) {
 		if calls && d.leaves {
 			_ = d.Close()
 		}
-		_ = api.WriteLine(conn, api.Welcome{Version: d.version, Refusal: d.refusal, Leaving: d.leaves})
+		_ = api.WriteLine(conn, api.Welcome{Build: api.Build{Version: d.version}, Refusal: d.refusal, Leaving: d.leaves})
 		if err == nil && calls && d.refusal == "" && !d.leaves {
 			return rest, nil
 		}

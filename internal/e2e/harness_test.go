@@ -38,15 +38,23 @@ var built = sync.OnceValues(func() (path string, err error) {
 	if buildDir, err = os.MkdirTemp("", "paddock-e2e"); err != nil {
 		return "", err
 	}
-	args := []string{"build", "-o", buildDir}
+	if err := goBuild("-o", buildDir); err != nil {
+		return "", err
+	}
+	return exec.LookPath(filepath.Join(buildDir, "paddock"))
+})
+
+// goBuild builds the command, with the race detector if the tests have it.
+func goBuild(flags ...string) error {
+	args := append([]string{"build"}, flags...)
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
 	if out, err := exec.Command("go", append(args, "github.com/paddock/paddock/cmd/paddock")...).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, out)
+		return fmt.Errorf("%w\n%s", err, out)
 	}
-	return exec.LookPath(filepath.Join(buildDir, "paddock"))
-})
+	return nil
+}
 
 // A paddock is a private home, workspace and daemon.
 type paddock struct {

@@ -114,7 +114,7 @@ func TestSSHFailuresAreClear(t *testing.T) {
 	with(h.file("known"), "", "Host key verification failed")
 	with(h.file("login"), "PATH=/nowhere", "paddock", "not found", "Install paddock there")
 	with(h.file("login"), "echo Account expired; exit 1", "Account expired")
-	with(h.file("bin/paddock"), "#!/bin/sh\necho 'paddock-proxy-hello {\"version\":\"v0.0.1\"}'; cat", "has Paddock v0.0.1", "same version")
+	with(h.file("bin/paddock"), "#!/bin/sh\necho 'paddock-proxy-hello {\"daemon\":{\"version\":\"v9\",\"protocol\":99}}'; cat", "has Paddock v9 with protocol 99", "upgrade")
 	with(filepath.Join(h.home, "config.toml"), "linger = 'soon'", "config.toml", "soon")
 	a.call("list", args{"host": "ssh://-V"}).isRefused("ssh://[user@]name[:port]")
 	p.configure(hostEntry("gone", "no-such-transport", "paddock", "proxy"))

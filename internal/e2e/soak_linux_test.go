@@ -55,7 +55,7 @@ func TestSoak(t *testing.T) {
 	s := &soak{paddock: p, lock: testkit.NewChild(t, "lock"), total: number("PADDOCK_SOAK", 400)}
 	p.cli("run", "true")
 	fresh := s.status()
-	s.local = client.Local{Home: config.Home(p.home), Version: fresh.Version}
+	s.local = client.Local{Home: config.Home(p.home), Build: fresh.Build}
 	freshDescriptors := descriptors(fresh.PID)
 
 	t.Run("clients", func(t *testing.T) {

@@ -91,7 +91,7 @@ func (h *httpClients) newClient() (*httpClient, error) {
 		set.close()
 		client.Close()
 	}
-	c.handler = server.NewStreamableHTTPServer(newServer(h.options.Local.Version, set),
+	c.handler = server.NewStreamableHTTPServer(newServer(h.options.Local.Build.Version, set),
 		server.WithSessionIdManager(c),
 		// Later versions have no sessions, so nothing would tell one agent from another.
 		server.WithStreamableHTTPProtocolVersions(mcp.LegacyProtocolVersions()...),

@@ -37,7 +37,7 @@ func ServeStdio(ctx context.Context, options Options, in io.Reader, out io.Write
 	defer set.close()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := &stdio{server: newServer(options.Local.Version, set), out: out, fail: cancel, calls: map[string]context.CancelFunc{}}
+	s := &stdio{server: newServer(options.Local.Build.Version, set), out: out, fail: cancel, calls: map[string]context.CancelFunc{}}
 	ctx = context.WithValue(ctx, notifierKey{}, s.notify)
 	ended := make(chan error, 1)
 	go func() {

@@ -16,46 +16,50 @@ import (
 
 const greetingPatience = 30 * time.Second
 
-// A door is a listener for the connections that have greeted and come for calls.
-type door struct {
+// A listener yields the connections that have greeted the daemon and come for calls.
+type listener struct {
 	net.Listener
 	admitted chan net.Conn
 	closed   chan struct{}
 }
 
-func (d *daemon) openDoor(listener net.Listener) *door {
-	o := &door{listener, make(chan net.Conn), make(chan struct{})}
+// listen greets each connection to the socket, until the listener is closed.
+func (d *daemon) listen(socket net.Listener) *listener {
+	l := &listener{socket, make(chan net.Conn), make(chan struct{})}
 	go func() {
-		defer close(o.closed)
+		defer close(l.closed)
 		for failing := false; ; {
-			conn, err := listener.Accept()
+			conn, err := socket.Accept()
 			switch {
 			case errors.Is(err, net.ErrClosed):
 				return
-			case err != nil: // out of descriptors, perhaps: sessions that end will free some
+			case err != nil:
+				// Descriptors may have run out, and sessions that end will free some.
 				if !failing {
 					log.Printf("cannot accept a client: %v", err)
 				}
 				time.Sleep(50 * time.Millisecond)
 			default:
-				go d.greet(o, conn)
+				go d.greet(l, conn)
 			}
 			failing = err != nil
 		}
 	}()
-	return o
+	return l
 }
 
-func (o *door) Accept() (net.Conn, error) {
+// Accept implements net.Listener.
+func (l *listener) Accept() (net.Conn, error) {
 	select {
-	case conn := <-o.admitted:
+	case conn := <-l.admitted:
 		return conn, nil
-	case <-o.closed:
+	case <-l.closed:
 		return nil, net.ErrClosed
 	}
 }
 
-func (d *daemon) greet(o *door, raw net.Conn) {
+// greet answers a connection's greeting, and then hands it to l or closes it.
+func (d *daemon) greet(l *listener, raw net.Conn) {
 	var greeting api.Greeting
 	_ = raw.SetDeadline(time.Now().Add(greetingPatience))
 	rest, err := api.ReadLine(raw, &greeting)
@@ -77,20 +81,24 @@ func (d *daemon) greet(o *door, raw net.Conn) {
 	conn := &connection{Conn: rest, daemon: d, env: greeting.Env, dir: greeting.Dir, workspace: supervisor.Workspace(greeting.Dir)}
 	if api.WriteLine(raw, welcome) == nil {
 		select {
-		case o.admitted <- conn:
+		case l.admitted <- conn:
 			return
-		case <-o.closed:
+		case <-l.closed:
 		}
 	}
 	_ = conn.Close()
 }
 
-// welcome counts the connection if it admits it.
+// welcome decides what becomes of a connection, and counts it if it is admitted. An
+// idle daemon makes way for a newer client that asks. Otherwise the daemon serves
+// every client of its protocol.
 func (d *daemon) welcome(greeting api.Greeting) api.Welcome {
-	w := api.Welcome{Version: d.version, PID: os.Getpid(), Home: string(d.home), Started: d.started, Sessions: len(d.sup.Live())}
-	if greeting.Purpose == "" && greeting.Version != d.version && !d.leaveIf(func() bool { return d.calls == 0 }) {
-		w.Refusal = fmt.Sprintf("the daemon is Paddock %s and this is %s; it is busy (live sessions: %d), so it was not replaced: "+
-			"wait for them to end, or end them with paddock daemon stop", d.version, greeting.Version, w.Sessions)
+	w := api.Welcome{Build: d.build, PID: os.Getpid(), Home: string(d.home), Started: d.started, Sessions: len(d.sup.Live())}
+	if greeting.Purpose == "" {
+		replaced := greeting.Replace && greeting.NewerThan(d.build) && d.leaveIf(func() bool { return d.calls == 0 })
+		if !replaced && greeting.Speaks() != d.build.Speaks() {
+			w.Refusal = protocolRefusal(greeting.Build, w)
+		}
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -99,6 +107,16 @@ func (d *daemon) welcome(greeting api.Greeting) api.Welcome {
 		d.connections++
 	}
 	return w
+}
+
+// protocolRefusal words the way out for a client of another protocol.
+func protocolRefusal(client api.Build, w api.Welcome) string {
+	wayOut := "use the daemon's version (start this program again if it has been upgraded)"
+	if client.NewerThan(w.Build) {
+		wayOut = "wait until the daemon is idle, when it will be replaced"
+	}
+	return fmt.Sprintf("the daemon is Paddock %s with protocol %d, and this is %s with protocol %d: %s, or end the daemon and its sessions (%d live) with paddock daemon stop",
+		w.Version, w.Speaks(), client.Version, client.Speaks(), wayOut, w.Sessions)
 }
 
 type connectionKey struct{}
@@ -125,7 +143,8 @@ func (c *connection) Close() error {
 		for _, client := range c.clients {
 			d.disconnectLocked(client)
 		}
-		if d.connections--; d.connections == 0 {
+		d.connections--
+		if d.connections == 0 {
 			notify(d.quiet)
 		}
 	})
