@@ -72,7 +72,7 @@ type Waiting struct {
 	// FirstFrames, if positive, keeps only the first so many frames of each stack
 	// trace in the Reply.Output of code that has failed. Otherwise a long trace keeps
 	// a few at each end. The REPL's preset says what a frame is.
-	FirstFrames int `json:",omitempty"`
+	FirstFrames int `json:",omitempty" feature:"first-frames"`
 }
 
 // A RunRequest starts a command as a new session.
@@ -154,7 +154,7 @@ type ReadRequest struct {
 	// without numbers, and the others count as read too. Matches that do not fit are
 	// counted in an Omission. An unfinished line that does not match stays unread
 	// while the session is live. Of the other ways to select, only Stream goes with it.
-	Filter string `json:",omitempty"`
+	Filter string `json:",omitempty" feature:"filter"`
 	// Latest reads all the output of the command that began last.
 	Latest bool `json:",omitempty"`
 	// Quiet gives the status alone, and leaves the output unread.

@@ -21,6 +21,9 @@ import (
 // name, and needs a row in requestTypes. Once released, a name never changes.
 const featureTag = "feature"
 
+// FeatureFirstFrames is the feature of Waiting.FirstFrames, for callers that can do without it.
+const FeatureFirstFrames = "first-frames"
+
 // requestTypes has the request of each operation, by the operation's name.
 var requestTypes = map[string]reflect.Type{
 	"run":        reflect.TypeFor[RunRequest](),

@@ -104,3 +104,13 @@ func TestANewOperationIsAFeature(t *testing.T) {
 		t.Errorf("a plain eval needs %q", got)
 	}
 }
+
+func TestFeaturesComeFromTheTags(t *testing.T) {
+	request := EvalRequest{Waiting: Waiting{FirstFrames: 5}}
+	if got := (Build{}).MissingFeature("eval", request); got != FeatureFirstFrames {
+		t.Errorf("the first release lacks %q", got)
+	}
+	if got := (Build{Features: Features()}).MissingFeature("eval", request); got != "" {
+		t.Errorf("this build lacks %q", got)
+	}
+}
