@@ -34,8 +34,8 @@ file is edited, and all else in it is kept. PADDOCK_HOME is passed on, unless it
 			if err != nil {
 				return err
 			}
-			if server.Tools != "" && !slices.Contains(toolSets(), server.Tools) {
-				return fmt.Errorf("unknown tool set %q: use one of %s", server.Tools, strings.Join(toolSets(), ", "))
+			if server.Tools != "" && !slices.Contains(toolsetNames(), server.Tools) {
+				return fmt.Errorf("unknown tool set %q: use one of %s", server.Tools, strings.Join(toolsetNames(), ", "))
 			}
 			if server.Program, err = lastingPath(); err != nil {
 				return err

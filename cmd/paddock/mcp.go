@@ -1,18 +1,25 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock/paddock/internal/client"
 	"github.com/paddock/paddock/internal/mcpserver"
+	"github.com/paddock/paddock/internal/mcptool"
+	"github.com/paddock/paddock/internal/toolsets/agentrepl"
+	"github.com/paddock/paddock/internal/toolsets/pwshrepl"
+	"github.com/paddock/paddock/internal/toolsets/replmcp"
 	"github.com/paddock/paddock/platform"
 )
 
 func (a *app) mcp() *cobra.Command {
 	var options mcpserver.Options
+	var toolset string
 	var noWeb bool
 	var http httpFlags
 	cmd := &cobra.Command{
@@ -22,12 +29,17 @@ func (a *app) mcp() *cobra.Command {
 		Example: "  claude mcp add paddock -- paddock mcp\n  paddock mcp --linger 0\n  paddock mcp --http 8040\n  paddock mcp --tools repl-mcp",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if options.Local, err = local(); err != nil {
+			options.Tools, err = findToolset(toolset)
+			if err != nil {
+				return err
+			}
+			options.Local, err = local()
+			if err != nil {
 				return err
 			}
 			options.Local.NoWeb = noWeb
-			if options.Tools != "" && options.Linger == nil {
-				options.Linger = new(time.Duration) // as in the servers that these stand in for
+			if toolset != "" && options.Linger == nil {
+				options.Linger = new(time.Duration) // Sessions end with the servers that these stand in for.
 			}
 			if http.given(cmd) {
 				return http.serve(cmd.Context(), options)
@@ -41,15 +53,30 @@ func (a *app) mcp() *cobra.Command {
 		},
 	}
 	cmd.Flags().Var(duration{&options.Linger}, "linger", "how long its sessions outlive it (default from config.toml, 30m; with --tools, 0)")
-	toolsFlag(cmd, &options.Tools)
+	toolsFlag(cmd, &toolset)
 	cmd.Flags().BoolVar(&noWeb, "no-web-ui", false, "give no links to the browser terminal, and so open no port")
 	http.add(cmd)
 	return cmd
 }
 
-func toolSets() []string { return []string{"repl-mcp", "pwsh-repl", "agentrepl"} }
+func toolsetNames() []string { return []string{"repl-mcp", "pwsh-repl", "agentrepl"} }
+
+// findToolset returns the tools that --tools names, or Paddock's own for "".
+func findToolset(name string) (func(*client.Client) (mcptool.Set, error), error) {
+	switch name {
+	case "":
+		return mcpserver.PaddockTools, nil
+	case "repl-mcp":
+		return replmcp.New, nil
+	case "pwsh-repl":
+		return pwshrepl.New, nil
+	case "agentrepl":
+		return agentrepl.New, nil
+	}
+	return nil, fmt.Errorf("--tools is repl-mcp, pwsh-repl or agentrepl, not %q", name)
+}
 
 func toolsFlag(cmd *cobra.Command, set *string) {
 	cmd.Flags().StringVar(set, "tools", "", "offer another server's tools, as the `SET` repl-mcp, pwsh-repl or agentrepl")
-	_ = cmd.RegisterFlagCompletionFunc("tools", cobra.FixedCompletions(toolSets(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	_ = cmd.RegisterFlagCompletionFunc("tools", cobra.FixedCompletions(toolsetNames(), cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
 }

@@ -124,6 +124,9 @@ func (c *Client) HangUp(ctx context.Context, r api.HangUpRequest) (api.Reply, er
 // ErrNoWeb answers the action "url" in a client that has Local.NoWeb.
 var ErrNoWeb = errors.New("this server was started with --no-web-ui, so it gives no links: a person can use paddock attach or paddock web")
 
+// GivesLinks reports whether Manage takes the action "url".
+func (c *Client) GivesLinks() bool { return !c.local.NoWeb }
+
 // Manage takes one of the less common actions.
 func (c *Client) Manage(ctx context.Context, r api.ManageRequest, s *Stream) (api.Reply, error) {
 	if r.Action == "url" && c.local.NoWeb {

@@ -21,7 +21,7 @@ type Guard struct {
 func (g Guard) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		refuse := func(status int, why string) {
-			w.Header().Set("Connection", "close") // rather than wait for a stranger's body
+			w.Header().Set("Connection", "close") // The server need not wait for a stranger's body.
 			http.Error(w, why, status)
 		}
 		origin := r.Header.Get("Origin")

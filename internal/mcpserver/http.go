@@ -15,8 +15,6 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
-
-	"github.com/paddock/paddock/internal/client"
 )
 
 // HTTPPath is the one path that ServeHTTP answers.
@@ -36,7 +34,7 @@ const (
 // MCP session is a client of its own, as each `paddock mcp` on stdio is.
 func ServeHTTP(ctx context.Context, options Options, listener net.Listener, guard Guard) error {
 	clients := &httpClients{options: options, byID: map[string]*httpClient{}}
-	probe, err := clients.newClient() // so that bad options fail now
+	probe, err := clients.newClient() // Bad options must fail now, not at the first client.
 	if err != nil {
 		return err
 	}
@@ -53,6 +51,7 @@ func ServeHTTP(ctx context.Context, options Options, listener net.Listener, guar
 	return err
 }
 
+// httpClients routes each request to the MCP session that it names.
 type httpClients struct {
 	options Options
 	closing sync.WaitGroup
@@ -66,20 +65,19 @@ type httpClient struct {
 	all         *httpClients
 	id          string
 	handler     http.Handler
-	ctx         context.Context // of all its requests
+	ctx         context.Context // It ends all of the client's requests.
 	requests    sync.WaitGroup
 	close       func()
 	initialized atomic.Bool
 
-	// Under all.mu.
+	// all.mu guards these.
 	open   int
-	idle   time.Time // since when open is 0
+	idle   time.Time // This is when open last fell to 0.
 	expiry *time.Timer
 }
 
 func (h *httpClients) newClient() (*httpClient, error) {
-	client := client.NewAgentClient(h.options.Local, h.options.Linger)
-	set, err := h.options.toolset(client)
+	set, release, err := h.options.open()
 	if err != nil {
 		return nil, err
 	}
@@ -88,8 +86,7 @@ func (h *httpClients) newClient() (*httpClient, error) {
 	c.close = func() {
 		cancel()
 		c.requests.Wait()
-		set.close()
-		client.Close()
+		release()
 	}
 	c.handler = server.NewStreamableHTTPServer(newServer(h.options.Local.Build.Version, set),
 		server.WithSessionIdManager(c),
@@ -122,11 +119,12 @@ func (h *httpClients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	default:
 		var err error
-		if c, err = h.newClient(); err != nil {
+		c, err = h.newClient()
+		if err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}
-		c.enterLocked() // nobody else has it
+		c.enterLocked() // No other goroutine has c yet.
 		defer func() {
 			if !c.initialized.Load() {
 				c.close()
@@ -161,23 +159,26 @@ func boundBody(w http.ResponseWriter, r *http.Request) bool {
 	if json.Unmarshal(long.kept, &head) != nil || head.ID == nil {
 		w.WriteHeader(http.StatusRequestEntityTooLarge)
 	}
-	_ = json.NewEncoder(w).Encode(head.refuseTooLarge()) // a client that has gone needs no answer
+	_ = json.NewEncoder(w).Encode(head.refuseTooLarge()) // A client that has gone needs no answer.
 	return false
 }
 
 func (c *httpClient) enterLocked() {
 	c.requests.Add(1)
-	if c.open++; c.expiry != nil {
+	c.open++
+	if c.expiry != nil {
 		c.expiry.Stop()
 	}
 }
 
+// leave ends a request. After the last one, the client has clientIdle to come back.
 func (c *httpClient) leave() {
 	defer c.requests.Done()
 	h := c.all
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if c.open--; c.open > 0 || h.byID[c.id] == nil {
+	c.open--
+	if c.open > 0 || h.byID[c.id] == nil {
 		return
 	}
 	c.idle, c.expiry = time.Now(), time.AfterFunc(clientIdle, func() {
@@ -225,7 +226,8 @@ func (h *httpClients) removeLocked(c *httpClient) {
 	if h.byID[c.id] == nil {
 		return
 	}
-	if delete(h.byID, c.id); c.expiry != nil {
+	delete(h.byID, c.id)
+	if c.expiry != nil {
 		c.expiry.Stop()
 	}
 	h.closing.Go(c.close)

@@ -22,7 +22,7 @@ func post(h http.Handler, session, message string) *httptest.ResponseRecorder {
 
 func TestIdleHTTPClientsEnd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		h := &httpClients{byID: map[string]*httpClient{}}
+		h := &httpClients{options: Options{Tools: PaddockTools}, byID: map[string]*httpClient{}}
 		defer h.closeAll()
 		open := func() string {
 			time.Sleep(time.Second)

@@ -1,6 +1,6 @@
-// Package mcpserver offers package api's operations as MCP tools. It only
-// translates: a tool checks its arguments (arguments.go), makes calls, and words
-// the reply.
+// Package mcpserver serves a set of MCP tools on stdio (stdio.go) or over HTTP
+// (http.go), and has Paddock's own set (tools.go). It only translates: a tool checks
+// its arguments, makes package api's calls, and words the reply.
 package mcpserver
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/mcptool"
 )
 
 // Options configure a server.
@@ -19,82 +20,59 @@ type Options struct {
 	Local client.Local
 	// Linger is how long sessions outlive the client, or nil for the configured time.
 	Linger *time.Duration
-	// Tools names another server whose tools replace Paddock's own, or is "".
-	Tools string
+	// Tools returns the tools for one MCP client, whose calls go through the given client.
+	Tools func(*client.Client) (mcptool.Set, error)
 }
 
-// toolset returns the tools for one client, whose calls go through c.
-func (o Options) toolset(c *client.Client) (toolset, error) {
-	switch o.Tools {
-	case "":
-		return paddockTools(c), nil
-	case "repl-mcp":
-		return replMCPTools(c, !o.Local.NoWeb), nil
-	case "pwsh-repl":
-		return pwshREPLTools(c)
-	case "agentrepl":
-		return agentREPLTools(c, !o.Local.NoWeb)
+// open returns the tools for a new MCP client, and a function to call when it has gone.
+func (o Options) open() (set mcptool.Set, release func(), err error) {
+	daemon := client.NewAgentClient(o.Local, o.Linger)
+	set, err = o.Tools(daemon)
+	if err != nil {
+		daemon.Close()
+		return set, nil, err
 	}
-	return toolset{}, fmt.Errorf("--tools is repl-mcp, pwsh-repl or agentrepl, not %q", o.Tools)
-}
-
-// A toolset is the tools that one client sees.
-type toolset struct {
-	instructions string
-	tools        []tool
-	// leave, if set, undoes what the tools did outside their sessions.
-	leave func()
-}
-
-// close is called when the client has gone.
-func (s toolset) close() {
-	if s.leave != nil {
-		s.leave()
-	}
-}
-
-// A toolCall's error is a call that could not be carried out.
-type toolCall = func(context.Context, arguments) (string, error)
-
-type tool struct {
-	name, description string
-	params            []param
-	readOnly          bool
-	call              toolCall
-	// refusal, if set, words an error, given the arguments if they passed their
-	// check, and how long the call took.
-	refusal func(error, arguments, time.Duration) string
-}
-
-func newServer(version string, set toolset) *server.MCPServer {
-	s := server.NewMCPServer("paddock", version,
-		server.WithToolCapabilities(false), server.WithInstructions(set.instructions), server.WithRecovery())
-	for _, t := range set.tools {
-		declared := mcp.NewToolWithRawSchema(t.name, t.description, schemaOf(t.params))
-		if t.readOnly {
-			declared.Annotations.ReadOnlyHint = &t.readOnly
+	return set, func() {
+		if set.Close != nil {
+			set.Close()
 		}
-		s.AddTool(declared, t.handle)
+		daemon.Close()
+	}, nil
+}
+
+func newServer(version string, set mcptool.Set) *server.MCPServer {
+	s := server.NewMCPServer("paddock", version,
+		server.WithToolCapabilities(false), server.WithInstructions(set.Instructions), server.WithRecovery())
+	for _, tool := range set.Tools {
+		declared := mcp.NewToolWithRawSchema(tool.Name, tool.Description, tool.Schema())
+		if tool.ReadOnly {
+			declared.Annotations.ReadOnlyHint = &tool.ReadOnly
+		}
+		s.AddTool(declared, func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return callTool(ctx, tool, request), nil
+		})
 	}
 	return s
 }
 
-func (t tool) handle(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+// callTool gives every failure as a tool's error, which a model gets to see.
+func callTool(ctx context.Context, tool mcptool.Tool, request mcp.CallToolRequest) *mcp.CallToolResult {
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		defer reportProgress(ctx, meta.ProgressToken)()
 	}
 	start := time.Now()
-	args, err := check("", t.params, request.Params.Arguments)
+	args, err := tool.Check(request.Params.Arguments)
 	var text string
 	if err == nil {
-		text, err = t.call(ctx, args)
+		text, err = tool.Call(ctx, args)
 	}
-	if err != nil && t.refusal != nil {
-		return mcp.NewToolResultError(t.refusal(err, args, time.Since(start))), nil
-	} else if err != nil {
-		return mcp.NewToolResultError(err.Error()), nil
+	switch {
+	case err == nil:
+		return mcp.NewToolResultText(text)
+	case tool.Refusal != nil:
+		return mcp.NewToolResultError(tool.Refusal(err, args, time.Since(start)))
 	}
-	return mcp.NewToolResultText(text), nil
+	return mcp.NewToolResultError(err.Error())
 }
 
 // progressInterval is well inside the time after which clients give up on a call.
@@ -110,7 +88,7 @@ func reportProgress(ctx context.Context, token mcp.ProgressToken) (stop func()) 
 	notify, ok := ctx.Value(notifierKey{}).(func(method string, params map[string]any))
 	if !ok {
 		notify = func(method string, params map[string]any) {
-			_ = server.ServerFromContext(ctx).SendNotificationToClient(ctx, method, params) // the result matters, not these
+			_ = server.ServerFromContext(ctx).SendNotificationToClient(ctx, method, params) // A lost notification does no harm.
 		}
 	}
 	start, done, stopped := time.Now(), make(chan struct{}), make(chan struct{})
@@ -127,7 +105,8 @@ func reportProgress(ctx context.Context, token mcp.ProgressToken) (stop func()) 
 		}
 	})
 	return func() {
-		if close(done); !timer.Stop() {
+		close(done)
+		if !timer.Stop() {
 			<-stopped
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/mcptool"
 )
 
 const (
@@ -28,16 +28,14 @@ const (
 // It reads the lines itself, because mcp-go's stdio server takes a message of any
 // size, and has a fixed number of workers that waiting calls would use up.
 func ServeStdio(ctx context.Context, options Options, in io.Reader, out io.Writer) error {
-	client := client.NewAgentClient(options.Local, options.Linger)
-	defer client.Close()
-	set, err := options.toolset(client)
+	set, release, err := options.open()
 	if err != nil {
 		return err
 	}
-	defer set.close()
+	defer release()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := &stdio{server: newServer(options.Local.Build.Version, set), out: out, fail: cancel, calls: map[string]context.CancelFunc{}}
+	s := &stdio{server: newServer(options.Local.Build.Version, set), order: set.NewOrder(), out: out, fail: cancel, calls: map[string]context.CancelFunc{}}
 	ctx = context.WithValue(ctx, notifierKey{}, s.notify)
 	ended := make(chan error, 1)
 	go func() {
@@ -54,26 +52,28 @@ func ServeStdio(ctx context.Context, options Options, in io.Reader, out io.Write
 	}
 }
 
+// A stdio is the one client on stdin and stdout.
 type stdio struct {
 	server  *server.MCPServer
 	fail    context.CancelFunc
 	running sync.WaitGroup
-	order   order
+	order   *mcptool.Order
 
 	writing sync.Mutex
 	out     io.Writer
 
 	mu    sync.Mutex
-	calls map[string]context.CancelFunc // by the id's JSON
+	calls map[string]context.CancelFunc // The key is the id's JSON.
 }
 
+// An envelope is what a transport needs of a message before the server handles it.
 type envelope struct {
 	ID     json.RawMessage `json:"id"`
 	Method string          `json:"method"`
 	Params struct {
-		RequestID json.RawMessage `json:"requestId"`
-		Name      string          `json:"name"`
-		Arguments recipient       `json:"arguments"`
+		RequestID json.RawMessage   `json:"requestId"`
+		Name      string            `json:"name"`
+		Arguments mcptool.Recipient `json:"arguments"`
 	} `json:"params"`
 }
 
@@ -99,9 +99,11 @@ func (s *stdio) readAll(ctx context.Context, in *bufio.Reader) error {
 	}
 }
 
+// dispatch handles a notification or initialize at once, and any other request in a
+// goroutine of its own.
 func (s *stdio) dispatch(ctx context.Context, line []byte, whole bool) {
 	var head envelope
-	_ = json.Unmarshal(line, &head) // the server says what is wrong with it
+	_ = json.Unmarshal(line, &head) // The server says what is wrong with a bad one.
 	id := string(head.ID)
 	switch {
 	case !whole:
@@ -115,11 +117,12 @@ func (s *stdio) dispatch(ctx context.Context, line []byte, whole bool) {
 		s.mu.Lock()
 		s.calls[id] = cancel
 		s.mu.Unlock()
-		ctx, leave := s.order.join(ctx, head.Params.Name, head.Params.Arguments)
+		ctx, leave := s.order.Join(ctx, head.Params.Name, head.Params.Arguments)
 		s.running.Go(func() {
 			defer leave()
 			defer cancel()
-			if response := s.server.HandleMessage(ctx, line); s.forget(id) { // a cancelled call gets no answer
+			response := s.server.HandleMessage(ctx, line)
+			if s.forget(id) { // A cancelled call gets no answer.
 				s.write(response)
 			}
 		})

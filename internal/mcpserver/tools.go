@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/mcptool"
 	"github.com/paddock/paddock/internal/render"
 )
 
@@ -20,7 +21,7 @@ const instructions = `Paddock runs commands and REPLs as sessions whose whole pr
 - Long output is shortened, and the log is whole: read with from, tail, grep or view=summary.
 - stop what you no longer need.`
 
-// Default waits, in seconds.
+// These are the default waits, in seconds.
 const (
 	usualWait = 30
 	sendWait  = 5
@@ -29,155 +30,160 @@ const (
 // maxListed is how many of a session's commands an agent is shown.
 const maxListed = 20
 
-// paddockTools are kept terse: every agent pays for their schema on every turn.
-func paddockTools(c *client.Client) toolset {
-	id := param{name: "id", required: true, help: "Session id or name"}
-	until := param{name: "until", help: "Regex: stop waiting when unread output matches"}
-	host := param{name: "host", help: "Another machine: ssh://user@name, or a name from config.toml"}
-	wait := func(usual int) param {
-		return param{name: "wait_s", kind: number, help: fmt.Sprintf("Seconds to wait (default %d); kills nothing", usual)}
+// PaddockTools returns Paddock's own tools, whose calls go through c.
+// Their texts are terse, because every agent pays for their schema on every turn.
+func PaddockTools(c *client.Client) (mcptool.Set, error) {
+	id := mcptool.Param{Name: "id", Required: true, Help: "Session id or name"}
+	until := mcptool.Param{Name: "until", Help: "Regex: stop waiting when unread output matches"}
+	host := mcptool.Param{Name: "host", Help: "Another machine: ssh://user@name, or a name from config.toml"}
+	wait := func(usual int) mcptool.Param {
+		return mcptool.Param{Name: "wait_s", Kind: mcptool.Number, Help: fmt.Sprintf("Seconds to wait (default %d); kills nothing", usual)}
 	}
-	start := []param{
-		{name: "cwd"},
-		{name: "env", kind: textMap, help: "Variables to add"},
-		{name: "environment", help: "A venv folder, conda name or prefix, or Julia project"},
+	start := []mcptool.Param{
+		{Name: "cwd"},
+		{Name: "env", Kind: mcptool.TextMap, Help: "Variables to add"},
+		{Name: "environment", Help: "A venv folder, conda name or prefix, or Julia project"},
 		wait(usualWait),
-		{name: "timeout_s", kind: number, help: "Kill it and all it started after this many seconds"},
-		{name: "keep", kind: flag, help: "Outlive this client, until stopped"},
+		{Name: "timeout_s", Kind: mcptool.Number, Help: "Kill it and all it started after this many seconds"},
+		{Name: "keep", Kind: mcptool.Flag, Help: "Outlive this client, until stopped"},
 		host,
 	}
 	t := tools{c}
-	return toolset{instructions: instructions, tools: []tool{
-		{name: "run", call: t.run, description: "Start a command as a new session and wait for its end. For state that lasts between calls, use eval.", params: append([]param{
-			{name: "command", help: "Shell text"},
-			{name: "argv", kind: texts, help: "Program and arguments, in place of command"},
-			{name: "name", help: "A name to use as its id"},
-			{name: "shell", help: "Shell for command"},
-			{name: "stdin", help: "Its input"},
-			{name: "tty", kind: flag, help: "Run on a terminal, for interactive programs"},
-			{name: "background", kind: flag, help: "Reply at once, or when until or until_port is met; stdin stays open"},
+	return mcptool.Set{Instructions: instructions, Tools: []mcptool.Tool{
+		{Name: "run", Call: t.run, Description: "Start a command as a new session and wait for its end. For state that lasts between calls, use eval.", Params: append([]mcptool.Param{
+			{Name: "command", Help: "Shell text"},
+			{Name: "argv", Kind: mcptool.Texts, Help: "Program and arguments, in place of command"},
+			{Name: "name", Help: "A name to use as its id"},
+			{Name: "shell", Help: "Shell for command"},
+			{Name: "stdin", Help: "Its input"},
+			{Name: "tty", Kind: mcptool.Flag, Help: "Run on a terminal, for interactive programs"},
+			{Name: "background", Kind: mcptool.Flag, Help: "Reply at once, or when until or until_port is met; stdin stays open"},
 			until,
-			{name: "until_port", kind: count, most: 65535, help: "Stop waiting when this local port listens"},
-			{name: "restart", enum: []string{"on-failure", "always"}},
-			{name: "memory_mb", kind: count, most: 1 << 30, help: "Memory limit for the whole tree"},
+			{Name: "until_port", Kind: mcptool.Count, Max: 65535, Help: "Stop waiting when this local port listens"},
+			{Name: "restart", Enum: []string{"on-failure", "always"}},
+			{Name: "memory_mb", Kind: mcptool.Count, Max: 1 << 30, Help: "Memory limit for the whole tree"},
 		}, start...)},
-		{name: "eval", call: t.eval, description: "Run code in a persistent REPL, started on first use. Gives its output, last value and exit status.", params: append([]param{
-			{name: "code", required: true},
-			{name: "preset", help: "bash (default), python, node, pwsh, julia, irb…; list shows all"},
-			{name: "session", help: "Name of a REPL shared in the workspace; without it you get your own"},
+		{Name: "eval", Call: t.eval, Description: "Run code in a persistent REPL, started on first use. Gives its output, last value and exit status.", Params: append([]mcptool.Param{
+			{Name: "code", Required: true},
+			{Name: "preset", Help: "bash (default), python, node, pwsh, julia, irb…; list shows all"},
+			{Name: "session", Help: "Name of a REPL shared in the workspace; without it you get your own"},
 		}, start...)},
-		{name: "send", call: t.send, description: "Type into a session: text, Enter, then keys. Replies with what follows.", params: []param{
+		{Name: "send", Call: t.send, Description: "Type into a session: text, Enter, then keys. Replies with what follows.", Params: []mcptool.Param{
 			id,
-			{name: "text"},
-			{name: "enter", kind: flag, help: "Press Enter after text (default true)"},
-			{name: "keys", kind: texts, help: "Such as Enter, C-c, Up, Escape, Tab"},
-			{name: "eof", kind: flag, help: "Then end its input"},
-			{name: "secret", kind: flag, help: "Keep text out of every log"},
+			{Name: "text"},
+			{Name: "enter", Kind: mcptool.Flag, Help: "Press Enter after text (default true)"},
+			{Name: "keys", Kind: mcptool.Texts, Help: "Such as Enter, C-c, Up, Escape, Tab"},
+			{Name: "eof", Kind: mcptool.Flag, Help: "Then end its input"},
+			{Name: "secret", Kind: mcptool.Flag, Help: "Keep text out of every log"},
 			wait(sendWait), until,
 		}},
-		{name: "read", call: t.read, readOnly: true, description: "Read a session's output: by default what you have not seen. With wait_s, first waits for until, else for the command's end.", params: []param{
+		{Name: "read", Call: t.read, ReadOnly: true, Description: "Read a session's output: by default what you have not seen. With wait_s, first waits for until, else for the command's end.", Params: []mcptool.Param{
 			id,
-			{name: "from", kind: count, help: "Line number in the whole log, from 1"},
-			{name: "lines", kind: count, help: "At most this many lines"},
-			{name: "tail", kind: count, help: "The last N lines"},
-			{name: "grep", help: "Regex: matching lines of the whole log, numbered"},
-			{name: "stream", enum: []string{"stdout", "stderr"}},
-			{name: "view", enum: []string{"text", "screen", "summary"}, help: "screen: the terminal as shown; summary: errors and warnings, grouped"},
+			{Name: "from", Kind: mcptool.Count, Help: "Line number in the whole log, from 1"},
+			{Name: "lines", Kind: mcptool.Count, Help: "At most this many lines"},
+			{Name: "tail", Kind: mcptool.Count, Help: "The last N lines"},
+			{Name: "grep", Help: "Regex: matching lines of the whole log, numbered"},
+			{Name: "stream", Enum: []string{"stdout", "stderr"}},
+			{Name: "view", Enum: []string{"text", "screen", "summary"}, Help: "screen: the terminal as shown; summary: errors and warnings, grouped"},
 			wait(0), until,
 		}},
-		{name: "signal", call: t.signal, description: "Send a signal to a session. INT is Ctrl-C.", params: []param{
-			id, {name: "signal", required: true, help: "INT, TERM, TSTP, CONT, QUIT, HUP, KILL, USR1…"},
+		{Name: "signal", Call: t.signal, Description: "Send a signal to a session. INT is Ctrl-C.", Params: []mcptool.Param{
+			id, {Name: "signal", Required: true, Help: "INT, TERM, TSTP, CONT, QUIT, HUP, KILL, USR1…"},
 		}},
-		{name: "stop", call: t.stop, description: "End a session's whole process tree. Its log stays readable.", params: []param{
-			id, {name: "grace_s", kind: number, help: "Seconds before force (default 2)"},
+		{Name: "stop", Call: t.stop, Description: "End a session's whole process tree. Its log stays readable.", Params: []mcptool.Param{
+			id, {Name: "grace_s", Kind: mcptool.Number, Help: "Seconds before force (default 2)"},
 		}},
-		{name: "list", call: t.list, readOnly: true, description: "List this workspace's sessions and the presets. With id: details, history and process tree.", params: []param{
-			{name: "id"}, {name: "all", kind: flag, help: "Other workspaces and all ended sessions too"}, host,
+		{Name: "list", Call: t.list, ReadOnly: true, Description: "List this workspace's sessions and the presets. With id: details, history and process tree.", Params: []mcptool.Param{
+			{Name: "id"}, {Name: "all", Kind: mcptool.Flag, Help: "Other workspaces and all ended sessions too"}, host,
 		}},
-		{name: "manage", call: t.manage, description: "reset: restart a session afresh. info: a REPL's version, variables and modules. activate: switch to the environment in value. " +
+		{Name: "manage", Call: t.manage, Description: "reset: restart a session afresh. info: a REPL's version, variables and modules. activate: switch to the environment in value. " +
 			"pkg: value is add, rm, status, update…, with packages in args. prompt: teach the prompt in value (regex or text), so eval works at it. " +
-			"resize: value such as 100x30. url: a link for a person to watch or take over.", params: []param{
+			"resize: value such as 100x30. url: a link for a person to watch or take over.", Params: []mcptool.Param{
 			id,
-			{name: "action", required: true, enum: []string{"reset", "info", "activate", "pkg", "prompt", "resize", "url"}},
-			{name: "value"}, {name: "args", kind: texts},
+			{Name: "action", Required: true, Enum: []string{"reset", "info", "activate", "pkg", "prompt", "resize", "url"}},
+			{Name: "value"}, {Name: "args", Kind: mcptool.Texts},
 		}},
-	}}
+	}}, nil
 }
 
+// tools has a method for each of Paddock's own tools.
 type tools struct{ *client.Client }
 
 func replyText(reply api.Reply, err error) (string, error) { return render.Reply(reply), err }
 
-func (a arguments) target() api.Target { return api.Target{ID: a.text("id")} }
+func targetOf(a mcptool.Arguments) api.Target { return api.Target{ID: a.Text("id")} }
 
-func (a arguments) waiting(usual float64) api.Waiting {
-	return api.Waiting{Wait: a.seconds("wait_s", usual), Until: a.text("until"), UntilPort: int(a.int("until_port"))}
+func waitingOf(a mcptool.Arguments, usual float64) api.Waiting {
+	return api.Waiting{Wait: a.Seconds("wait_s", usual), Until: a.Text("until"), UntilPort: int(a.Int("until_port"))}
 }
 
-func (a arguments) start() api.Start {
-	start := api.Start{Host: a.text("host"), Cwd: a.text("cwd"), Env: a.list("env"), Environment: a.text("environment"), Keep: a.flag("keep")}
-	if a.has("timeout_s") {
-		start.Timeout = new(a.seconds("timeout_s", 0))
+func startOf(a mcptool.Arguments) api.Start {
+	start := api.Start{Host: a.Text("host"), Cwd: a.Text("cwd"), Env: a.List("env"), Environment: a.Text("environment"), Keep: a.Flag("keep")}
+	if a.Has("timeout_s") {
+		start.Timeout = new(a.Seconds("timeout_s", 0))
 	}
 	return start
 }
 
-func (t tools) run(ctx context.Context, a arguments) (string, error) {
+func (t tools) run(ctx context.Context, a mcptool.Arguments) (string, error) {
 	return replyText(t.Run(ctx, api.RunRequest{
-		Start: a.start(), Waiting: a.waiting(usualWait),
-		Command: a.text("command"), Argv: a.list("argv"), Name: a.text("name"), Shell: a.text("shell"), Stdin: []byte(a.text("stdin")),
-		TTY: a.flag("tty"), Background: a.flag("background"), Restart: a.text("restart"), MemoryMB: int(a.int("memory_mb")),
+		Start: startOf(a), Waiting: waitingOf(a, usualWait),
+		Command: a.Text("command"), Argv: a.List("argv"), Name: a.Text("name"), Shell: a.Text("shell"), Stdin: []byte(a.Text("stdin")),
+		TTY: a.Flag("tty"), Background: a.Flag("background"), Restart: a.Text("restart"), MemoryMB: int(a.Int("memory_mb")),
 	}, nil))
 }
 
-func (t tools) eval(ctx context.Context, a arguments) (string, error) {
-	waiting := a.waiting(usualWait)
-	if !awaitTurn(ctx, &waiting.Wait) {
+func (t tools) eval(ctx context.Context, a mcptool.Arguments) (string, error) {
+	waiting := waitingOf(a, usualWait)
+	arrived := time.Now()
+	if !mcptool.SameTool.Await(ctx, max(waiting.Wait, mcptool.MinPatience)) {
 		return "", errors.New("the REPL is busy with an earlier call, and the code was not run: wait with read, or use send or signal")
 	}
+	waiting.Wait = max(0, waiting.Wait-time.Since(arrived))
 	return replyText(t.Eval(ctx, api.EvalRequest{
-		Start: a.start(), Waiting: waiting, Code: a.text("code"), Preset: a.text("preset"), Session: a.text("session"),
+		Start: startOf(a), Waiting: waiting, Code: a.Text("code"), Preset: a.Text("preset"), Session: a.Text("session"),
 	}, nil))
 }
 
-func (t tools) send(ctx context.Context, a arguments) (string, error) {
+func (t tools) send(ctx context.Context, a mcptool.Arguments) (string, error) {
 	// Keys or an end of file alone get no Enter before them, unless it is asked for.
-	enter := get(a, "enter", a.text("text") != "" || (a.has("text") && len(a.list("keys")) == 0 && !a.flag("eof")))
-	awaitTurn(ctx, new(time.Duration)) // briefly: the call ahead may be waiting for this one's effect
+	enter := mcptool.Get(a, "enter", a.Text("text") != "" || (a.Has("text") && len(a.List("keys")) == 0 && !a.Flag("eof")))
+	// The wait is brief, because the call ahead may be waiting for this one's effect.
+	mcptool.SameTool.Await(ctx, mcptool.MinPatience)
 	return replyText(t.Send(ctx, api.SendRequest{
-		Target: a.target(), Waiting: a.waiting(sendWait),
-		Text: []byte(a.text("text")), Enter: enter, Keys: a.list("keys"), EOF: a.flag("eof"), Secret: a.flag("secret"),
+		Target: targetOf(a), Waiting: waitingOf(a, sendWait),
+		Text: []byte(a.Text("text")), Enter: enter, Keys: a.List("keys"), EOF: a.Flag("eof"), Secret: a.Flag("secret"),
 	}, nil))
 }
 
-func (t tools) read(ctx context.Context, a arguments) (string, error) {
+func (t tools) read(ctx context.Context, a mcptool.Arguments) (string, error) {
 	return replyText(t.Read(ctx, api.ReadRequest{
-		Target: a.target(), Waiting: a.waiting(0),
-		From: a.int("from"), Lines: a.int("lines"), Tail: a.int("tail"), Grep: a.text("grep"), Stream: a.text("stream"), View: a.text("view"),
+		Target: targetOf(a), Waiting: waitingOf(a, 0),
+		From: a.Int("from"), Lines: a.Int("lines"), Tail: a.Int("tail"), Grep: a.Text("grep"), Stream: a.Text("stream"), View: a.Text("view"),
 	}, nil))
 }
 
-func (t tools) signal(ctx context.Context, a arguments) (string, error) {
-	return replyText(t.Signal(ctx, api.SignalRequest{Target: a.target(), Signal: a.text("signal")}))
+func (t tools) signal(ctx context.Context, a mcptool.Arguments) (string, error) {
+	return replyText(t.Signal(ctx, api.SignalRequest{Target: targetOf(a), Signal: a.Text("signal")}))
 }
 
-func (t tools) stop(ctx context.Context, a arguments) (string, error) {
-	return replyText(t.Stop(ctx, api.StopRequest{Target: a.target(), Grace: a.seconds("grace_s", api.DefaultGrace.Seconds())}))
+func (t tools) stop(ctx context.Context, a mcptool.Arguments) (string, error) {
+	return replyText(t.Stop(ctx, api.StopRequest{Target: targetOf(a), Grace: a.Seconds("grace_s", api.DefaultGrace.Seconds())}))
 }
 
-func (t tools) manage(ctx context.Context, a arguments) (string, error) {
+func (t tools) manage(ctx context.Context, a mcptool.Arguments) (string, error) {
 	return replyText(t.Manage(ctx, api.ManageRequest{
-		Target: a.target(), Waiting: a.waiting(usualWait), Action: a.text("action"), Value: a.text("value"), Args: a.list("args"),
+		Target: targetOf(a), Waiting: waitingOf(a, usualWait), Action: a.Text("action"), Value: a.Text("value"), Args: a.List("args"),
 	}, nil))
 }
 
-func (t tools) list(ctx context.Context, a arguments) (string, error) {
-	listing, err := t.List(ctx, api.ListRequest{Target: a.target(), Host: a.text("host"), All: a.flag("all"), Presets: true})
+func (t tools) list(ctx context.Context, a mcptool.Arguments) (string, error) {
+	listing, err := t.List(ctx, api.ListRequest{Target: targetOf(a), Host: a.Text("host"), All: a.Flag("all"), Presets: true})
 	if err != nil {
 		return "", err
 	}
 	var body, presets strings.Builder
-	if a.text("id") != "" {
+	if a.Text("id") != "" {
 		render.Details(&body, listing.Sessions[0], maxListed)
 	} else {
 		render.Table(&body, listing)
@@ -194,15 +200,5 @@ func (t tools) list(ctx context.Context, a arguments) (string, error) {
 			fmt.Fprintf(&presets, "\nnot available (eval says why): %s", strings.Join(missing, ", "))
 		}
 	}
-	return strings.TrimSuffix(firstLines(body.String(), listing.ReplyBytes-presets.Len())+presets.String(), "\n"), nil
-}
-
-// firstLines keeps the whole lines that fit.
-func firstLines(text string, budget int) string {
-	if len(text) <= budget {
-		return text
-	}
-	const noteBytes = 80
-	kept := text[:strings.LastIndexByte(text[:max(0, budget-noteBytes)], '\n')+1]
-	return fmt.Sprintf("%s[… %d more lines; paddock ls and paddock info show them all]\n", kept, strings.Count(text[len(kept):], "\n"))
+	return strings.TrimSuffix(mcptool.FirstLines(body.String(), listing.ReplyBytes-presets.Len())+presets.String(), "\n"), nil
 }

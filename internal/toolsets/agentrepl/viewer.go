@@ -1,4 +1,4 @@
-package mcpserver
+package agentrepl
 
 import (
 	"cmp"
@@ -15,7 +15,9 @@ import (
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/mcptool"
 	"github.com/paddock/paddock/internal/render"
+	"github.com/paddock/paddock/internal/toolsets/adapter"
 )
 
 const (
@@ -31,10 +33,10 @@ func viewerModes() []string { return []string{"auto", "tmux", "file", "off"} }
 type logViewer struct {
 	mu      sync.Mutex
 	path    string
-	pending string // the mode to set on first use
+	pending string // This is the mode to set on first use.
 	file    *os.File
-	failure error  // of a write, not yet told
-	pane    string // in paneFormat
+	failure error  // This is a failed write that no reply has reported yet.
+	pane    string // It is in paneFormat.
 }
 
 func newLogViewer() (*logViewer, error) {
@@ -50,14 +52,14 @@ func newLogViewer() (*logViewer, error) {
 	return v, nil
 }
 
-func (t *agentREPL) logViewer(ctx context.Context, a arguments) (string, error) {
-	t.viewer.pendingMode()
-	text, _, err := t.watch(ctx, a.text("mode"))
+func (t *toolset) logViewer(ctx context.Context, a mcptool.Arguments) (string, error) {
+	t.viewer.pendingMode() // The call's mode outranks the environment's.
+	text, _, err := t.watch(ctx, a.Text("mode"))
 	return text, err
 }
 
 // watch sets the mode, and says how to watch. It reports whether that is by a link.
-func (t *agentREPL) watch(ctx context.Context, mode string) (text string, link bool, err error) {
+func (t *toolset) watch(ctx context.Context, mode string) (text string, link bool, err error) {
 	v := t.viewer
 	if mode == "off" {
 		v.off()
@@ -76,7 +78,7 @@ func (t *agentREPL) watch(ctx context.Context, mode string) (text string, link b
 		return text + "Watch it with: tmux attach -t " + tmuxSession, false, nil
 	}
 	v.hide()
-	if mode == "file" || !t.web {
+	if mode == "file" || !t.GivesLinks() {
 		return text + "Watch it with tail -f, or in PowerShell with Get-Content -Wait.", false, nil
 	}
 	id, err := t.session(ctx)
@@ -95,6 +97,7 @@ func (v *logViewer) pendingMode() (mode string) {
 	return mode
 }
 
+// open starts the log if it is not kept yet, and returns its path.
 func (v *logViewer) open() (path string, err error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -103,12 +106,14 @@ func (v *logViewer) open() (path string, err error) {
 	}
 	path = cmp.Or(v.path, "~/.julia/logs/repl.log")
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
-		if path, err = os.UserHomeDir(); err != nil {
+		home, err := os.UserHomeDir()
+		if err != nil {
 			return "", err
 		}
-		path = filepath.Join(path, rest)
+		path = filepath.Join(home, rest)
 	}
-	if path, err = filepath.Abs(path); err == nil {
+	path, err = filepath.Abs(path)
+	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if err == nil {
@@ -122,7 +127,7 @@ func (v *logViewer) begin(heading string) *client.Stream {
 	lines := strings.Split(heading, "\n")
 	for i, line := range lines {
 		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-		lines[i] = indent + render.OneLine(line, api.MaxInput) // a terminal will show it
+		lines[i] = indent + render.OneLine(line, api.MaxInput) // A terminal will show it.
 	}
 	v.write([]byte("\n" + strings.Join(lines, "\n       ") + "\n"))
 	return &client.Stream{Output: func(kind api.FrameKind, data []byte) error {
@@ -173,7 +178,7 @@ func (v *logViewer) show() (err error) {
 	}
 	path := v.file.Name()
 	if rest, ok := strings.CutSuffix(path, ";"); ok {
-		path = rest + `\;` // or tmux would take it for the command's end
+		path = rest + `\;` // Otherwise tmux would take it for the command's end.
 	}
 	v.pane, err = tmux(append(command, "-P", "-F", paneFormat, "--", "tail", "-n", "200", "-F", path)...)
 	return err
@@ -184,7 +189,7 @@ func (v *logViewer) hide() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if id := v.shownLocked(); id != "" {
-		_, _ = tmux("kill-pane", "-t", id) // it fails only if the pane has gone
+		_, _ = tmux("kill-pane", "-t", id) // It fails only if the pane has gone.
 	}
 	v.pane = ""
 }
@@ -199,7 +204,7 @@ func (v *logViewer) shownLocked() string {
 	return ""
 }
 
-// tmux is not run as a session: it may start the user's tmux server, which must
+// tmux runs a tmux command. That is not a session, because it may start the user's tmux server, which must
 // not end with this client.
 func tmux(args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), tmuxPatience)
@@ -208,7 +213,7 @@ func tmux(args ...string) (string, error) {
 	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("%w: %s", err, render.OneLine(string(exit.Stderr), maxLabel))
+		err = fmt.Errorf("%w: %s", err, render.OneLine(string(exit.Stderr), adapter.MaxLabel))
 	}
 	return strings.TrimSpace(string(out)), err
 }

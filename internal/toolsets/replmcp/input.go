@@ -1,4 +1,4 @@
-package mcpserver
+package replmcp
 
 import (
 	"context"
@@ -8,20 +8,18 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/mcptool"
 	"github.com/paddock/paddock/internal/render"
+	"github.com/paddock/paddock/internal/toolsets/adapter"
 )
 
-const (
-	// glance is the wait of a call that asks for none. It shows whether a line has
-	// started a command.
-	glance = 200 * time.Millisecond
-	// byFullOutput is a way for outputOf.
-	byFullOutput = "get_full_output"
-)
+// briefWait is the wait of a call that asks for none. It shows whether a line has
+// started a command.
+const briefWait = 200 * time.Millisecond
 
-func (t *replMCP) send(ctx context.Context, s *replSession, a arguments) (fields, error) {
+func (t *toolset) send(ctx context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
 	// Keys such as Ctrl-C may be meant for the input ahead.
-	if !hasControlKey(a.text("input")) && !sameTool.await(ctx, api.Forever) {
+	if !hasControlKey(a.Text("input")) && !mcptool.SameTool.Await(ctx, api.Forever) {
 		return nil, ctx.Err()
 	}
 	var refusal error
@@ -33,20 +31,20 @@ func (t *replMCP) send(ctx context.Context, s *replSession, a arguments) (fields
 	if refusal != nil {
 		return nil, refusal
 	}
-	options := get[arguments](a, "options", nil)
-	waits, newline := options.flag("wait_for_prompt"), get(options, "add_newline", true)
+	options := a.Object("options")
+	waits, newline := options.Flag("wait_for_prompt"), mcptool.Get(options, "add_newline", true)
 	var waiting api.Waiting
 	if waits {
-		waiting.Wait = options.milliseconds("timeout")
+		waiting.Wait = milliseconds(options, "timeout")
 	}
 	if err := t.resume(ctx, s); err != nil {
 		return nil, err
 	}
-	reply, err := t.enter(ctx, s, a.text("input"), newline, waiting)
+	reply, err := t.enter(ctx, s, a.Text("input"), newline, waiting)
 	if err != nil {
 		return nil, err
 	}
-	t.log("session %s took %d bytes of input: %s", s.id, len(a.text("input")), reply.State)
+	t.log("session %s took %d bytes of input: %s", s.id, len(a.Text("input")), reply.State)
 	status, err := t.status(ctx, s)
 	if err != nil {
 		return nil, err
@@ -59,7 +57,7 @@ func (t *replMCP) send(ctx context.Context, s *replSession, a arguments) (fields
 
 // enter evaluates whole code at a prompt, and types anything else: an answer, keys,
 // or a line that more may follow.
-func (t *replMCP) enter(ctx context.Context, s *replSession, input string, newline bool, waiting api.Waiting) (api.Reply, error) {
+func (t *toolset) enter(ctx context.Context, s *replSession, input string, newline bool, waiting api.Waiting) (api.Reply, error) {
 	info, err := t.live(ctx, s)
 	if err != nil {
 		return api.Reply{}, err
@@ -71,7 +69,7 @@ func (t *replMCP) enter(ctx context.Context, s *replSession, input string, newli
 	partial := waiting.Wait == 0 && info.State == api.Idle && !strings.Contains(input, "\n")
 	ended := newline || strings.HasSuffix(input, "\n") || strings.HasSuffix(input, "\r")
 	if waiting.Wait == 0 {
-		waiting.Wait = glance
+		waiting.Wait = briefWait
 	}
 	if info.AtPrompt && ended && !typing && !keys && !partial {
 		return t.Eval(ctx, api.EvalRequest{Start: api.Start{Timeout: new(time.Duration)}, Waiting: waiting, Session: s.id, Code: input}, nil)
@@ -89,9 +87,10 @@ func hasControlKey(input string) bool {
 
 // resume wakes a REPL that SIGTSTP has suspended. It has no shell above it to do
 // so, and these tools have no SIGCONT.
-func (t *replMCP) resume(ctx context.Context, s *replSession) error {
+func (t *toolset) resume(ctx context.Context, s *replSession) error {
 	var suspended bool
-	if t.locked(func() { suspended = s.suspended }); !suspended {
+	t.locked(func() { suspended = s.suspended })
+	if !suspended {
 		return nil
 	}
 	target := api.Target{ID: s.id}
@@ -107,16 +106,22 @@ func (t *replMCP) resume(ctx context.Context, s *replSession) error {
 }
 
 // live refuses a session that has ended, which eval would start again.
-func (t *replMCP) live(ctx context.Context, s *replSession) (api.Session, error) {
-	info, err := t.describe(ctx, s.id)
+func (t *toolset) live(ctx context.Context, s *replSession) (api.Session, error) {
+	info, err := t.Describe(ctx, s.id)
 	if err == nil && !info.Live {
-		err = fmt.Errorf("session %s is terminated (%s): create another", s.id, outcome(info.Status))
+		err = fmt.Errorf("session %s is terminated (%s): create another", s.id, adapter.Outcome(info.Status))
 	}
 	return info, err
 }
 
+// rawOutput returns a reply's output, with notes that name this toolset's way to the rest.
+func rawOutput(reply api.Reply) string {
+	return strings.TrimSuffix(render.Output(reply, func(api.Omission) string { return "get_full_output" }), "\n")
+}
+
+// result is the reply when a command has ended, or the call did not ask to wait.
 func result(reply api.Reply, status string) fields {
-	result := fields{"rawOutput": outputOf(reply, byFullOutput), "status": status}
+	result := fields{"rawOutput": rawOutput(reply), "status": status}
 	if reply.Exit != nil {
 		result["exitCode"] = *reply.Exit
 	}
@@ -134,36 +139,36 @@ func question(kind string, reply api.Reply) fields {
 	}
 	return fields{
 		"success": false, "error": problem, "questionType": kind, "canContinue": true,
-		"context": fields{"sessionId": reply.ID, "rawOutput": outputOf(reply, byFullOutput)},
+		"context": fields{"sessionId": reply.ID, "rawOutput": rawOutput(reply)},
 		"question": problem + ". Look at context.rawOutput. What should happen next? " +
 			"If it ends in a prompt, teach that with set_session_ready. If it asks something, answer with send_input_to_session. " +
 			"If it is at work, call wait_for_session. If it is stuck, use send_signal_to_session, or give up with mark_session_failed.",
 	}
 }
 
-func (t *replMCP) signal(ctx context.Context, s *replSession, a arguments) (fields, error) {
+func (t *toolset) signal(ctx context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
 	if err := t.resume(ctx, s); err != nil {
 		return nil, err
 	}
-	if _, err := t.Signal(ctx, api.SignalRequest{Target: api.Target{ID: s.id}, Signal: a.text("signal")}); err != nil {
+	if _, err := t.Signal(ctx, api.SignalRequest{Target: api.Target{ID: s.id}, Signal: a.Text("signal")}); err != nil {
 		return nil, err
 	}
-	t.locked(func() { s.typing, s.suspended = false, s.suspended || a.text("signal") == "SIGTSTP" })
-	t.log("session %s got %s", s.id, a.text("signal"))
+	t.locked(func() { s.typing, s.suspended = false, s.suspended || a.Text("signal") == "SIGTSTP" })
+	t.log("session %s got %s", s.id, a.Text("signal"))
 	status, err := t.status(ctx, s)
-	return fields{"message": fmt.Sprintf("Sent %s to session %s", a.text("signal"), s.id), "status": status}, err
+	return fields{"message": fmt.Sprintf("Sent %s to session %s", a.Text("signal"), s.id), "status": status}, err
 }
 
-func (t *replMCP) teach(ctx context.Context, s *replSession, a arguments) (fields, error) {
+func (t *toolset) teach(ctx context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
 	if _, err := t.live(ctx, s); err != nil {
 		return nil, err
 	}
-	reply, err := t.Manage(ctx, api.ManageRequest{Target: api.Target{ID: s.id}, Action: "prompt", Value: a.text("pattern")}, nil)
+	reply, err := t.Manage(ctx, api.ManageRequest{Target: api.Target{ID: s.id}, Action: "prompt", Value: a.Text("pattern")}, nil)
 	if err != nil {
 		return nil, err
 	}
 	t.locked(func() { s.failed, s.typing = false, false })
-	t.log("session %s learnt the prompt %s", s.id, a.text("pattern"))
+	t.log("session %s learnt the prompt %s", s.id, a.Text("pattern"))
 	status, err := t.status(ctx, s)
 	message := "The pattern is kept, and the session is ready"
 	if status != "ready" {
@@ -172,8 +177,8 @@ func (t *replMCP) teach(ctx context.Context, s *replSession, a arguments) (field
 	return fields{"message": message, "status": status}, err
 }
 
-func (t *replMCP) wait(ctx context.Context, s *replSession, a arguments) (fields, error) {
-	reply, err := t.Read(ctx, api.ReadRequest{Target: api.Target{ID: s.id}, Waiting: api.Waiting{Wait: a.seconds("seconds", 0)}}, nil)
+func (t *toolset) wait(ctx context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
+	reply, err := t.Read(ctx, api.ReadRequest{Target: api.Target{ID: s.id}, Waiting: api.Waiting{Wait: a.Seconds("seconds", 0)}}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -181,8 +186,8 @@ func (t *replMCP) wait(ctx context.Context, s *replSession, a arguments) (fields
 	return result(reply, status), err
 }
 
-func (t *replMCP) markFailed(_ context.Context, s *replSession, a arguments) (fields, error) {
-	t.locked(func() { s.failed, s.lastError = true, render.OneLine(a.text("reason"), maxLabel) })
+func (t *toolset) markFailed(_ context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
+	t.locked(func() { s.failed, s.lastError = true, render.OneLine(a.Text("reason"), adapter.MaxLabel) })
 	t.log("session %s was marked as failed", s.id)
 	return fields{"message": fmt.Sprintf("Session %s is marked as failed; destroy_repl_session ends it", s.id)}, nil
 }

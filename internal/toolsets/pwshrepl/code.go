@@ -1,4 +1,4 @@
-package mcpserver
+package pwshrepl
 
 import (
 	_ "embed" // for the glue
@@ -10,13 +10,13 @@ import (
 	"strings"
 )
 
-//go:embed pwshrepl.ps1
-var pwshGlue string
+//go:embed glue.ps1
+var glue string
 
-// pwshCall is code that gives the values to the glue, as its $Call. The glue comes
+// glueCall is code that gives the values to the glue, as its $Call. The glue comes
 // with each call, so that a session that restarts lacks nothing.
-func pwshCall(values fields) string {
-	return fmt.Sprintf("& ([psmoduleinfo]::new($true)) {\n%s} %s $ExecutionContext.SessionState", pwshGlue, pwshValue(values))
+func glueCall(values fields) string {
+	return fmt.Sprintf("& ([psmoduleinfo]::new($true)) {\n%s} %s $ExecutionContext.SessionState", glue, pwshValue(values))
 }
 
 // pwshValue is an expression for a value. Text goes as base64, which no kind of
@@ -39,7 +39,7 @@ func pwshValue(value any) string {
 		return "@(" + strings.Join(items, ";") + ")"
 	case []any:
 		for _, item := range v {
-			items = append(items, ","+pwshValue(item)) // the comma keeps an inner list whole
+			items = append(items, ","+pwshValue(item)) // The comma keeps an inner list whole.
 		}
 		return "@(" + strings.Join(items, ";") + ")"
 	case fields:

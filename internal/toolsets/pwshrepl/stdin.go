@@ -1,4 +1,4 @@
-package mcpserver
+package pwshrepl
 
 import (
 	"bytes"
@@ -10,18 +10,23 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/mcptool"
+	"github.com/paddock/paddock/internal/toolsets/adapter"
 )
 
-// A pwshStdin is a session's own stdin. That is a terminal, on which a line that
+// feedWait is how long stdio waits for a script after each line that it types.
+const feedWait = 5 * time.Second
+
+// A stdinQueue is a session's own stdin. That is a terminal, on which a line that
 // no script reads would be run as code. So input waits here, and each line is typed
 // only when a script asks for it.
-type pwshStdin struct {
+type stdinQueue struct {
 	mu     sync.Mutex
 	data   []byte
 	closed bool
 }
 
-func (in *pwshStdin) add(data string, closed bool) error {
+func (in *stdinQueue) add(data string, closed bool) error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if len(in.data)+len(data) > api.MaxInput {
@@ -32,7 +37,7 @@ func (in *pwshStdin) add(data string, closed bool) error {
 }
 
 // next takes a line, or else the end of file. Both are zero if there is neither.
-func (in *pwshStdin) next() (line []byte, eof bool) {
+func (in *stdinQueue) next() (line []byte, eof bool) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	end := len(in.data)
@@ -41,7 +46,8 @@ func (in *pwshStdin) next() (line []byte, eof bool) {
 		return nil, eof
 	}
 	if i := bytes.IndexAny(in.data, "\r\n"); i >= 0 {
-		if end = i + 1; bytes.HasPrefix(in.data[i:], []byte("\r\n")) {
+		end = i + 1
+		if bytes.HasPrefix(in.data[i:], []byte("\r\n")) {
 			end++
 		}
 	}
@@ -49,7 +55,7 @@ func (in *pwshStdin) next() (line []byte, eof bool) {
 	return line, false
 }
 
-func (in *pwshStdin) waiting() int {
+func (in *stdinQueue) waiting() int {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return len(in.data)
@@ -57,8 +63,8 @@ func (in *pwshStdin) waiting() int {
 
 // feed goes on from a reply for as long as the script asks and there is input. It
 // returns all the output, and the last status.
-func (t *pwshREPL) feed(ctx context.Context, s *pwshSession, reply api.Reply, waiting api.Waiting) (text string, _ api.Status, err error) {
-	text, restarted := outputOf(reply, byCommandLine), reply.Restarted
+func (t *toolset) feed(ctx context.Context, s *session, reply api.Reply, waiting api.Waiting) (text string, _ api.Status, err error) {
+	text, restarted := adapter.Output(reply), reply.Restarted
 	for err == nil && reply.State == api.Input {
 		line, eof := s.stdin.next()
 		if line == nil && !eof {
@@ -66,8 +72,9 @@ func (t *pwshREPL) feed(ctx context.Context, s *pwshSession, reply api.Reply, wa
 		}
 		reply, err = t.Send(ctx, api.SendRequest{Target: api.Target{ID: reply.ID}, Waiting: waiting, Text: line, EOF: eof}, nil)
 		if len(text) <= maxText {
-			if text = joinLines(text, outputOf(reply, byCommandLine)); len(text) > maxText {
-				text = joinLines(text, "[… any further output is in the cache]")
+			text = adapter.JoinLines(text, adapter.Output(reply))
+			if len(text) > maxText {
+				text = adapter.JoinLines(text, "[… any further output is in the cache]")
 			}
 		}
 	}
@@ -76,18 +83,18 @@ func (t *pwshREPL) feed(ctx context.Context, s *pwshSession, reply api.Reply, wa
 }
 
 // ownStdio is stdio without a name.
-func (t *pwshREPL) ownStdio(ctx context.Context, s *pwshSession, a arguments) (string, error) {
-	if a.flag("stop") {
+func (t *toolset) ownStdio(ctx context.Context, s *session, a mcptool.Arguments) (string, error) {
+	if a.Flag("stop") {
 		return "", errors.New("stop needs the name of a background process: to end a session, use list_sessions")
 	}
-	if err := s.stdin.add(a.text("data"), a.flag("close")); err != nil {
+	if err := s.stdin.add(a.Text("data"), a.Flag("close")); err != nil {
 		return "", err
 	}
 	var text, note string
 	if s.id != "" {
 		reply, err := t.Read(ctx, api.ReadRequest{Target: api.Target{ID: s.id}, Waiting: api.Waiting{Wait: answerWait}}, nil)
 		if err == nil {
-			text, reply.Status, err = t.feed(ctx, s, reply, api.Waiting{Wait: sendWait * time.Second})
+			text, reply.Status, err = t.feed(ctx, s, reply, api.Waiting{Wait: feedWait})
 		}
 		if err != nil {
 			return "", err
@@ -95,10 +102,10 @@ func (t *pwshREPL) ownStdio(ctx context.Context, s *pwshSession, a arguments) (s
 		note = scriptEnd(reply.Status, 0)
 	}
 	if n := s.stdin.waiting(); n > 0 {
-		note = joinLines(note, fmt.Sprintf("[%d bytes of input are kept until a script reads them.]", n))
+		note = adapter.JoinLines(note, fmt.Sprintf("[%d bytes of input are kept until a script reads them.]", n))
 	}
-	if text == "" || !get(a, "readOutput", true) {
+	if text == "" || !mcptool.Get(a, "readOutput", true) {
 		return cmp.Or(note, "(no new output)"), nil
 	}
-	return joinLines("=== stdout ===", text, note), nil
+	return adapter.JoinLines("=== stdout ===", text, note), nil
 }

@@ -1,4 +1,4 @@
-package mcpserver
+package replmcp
 
 import (
 	"cmp"
@@ -9,21 +9,23 @@ import (
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/mcptool"
+	"github.com/paddock/paddock/internal/toolsets/adapter"
 )
 
-// Bounds on a reply, in characters or items.
+// These bound a reply, in characters or items.
 const (
-	maxLabel           = 400
+	maxListed          = 20
 	usualPage, maxPage = 40_000, 100_000
 	maxSessions        = 50
 )
 
-func (t *replMCP) status(ctx context.Context, s *replSession) (string, error) {
-	info, err := t.describe(ctx, s.id)
+func (t *toolset) status(ctx context.Context, s *replSession) (string, error) {
+	info, err := t.Describe(ctx, s.id)
 	return t.statusOf(s, info), err
 }
 
-func (t *replMCP) statusOf(s *replSession, info api.Session) string {
+func (t *toolset) statusOf(s *replSession, info api.Session) string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s.starting = s.starting && !info.AtPrompt
@@ -40,9 +42,9 @@ func (t *replMCP) statusOf(s *replSession, info api.Session) string {
 	return "executing"
 }
 
-// addURL leaves the link out if there is none: the session works without it.
-func (t *replMCP) addURL(ctx context.Context, to fields, s *replSession) {
-	if !t.web {
+// addURL adds the session's link if it can get one. The session works without it.
+func (t *toolset) addURL(ctx context.Context, to fields, s *replSession) {
+	if !t.GivesLinks() {
 		return
 	}
 	if reply, err := t.Manage(ctx, api.ManageRequest{Target: api.Target{ID: s.id}, Action: "url"}, nil); err != nil {
@@ -53,9 +55,9 @@ func (t *replMCP) addURL(ctx context.Context, to fields, s *replSession) {
 }
 
 // summary is what a list and the details have in common.
-func (t *replMCP) summary(ctx context.Context, s *replSession) (fields, api.Session, error) {
-	info, err := t.describe(ctx, s.id)
-	if err != nil && !isKind(err, api.NoSession) { // one whose record has gone is terminated
+func (t *toolset) summary(ctx context.Context, s *replSession) (fields, api.Session, error) {
+	info, err := t.Describe(ctx, s.id)
+	if err != nil && !adapter.IsKind(err, api.NoSession) { // A session whose record has gone is terminated.
 		return nil, info, err
 	}
 	summary := fields{
@@ -66,7 +68,7 @@ func (t *replMCP) summary(ctx context.Context, s *replSession) (fields, api.Sess
 	return summary, info, nil
 }
 
-func (t *replMCP) list(ctx context.Context, _ arguments) (fields, error) {
+func (t *toolset) list(ctx context.Context, _ mcptool.Arguments) (fields, error) {
 	all, list := t.all(), []fields{}
 	older := max(0, len(all)-maxSessions)
 	for _, s := range all[older:] {
@@ -84,7 +86,7 @@ func (t *replMCP) list(ctx context.Context, _ arguments) (fields, error) {
 	return reply, nil
 }
 
-func (t *replMCP) details(ctx context.Context, s *replSession, _ arguments) (fields, error) {
+func (t *toolset) details(ctx context.Context, s *replSession, _ mcptool.Arguments) (fields, error) {
 	session, info, err := t.summary(ctx, s)
 	if err != nil {
 		return nil, err
@@ -95,15 +97,15 @@ func (t *replMCP) details(ctx context.Context, s *replSession, _ arguments) (fie
 	}
 	history := []string{}
 	for _, command := range info.History[max(0, len(info.History)-maxListed):] {
-		history = append(history, clipped(command.Text))
+		history = append(history, adapter.Clip(command.Text))
 	}
 	config := s.config
 	config.Commands = nil
 	for _, command := range s.config.Commands[:min(len(s.config.Commands), maxListed)] {
-		config.Commands = append(config.Commands, clipped(command))
+		config.Commands = append(config.Commands, adapter.Clip(command))
 	}
 	session["config"], session["currentDirectory"], session["history"] = config, info.WorkingDir, history
-	session["lastOutput"] = outputOf(last, byFullOutput)
+	session["lastOutput"] = rawOutput(last)
 	t.locked(func() { session["lastError"] = s.lastError })
 	reply := fields{"session": session}
 	if url, ok := session["webUrl"]; ok {
@@ -112,17 +114,10 @@ func (t *replMCP) details(ctx context.Context, s *replSession, _ arguments) (fie
 	return reply, nil
 }
 
-func clipped(text string) string {
-	if runes := []rune(text); len(runes) > maxLabel {
-		return string(runes[:maxLabel]) + "…"
-	}
-	return text
-}
-
-func (t *replMCP) fullOutput(ctx context.Context, s *replSession, a arguments) (fields, error) {
-	offset, limit := a.int("offset"), min(cmp.Or(a.int("limit"), usualPage), maxPage)
+func (t *toolset) fullOutput(ctx context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
+	offset, limit := a.Int("offset"), min(cmp.Or(a.Int("limit"), usualPage), maxPage)
 	var page []byte
-	var total int64 // characters so far; a frame may end within one
+	var total int64 // This counts characters by their first bytes, since a frame may end within one.
 	_, err := t.Read(ctx, api.ReadRequest{Target: api.Target{ID: s.id}, Waiting: api.Waiting{Whole: true}, Latest: true}, &client.Stream{
 		Output: func(kind api.FrameKind, data []byte) error {
 			for i := 0; kind == api.FrameStdout && i < len(data); i++ {
@@ -144,13 +139,13 @@ func (t *replMCP) fullOutput(ctx context.Context, s *replSession, a arguments) (
 	return reply, err
 }
 
-func (t *replMCP) cleanText(ctx context.Context, s *replSession, a arguments) (fields, error) {
+func (t *toolset) cleanText(ctx context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
 	screen, err := t.Read(ctx, api.ReadRequest{Target: api.Target{ID: s.id}, View: "screen"}, nil)
-	if err != nil || a.flag("fullText") {
+	if err != nil || a.Flag("fullText") {
 		return fields{"cleanText": strings.TrimSuffix(screen.Output, "\n")}, err
 	}
 	var row int
-	_, _ = fmt.Sscanf(screen.Cursor, "%d,", &row) // without a cursor there is no line
+	_, _ = fmt.Sscanf(screen.Cursor, "%d,", &row) // Without a cursor there is no line.
 	if lines := strings.Split(screen.Output, "\n"); row >= 1 && row <= len(lines) {
 		return fields{"cleanText": lines[row-1]}, nil
 	}

@@ -1,4 +1,4 @@
-package mcpserver
+package replmcp
 
 import (
 	"cmp"
@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/mcptool"
 	"github.com/paddock/paddock/internal/render"
+	"github.com/paddock/paddock/internal/toolsets/adapter"
 )
 
 // A replConfig says what a session runs: a preset, or commands in a shell.
@@ -25,7 +27,7 @@ type replConfig struct {
 	Problem string `json:"problem,omitempty"`
 }
 
-func replPresets() []replConfig {
+func presetConfigs() []replConfig {
 	return []replConfig{
 		{Preset: "python", Type: "python", Title: "Python REPL"},
 		{Preset: "ipython", Type: "ipython", Title: "IPython REPL"},
@@ -39,10 +41,10 @@ func replPresets() []replConfig {
 	}
 }
 
-func (t *replMCP) configurations(ctx context.Context, _ arguments) (fields, error) {
+func (t *toolset) configurations(ctx context.Context, _ mcptool.Arguments) (fields, error) {
 	listing, err := t.List(ctx, api.ListRequest{Brief: true, Presets: true})
 	var configurations []fields
-	for _, config := range replPresets() {
+	for _, config := range presetConfigs() {
 		if i := slices.IndexFunc(listing.Presets, func(p api.Preset) bool { return p.Name == config.Preset }); i >= 0 {
 			config.Problem = listing.Presets[i].Problem
 		}
@@ -51,39 +53,39 @@ func (t *replMCP) configurations(ctx context.Context, _ arguments) (fields, erro
 	return fields{"configurations": configurations}, err
 }
 
-func configOf(a arguments) (replConfig, error) {
-	name, custom := a.text("presetConfig"), get[arguments](a, "customConfig", nil)
+func configOf(a mcptool.Arguments) (replConfig, error) {
+	name, custom := a.Text("presetConfig"), a.Object("customConfig")
 	switch {
 	case (name == "") == (custom == nil):
 		return replConfig{}, errors.New("give either presetConfig or customConfig: list_repl_configurations shows the presets")
 	case custom != nil:
 		return replConfig{
-			Title: fmt.Sprintf("Custom %s REPL", render.OneLine(custom.text("type"), maxLabel)), Type: render.OneLine(custom.text("type"), maxLabel),
-			Shell: custom.text("shell"), Commands: custom.list("commands"), StartingDirectory: custom.text("startingDirectory"),
+			Title: fmt.Sprintf("Custom %s REPL", render.OneLine(custom.Text("type"), adapter.MaxLabel)), Type: render.OneLine(custom.Text("type"), adapter.MaxLabel),
+			Shell: custom.Text("shell"), Commands: custom.List("commands"), StartingDirectory: custom.Text("startingDirectory"),
 		}, nil
 	}
-	presets := replPresets()
+	presets := presetConfigs()
 	if i := slices.IndexFunc(presets, func(c replConfig) bool { return c.Preset == name }); i >= 0 {
 		return presets[i], nil
 	}
-	return replConfig{Preset: name, Type: name, Title: name}, nil // Paddock has more, and the user may too
+	return replConfig{Preset: name, Type: name, Title: name}, nil // Paddock has more presets, and the user may too.
 }
 
-func (t *replMCP) create(ctx context.Context, a arguments) (fields, error) {
+func (t *toolset) create(ctx context.Context, a mcptool.Arguments) (fields, error) {
 	config, err := configOf(a)
 	if err != nil {
 		return nil, err
 	}
-	custom := get[arguments](a, "customConfig", nil)
-	s := &replSession{config: config, displayName: render.OneLine(a.text("displayName"), maxLabel), starting: true}
-	start := api.Start{Cwd: config.StartingDirectory, Env: custom.list("environment"), Timeout: new(time.Duration)}
-	reply, err := t.launch(ctx, s, start, custom.milliseconds("timeout"))
+	custom := a.Object("customConfig")
+	s := &replSession{config: config, displayName: render.OneLine(a.Text("displayName"), adapter.MaxLabel), starting: true}
+	start := api.Start{Cwd: config.StartingDirectory, Env: custom.List("environment"), Timeout: new(time.Duration)}
+	reply, err := t.launch(ctx, s, start, milliseconds(custom, "timeout"))
 	if err == nil {
 		err = ctx.Err()
 	}
 	if err != nil {
 		if s.id != "" {
-			_, _ = t.end(ctx, s.id) // the first error is the one to tell
+			_, _ = t.End(ctx, s.id) // The first error is the one to report.
 		}
 		return nil, err
 	}
@@ -96,7 +98,7 @@ func (t *replMCP) create(ctx context.Context, a arguments) (fields, error) {
 
 // launch starts the session and runs its commands. Its reply is a question if no
 // prompt came in time.
-func (t *replMCP) launch(ctx context.Context, s *replSession, start api.Start, patience time.Duration) (fields, error) {
+func (t *toolset) launch(ctx context.Context, s *replSession, start api.Start, patience time.Duration) (fields, error) {
 	deadline := time.Now().Add(patience)
 	last, err := t.openShell(ctx, s, start, patience)
 	if err == nil && s.config.Preset == "" && s.config.Type == "node" {
@@ -110,17 +112,17 @@ func (t *replMCP) launch(ctx context.Context, s *replSession, start api.Start, p
 		if err != nil || last.Exit == nil || (last.State == api.Done && *last.Exit == 0) {
 			continue
 		}
-		problem := fmt.Sprintf("%q ended with %s", render.OneLine(commands[0], maxLabel), outcome(last.Status))
+		problem := fmt.Sprintf("%q ended with %s", render.OneLine(commands[0], adapter.MaxLabel), adapter.Outcome(last.Status))
 		if len(commands) == 1 || last.State != api.Done {
-			err = errors.New(joinLines("the REPL did not start: "+problem, outputOf(last, byCommandLine)))
+			err = errors.New(adapter.JoinLines("the REPL did not start: "+problem, adapter.Output(last)))
 		} else if len(warnings) < maxListed {
-			warnings = append(warnings, problem+": "+render.OneLine(last.Output, maxLabel))
+			warnings = append(warnings, problem+": "+render.OneLine(last.Output, adapter.MaxLabel))
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	info, err := t.describe(ctx, s.id)
+	info, err := t.Describe(ctx, s.id)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +130,8 @@ func (t *replMCP) launch(ctx context.Context, s *replSession, start api.Start, p
 	if len(commands) > 0 {
 		warnings = append(warnings, fmt.Sprintf("the last %d of the commands were not run: send them once the session is ready", len(commands)))
 	}
-	if s.starting = !info.AtPrompt; s.starting || len(commands) > 0 {
+	s.starting = !info.AtPrompt
+	if s.starting || len(commands) > 0 {
 		reply = question("session_timeout", last)
 	}
 	if warnings != nil {
@@ -137,29 +140,31 @@ func (t *replMCP) launch(ctx context.Context, s *replSession, start api.Start, p
 	return reply, nil
 }
 
-// openShell sets s.id. A shell that has no preset is a program on a terminal.
-func (t *replMCP) openShell(ctx context.Context, s *replSession, start api.Start, patience time.Duration) (reply api.Reply, err error) {
+// openShell starts the session and sets s.id. A shell that has no preset is a program on a terminal.
+func (t *toolset) openShell(ctx context.Context, s *replSession, start api.Start, patience time.Duration) (reply api.Reply, err error) {
 	shells := map[string]string{"bash": "bash", "zsh": "zsh", "pwsh": "pwsh", "powershell": "pwsh"}
 	preset := cmp.Or(s.config.Preset, shells[strings.ToLower(s.config.Shell)])
 	if preset == "" {
 		reply, err = t.Run(ctx, api.RunRequest{Start: start, Waiting: api.Waiting{Wait: patience}, Argv: []string{s.config.Shell}, TTY: true}, nil)
-		if s.id = reply.ID; err == nil && reply.Exit != nil {
-			err = errors.New(joinLines("the shell ended with "+outcome(reply.Status), outputOf(reply, byCommandLine)))
+		s.id = reply.ID
+		if err == nil && reply.Exit != nil {
+			err = errors.New(adapter.JoinLines("the shell ended with "+adapter.Outcome(reply.Status), adapter.Output(reply)))
 		}
 		return reply, err
 	}
-	if s.id, err = t.open(ctx, preset, start, patience); !isKind(err, api.Busy) {
+	s.id, err = t.Open(ctx, preset, start, patience)
+	if !adapter.IsKind(err, api.Busy) {
 		return api.Reply{Status: api.Status{ID: s.id, State: api.Idle}}, err
 	}
 	reply, err = t.Read(ctx, api.ReadRequest{Target: api.Target{ID: s.id}}, nil)
 	if reply.State == api.Input {
-		reply.State = api.Running // a start-up file's question is not for the commands to answer
+		reply.State = api.Running // A start-up file's question is not for the commands to answer.
 	}
 	return reply, err
 }
 
-func (t *replMCP) destroy(ctx context.Context, s *replSession, _ arguments) (fields, error) {
-	reply, err := t.end(ctx, s.id)
+func (t *toolset) destroy(ctx context.Context, s *replSession, _ mcptool.Arguments) (fields, error) {
+	reply, err := t.End(ctx, s.id)
 	if err != nil {
 		return nil, err
 	}
@@ -167,5 +172,5 @@ func (t *replMCP) destroy(ctx context.Context, s *replSession, _ arguments) (fie
 		t.sessions = slices.DeleteFunc(t.sessions, func(other *replSession) bool { return other == s })
 	})
 	t.log("destroyed session %s", s.id)
-	return fields{"message": joinLines(fmt.Sprintf("Session %s destroyed", s.id), aftermath(api.Status{Survivors: reply.Survivors}))}, nil
+	return fields{"message": adapter.JoinLines(fmt.Sprintf("Session %s destroyed", s.id), adapter.Aftermath(api.Status{Survivors: reply.Survivors}))}, nil
 }

@@ -1,0 +1,49 @@
+// Package mcptool is how a set of MCP tools is declared, apart from any transport:
+// the tools, their arguments (arguments.go) and the order of their calls (order.go).
+// Package mcpserver serves a Set.
+package mcptool
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// A Set is the tools that one client sees.
+type Set struct {
+	// Instructions tell the model how the tools go together.
+	Instructions string
+	Tools        []Tool
+	// DefaultSession is the sessionId that a call means if it gives none.
+	DefaultSession string
+	// Close, if set, is called when the client has gone. It undoes what the tools did
+	// outside their sessions.
+	Close func()
+}
+
+// A Call carries out a tool and returns its reply's text. An error means that the call
+// could not be carried out.
+type Call = func(context.Context, Arguments) (string, error)
+
+// A Tool is one tool's declaration and its work.
+type Tool struct {
+	Name, Description string
+	Params            []Param
+	ReadOnly          bool
+	Call              Call
+	// Refusal, if set, words an error, given the arguments if they passed their
+	// check, and how long the call took.
+	Refusal func(error, Arguments, time.Duration) string
+}
+
+// FirstLines bounds a list of sessions. It keeps the whole lines that fit in budget
+// bytes, and counts the rest.
+func FirstLines(text string, budget int) string {
+	if len(text) <= budget {
+		return text
+	}
+	const noteBytes = 80
+	kept := text[:strings.LastIndexByte(text[:max(0, budget-noteBytes)], '\n')+1]
+	return fmt.Sprintf("%s[… %d more lines; paddock ls and paddock info show them all]\n", kept, strings.Count(text[len(kept):], "\n"))
+}
