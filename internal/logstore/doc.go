@@ -19,7 +19,8 @@
 //	20  uint32  CRC-32 (IEEE) of the 20 bytes above
 //
 // The text and the names suffice to read a log: a damaged index costs only times, streams and speed.
-// The end of the newest segment holds the editable text and is rewritten in place. Offsets before
-// the first segment were dropped for room; a gap between segments was lost to a write error.
-// Later formats keep the index files' prefix, suffix and first 16 bytes, with a higher number.
+// The end of the newest segment holds a draft of the text in memory and is rewritten in place.
+// Offsets before the first segment were dropped for room; a gap between segments was lost to a
+// write error. Later formats keep the index files' prefix, suffix and first 16 bytes,
+// with a higher number.
 package logstore

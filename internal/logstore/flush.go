@@ -8,43 +8,104 @@ import (
 	"github.com/paddock/paddock/internal/terminal"
 )
 
+// A draft describes the copy on disk of the text that is still in memory. It follows
+// the last segment's final text, where a later Open takes it for final text too.
+// The zero draft means that the copy cannot be relied on.
+type draft struct {
+	end      int64 // The copy equals the text in memory up to this offset, and ends there.
+	lastMark mark  // This is the last mark in the index.
+}
+
 // Sync writes out the text that is only in memory, so that it outlives this process.
 // It does not wait for the disk. Stats reports a failure.
-func (l *Log) Sync() { l.flushLater() }
-
-func (l *Log) flushLater() {
+//
+// It is cheap enough to call before every reply. It does nothing if nothing is unsaved,
+// usually makes one write otherwise, and leaves the files open for the flush timer to close.
+func (l *Log) Sync() {
 	l.mu.Lock()
 	defer l.unlock()
-	if l.unsaved {
+	if !l.unsaved {
+		return
+	}
+	l.unsaved = false
+	text := l.text.Bytes()
+	_, fillsSegment := l.store.fit(text, l.marks, l.text.StartsMidLine())
+	switch {
+	case fillsSegment || l.failing:
+		l.recordWrite(l.commitAndDraft())
+	case l.canExtendDraft():
+		l.recordWrite(l.store.extendDraft(text[l.draft.end-l.base:], l.draft.end))
+		l.draft.end = l.end().Offset
+	default:
+		l.recordWrite(l.writeDraft())
+	}
+}
+
+// canExtendDraft reports whether the unsaved text can be added to the draft without a
+// write to the index. The index's last mark then stands for it, so that mark must have
+// the same stream and nearly the same time.
+func (l *Log) canExtendDraft() bool {
+	if l.draft == (draft{}) {
+		return false
+	}
+	saved := l.draft.lastMark
+	first := len(l.marksBefore(int(l.draft.end-l.base)+1)) - 1
+	return !slices.ContainsFunc(l.marks[first:], func(m mark) bool {
+		return m.stream != saved.stream || m.micros-saved.micros > flushDelay.Microseconds()
+	})
+}
+
+// writeDraft saves all the text in memory, with its marks, in place of the last draft.
+func (l *Log) writeDraft() error {
+	l.draft = draft{}
+	text := l.text.Bytes()
+	marks := l.marksBefore(len(text))
+	err := l.store.replaceDraft(text, marks, l.marks[0])
+	if err == nil && len(marks) > 0 {
+		l.draft = draft{end: l.end().Offset, lastMark: marks[len(marks)-1]}
+	}
+	return err
+}
+
+func (l *Log) commitAndDraft() error {
+	if err := l.commit(); err != nil {
+		return err
+	}
+	return l.writeDraft()
+}
+
+func (l *Log) onFlushTimer() {
+	l.mu.Lock()
+	defer l.unlock()
+	if l.flushTimer != nil {
 		l.flush()
 	}
 }
 
 // flush brings the disk up to date, and lets go of all that an idle log does not need.
 func (l *Log) flush() {
-	if l.timer != nil {
-		l.timer.Stop()
+	changed := l.flushTimer != nil
+	if changed {
+		l.flushTimer.Stop()
+		l.flushTimer = nil
 	}
-	e := &l.text
-	if l.unsaved || l.failing || e.FinalLen() > 0 {
-		err := l.commit()
-		if err == nil {
-			err = l.store.draft(e.Bytes(), l.marksBefore(len(e.Bytes())), l.marks[0])
-		}
-		l.noteFlush(err)
+	if changed || l.unsaved || l.failing || l.text.FinalLen() > 0 {
+		l.recordWrite(l.commitAndDraft())
 	}
 	l.unsaved = false
-	l.store.closeFiles()
-	if cap(e.Bytes()) > 2*len(e.Bytes())+idleBuffer {
-		e.Compact()
+	l.store.releaseFiles()
+	if text := l.text.Bytes(); cap(text) > 2*len(text)+idleBuffer {
+		l.text.Compact()
 	}
 	if cap(l.marks) > 2*len(l.marks)+idleBuffer/markSize {
 		l.marks = slices.Clone(l.marks)
 	}
 }
 
-func (l *Log) noteFlush(err error) {
-	if l.failing = err != nil; l.failing {
+// recordWrite keeps the outcome of a write for Stats. An error that lost text stays.
+func (l *Log) recordWrite(err error) {
+	l.failing = err != nil
+	if l.failing {
 		l.err = fmt.Errorf("cannot write the log: %w", err)
 	} else if l.store.lost == 0 {
 		l.err = nil
@@ -54,6 +115,7 @@ func (l *Log) noteFlush(err error) {
 // commit moves the final text from memory to disk.
 func (l *Log) commit() error {
 	for l.text.FinalLen() > 0 {
+		l.draft = draft{}
 		text := l.text.Bytes()[:l.text.FinalLen()]
 		n, full := l.store.fit(text, l.marks, l.text.StartsMidLine())
 		if n > 0 {
@@ -80,6 +142,7 @@ func (l *Log) marksBefore(n int) []mark {
 
 // advance forgets the first n bytes in memory.
 func (l *Log) advance(n int) {
+	l.draft = draft{}
 	i := len(l.marksBefore(n+1)) - 1
 	m := &l.marks[i]
 	m.line += int64(countLines(l.text.Bytes()[m.offset-l.base : n]))

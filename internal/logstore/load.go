@@ -17,7 +17,7 @@ import (
 // Size returns the disk use of the log in dir: the Stats.Disk that Open would give.
 func Size(dir string) (total int64) {
 	segments, _, _ := listSegments(dir) // a folder that cannot be read has no size
-	return (&store{segments: segments}).disk()
+	return diskUse(segments)
 }
 
 // listSegments returns the segments in dir, oldest first, and the name of the newest index.

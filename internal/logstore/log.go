@@ -40,7 +40,7 @@ type Options struct {
 	// Rows is the height of the editable screenful; 0 means 43.
 	Rows int
 	// Grew, if set, is told of each change in disk use after Open. It is called without the log's
-	// lock, from Write, Close, Shrink or a timer, and possibly from several of them at once.
+	// lock, from Write, Sync, Close, Shrink or a timer, and possibly from several of them at once.
 	Grew func(delta int64)
 }
 
@@ -57,25 +57,30 @@ type Stats struct {
 
 // A Log is a session's clean text. It is safe for concurrent use.
 //
-// The text before base is final and on disk. The rest is in the editor, and readers copy it from there.
+// The text before base is final and on disk. The rest is in memory, and readers copy it from there.
+// The only file I/O under mu is the writing of the log: readers open files without it, and
+// cleanUp closes and deletes files without it.
 type Log struct {
 	grew    func(int64)
 	readErr atomic.Pointer[error] // of the latest read from disk
 
+	cleanupMu sync.Mutex // It is held throughout cleanUp, and is taken before mu.
+
 	mu       sync.Mutex
 	store    store
 	text     terminal.Text
-	base     int64  // offset of text.buf
-	marks    []mark // of text.buf; the first is at base
+	base     int64  // offset of text.Bytes()
+	marks    []mark // of text.Bytes(); the first is at base
 	stream   Stream // owner of the editable text
 	cleaners [2]terminal.Cleaner
 	rewrites rewrites
 
-	timer    *time.Timer
-	unsaved  bool // the timer is set
-	failing  bool // the last flush failed, so only the timer tries again
-	err      error
-	reported int64 // disk use as grew knows it
+	draft      draft
+	flushTimer *time.Timer // It is set from a change until the next flush.
+	unsaved    bool        // The text has changed since the last flush or Sync.
+	failing    bool        // The last write failed, so Write leaves the next try to the timer or Sync.
+	err        error
+	reported   int64 // This is the disk use that grew was last told.
 }
 
 // Open opens the log in dir, or an empty one. It creates nothing until there is output.
@@ -104,7 +109,7 @@ func (l *Log) Write(s Stream, raw []byte) {
 			continue
 		}
 		if !l.failing {
-			l.noteFlush(l.commit())
+			l.recordWrite(l.commit())
 		}
 		if l.failing && l.text.FinalLen()+len(l.marks)*markSize > maxBacklog {
 			l.loseBacklog(min(l.text.FinalLen(), maxBacklog) / 2)
@@ -139,9 +144,12 @@ func (l *Log) change(s Stream, edit func()) {
 		startsLine && (m.micros-last.micros >= markMicros || m.micros < last.micros) {
 		l.addMark(m)
 	}
-	if !l.unsaved {
-		l.unsaved = true
-		l.timer = time.AfterFunc(flushDelay, l.flushLater)
+	if l.base+int64(changedFrom) < l.draft.end {
+		l.draft = draft{}
+	}
+	l.unsaved = true
+	if l.flushTimer == nil {
+		l.flushTimer = time.AfterFunc(flushDelay, l.onFlushTimer)
 	}
 }
 
@@ -192,16 +200,20 @@ func (l *Log) Close() error {
 // Shrink drops the oldest segments until it has freed that many bytes, or only editable text is left.
 func (l *Log) Shrink(bytes int64) (freed int64) {
 	l.mu.Lock()
-	defer l.unlock()
 	l.flush()
 	before := l.store.disk()
 	l.store.dropTo(before - bytes)
-	if l.store.disk() > before-bytes && l.store.retire(l.marks[0]) {
+	if diskUse(l.store.segments) > before-bytes && l.store.retire(l.marks[0]) {
 		l.store.dropTo(0)
-		l.unsaved = true // the editable text went with its segment
+		l.unsaved = true // The draft went with its segment.
 		l.flush()
 	}
-	return max(before-l.store.disk(), 0)
+	kept := diskUse(l.store.segments)
+	l.unlock()
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return max(before-kept-diskUse(l.store.obsolete), 0)
 }
 
 // Stats returns the current figures.
@@ -219,14 +231,4 @@ func (l *Log) Stats() Stats {
 		s.Err = *err
 	}
 	return s
-}
-
-// unlock releases the lock and then reports any change in disk use.
-func (l *Log) unlock() {
-	delta := l.store.disk() - l.reported
-	l.reported += delta
-	l.mu.Unlock()
-	if delta != 0 && l.grew != nil {
-		l.grew(delta)
-	}
 }

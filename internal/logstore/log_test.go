@@ -170,7 +170,7 @@ func TestResumeMissesNothing(t *testing.T) {
 			if raw = raw[n:]; len(raw) == 0 {
 				check(l.Close())
 			} else if i%5 == 0 {
-				l.flushLater()
+				l.onFlushTimer()
 			} else if i%3 == 0 {
 				continue
 			}
@@ -227,7 +227,7 @@ func checkPaging(t *rapid.T, dir string) {
 		m.text, m.streams = append(m.text, text...), append(m.streams, slices.Repeat([]Stream{s}, len(text))...)
 		switch rapid.IntRange(0, 9).Draw(t, "then") {
 		case 8:
-			l.flushLater()
+			l.onFlushTimer()
 		case 9:
 			check(l.Close())
 			equal(t, "disk", l.Stats().Disk, Size(dir))
@@ -320,7 +320,7 @@ func TestTimesAndDelayedFlush(t *testing.T) {
 			time.Sleep(time.Second)
 			synctest.Wait()
 		}
-		equal(t, "an idle log holds files or a timer", l.store.text != nil || l.unsaved, false)
+		equal(t, "an idle log holds files or a timer", l.store.text != nil || len(l.store.released) > 0 || l.flushTimer != nil || l.unsaved, false)
 		for _, l := range []*Log{l, openLog(t, dir, Options{})} { // the second is as after a crash
 			var got string
 			for line := range l.Lines(Pos{}, l.End(), Both) {

@@ -25,11 +25,18 @@ type store struct {
 	segments      []segment
 	text, index   *os.File // of the last segment, while output flows
 	dropped, lost int64
+
+	// These wait for Log.cleanUp.
+	released   []*os.File
+	obsolete   []segment
+	cleanupDue bool
 }
 
-func (s *store) disk() (total int64) {
-	for i := range s.segments {
-		total += s.segments[i].textDisk + s.segments[i].indexDisk
+func (s *store) disk() int64 { return diskUse(s.segments) + diskUse(s.obsolete) }
+
+func diskUse(segments []segment) (total int64) {
+	for i := range segments {
+		total += segments[i].textDisk + segments[i].indexDisk
 	}
 	return total
 }
@@ -81,8 +88,8 @@ func (s *store) append(text []byte, marks []mark) error {
 	return err
 }
 
-// draft saves the editable text, which begins at start, in place of the last draft.
-func (s *store) draft(text []byte, marks []mark, start mark) error {
+// replaceDraft saves text, which begins at start, in place of the last draft.
+func (s *store) replaceDraft(text []byte, marks []mark, start mark) error {
 	if seg := s.endingAt(start.offset); len(text) == 0 && (seg == nil || seg.textDisk == seg.size && seg.indexDisk <= markPosition(seg.marks)) {
 		return nil
 	}
@@ -92,6 +99,16 @@ func (s *store) draft(text []byte, marks []mark, start mark) error {
 	}
 	defer s.applyLimit()
 	return seg.truncate(seg.size+int64(len(text)), seg.marks+int64(len(marks)))
+}
+
+// extendDraft adds text to the draft, which ends at offset, and leaves the index alone.
+func (s *store) extendDraft(text []byte, offset int64) error {
+	seg := &s.segments[len(s.segments)-1]
+	if err := s.openFiles(seg.path); err != nil {
+		return err
+	}
+	defer s.applyLimit()
+	return writeAt(s.text, text, offset-seg.offset, &seg.textDisk)
 }
 
 // write puts text and marks after the final text of the last segment.
@@ -198,19 +215,29 @@ func (s *store) closeFiles() {
 	s.text, s.index = nil, nil
 }
 
+// releaseFiles leaves the closing of the files to Log.cleanUp.
+func (s *store) releaseFiles() {
+	if s.text != nil {
+		s.released = append(s.released, s.text, s.index)
+	}
+	s.text, s.index, s.cleanupDue = nil, nil, true
+}
+
 func (s *store) applyLimit() {
 	if s.limit > 0 {
 		s.dropTo(s.limit)
 	}
 }
 
-// dropTo removes the oldest segments, but not the last, until at most size bytes are in use.
-// One that cannot be removed (on Windows, while it is being read) goes at a later call.
+// dropTo drops the oldest segments, but not the last, until the rest use at most size bytes.
+// It leaves the deleting of their files to Log.cleanUp.
 func (s *store) dropTo(size int64) {
-	for len(s.segments) > 1 && s.disk() > size && s.segments[0].remove() {
+	for len(s.segments) > 1 && diskUse(s.segments) > size {
 		s.dropped += s.segments[0].size
+		s.obsolete = append(s.obsolete, s.segments[0])
 		s.segments = slices.Delete(s.segments, 0, 1)
 	}
+	s.cleanupDue = s.cleanupDue || len(s.obsolete) > 0
 }
 
 // remove deletes the files and reports whether they are gone.
