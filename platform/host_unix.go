@@ -5,27 +5,45 @@ package platform
 import (
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"os"
+	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/paddock/paddock/platform/internal/keeper"
 )
 
-// maxIdleKeepers is how many keepers wait for a next tree. Reusing one saves
-// most of the cost of a short command.
-const maxIdleKeepers = 2
+const (
+	// maxIdleKeepers is how many keepers wait for a next tree. Reusing one saves
+	// most of the cost of a short command.
+	maxIdleKeepers = 2
+	// pingTimeout is how long an idle keeper has to answer before it is replaced.
+	// It can be short, because replacing a keeper that was merely slow does no harm.
+	pingTimeout = 500 * time.Millisecond
+	// reapTimeout bounds the wait for a killed keeper, which lasts for as long as the
+	// keeper is frozen or a debugger holds it.
+	reapTimeout = 5 * time.Second
+)
 
 // A Host starts trees. If this process dies, they end.
 type Host struct {
 	adopt bool
-	// Keepers read the lifeline, and see its end when held is closed.
-	lifeline, held *os.File
+	// Keepers read the lifeline, and see its end when the writer is closed.
+	lifeline, lifelineWriter *os.File
+	childChanged             chan os.Signal
+	// Tests replace these two.
+	startKeeper  func(lifeline *os.File) (*keeperProcess, error)
+	startTimeout time.Duration
+
+	// starting is read-locked from before a keeper starts until it is in keepers. So
+	// keepers start side by side, and whoever holds the write lock knows every one.
+	// It is taken before mu.
+	starting sync.RWMutex
 
 	mu      sync.Mutex
-	keepers map[int]bool // by pid
+	keepers map[int]*keeperProcess // These are all that have not been reaped, by pid.
 	idle    []*keeperProcess
 	closed  bool
 }
@@ -39,145 +57,125 @@ func NewHost(adopt bool) (*Host, error) {
 			return nil, fmt.Errorf("cannot adopt orphans: %w", err)
 		}
 	}
-	lifeline, held, err := os.Pipe()
+	lifeline, lifelineWriter, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	return &Host{adopt: adopt, lifeline: lifeline, held: held, keepers: map[int]bool{}}, nil
+	h := &Host{
+		adopt: adopt, lifeline: lifeline, lifelineWriter: lifelineWriter, childChanged: make(chan os.Signal, 1),
+		startKeeper: startKeeper, startTimeout: startTimeout, keepers: map[int]*keeperProcess{},
+	}
+	signal.Notify(h.childChanged, syscall.SIGCHLD)
+	go h.resumeStoppedKeepers()
+	return h, nil
+}
+
+// resumeStoppedKeepers keeps busy keepers running until the host closes, because a
+// stopped one would report neither a start nor an end. SIGCHLD does not say which
+// child has stopped, so all of them are resumed. An idle one is resumed when it is taken.
+func (h *Host) resumeStoppedKeepers() {
+	for range h.childChanged {
+		h.mu.Lock()
+		for _, k := range h.keepers {
+			if !slices.Contains(h.idle, k) {
+				k.resume()
+			}
+		}
+		h.mu.Unlock()
+	}
 }
 
 // Close kills the trees that are left, without waiting for them.
 func (h *Host) Close() {
+	h.starting.Lock() // A keeper that is starting still needs the lifeline.
 	h.mu.Lock()
-	idle := h.idle
+	idle, wasClosed := h.idle, h.closed
 	h.idle, h.closed = nil, true
 	h.mu.Unlock()
-	_ = h.held.Close()
+	h.starting.Unlock()
+	if wasClosed {
+		return
+	}
+	signal.Stop(h.childChanged)
+	close(h.childChanged)
+	_ = h.lifelineWriter.Close()
 	_ = h.lifeline.Close()
 	for _, k := range idle {
 		h.discard(k)
 	}
 }
 
-type keeperProcess struct {
-	process *os.Process
-	pid     int
-	conn    *net.UnixConn
-	census  *net.UnixConn // where keeper.Traces
-}
-
-func (k *keeperProcess) next() (keeper.Event, error) {
-	var data [keeper.EventSize]byte
-	_, err := io.ReadFull(k.conn, data[:])
-	return keeper.DecodeEvent(data), err
-}
-
-func (k *keeperProcess) ask(request keeper.Request, files [3]int) (keeper.Event, error) {
-	data := request.Encode()
-	n, _, err := k.conn.WriteMsgUnix(data, syscall.UnixRights(files[:]...), nil)
-	if err == nil && n < len(data) {
-		_, err = k.conn.Write(data[n:])
-	}
-	if err != nil {
-		return keeper.Event{}, errors.Join(errNotDelivered, err)
-	}
-	return k.next()
-}
-
-var errNotDelivered = errors.New("the keeper has gone")
-
-// launch has a keeper start the program, and returns both.
+// launch has a keeper start the program, and returns the keeper and the program's pid.
+// At most one keeper ever gets the whole request, so the program cannot start twice.
+// If that keeper does not answer, it is ended with whatever it has started.
 func (h *Host) launch(request keeper.Request, files [3]int) (*keeperProcess, int, error) {
 	for {
 		k, reused, err := h.take()
 		if err != nil {
 			return nil, 0, fmt.Errorf("cannot start a keeper: %w", err)
 		}
-		event, err := k.ask(request, files)
-		switch {
-		case err != nil:
-			h.discard(k)
-			if reused && errors.Is(err, errNotDelivered) {
-				continue
-			}
-			h.endOrphans(Tag(request.Tag))
-			return nil, 0, fmt.Errorf("its keeper died: %w", err)
-		case event.Kind == keeper.Failed:
+		event, err := k.ask(request.Encode(), files[:], h.startTimeout)
+		if err == nil && event.Kind == keeper.Failed {
 			h.release(k)
 			return nil, 0, syscall.Errno(event.Value)
 		}
-		return k, event.Value, nil
+		if err == nil {
+			return k, event.Value, nil
+		}
+		h.discard(k)
+		if reused && errors.Is(err, errNotDelivered) {
+			continue
+		}
+		h.endOrphans(Tag(request.Tag))
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			return nil, 0, startTimedOut(h.startTimeout)
+		}
+		return nil, 0, fmt.Errorf("its keeper died: %w", err)
 	}
 }
 
+// take returns an idle keeper that answers, or else a new one.
 func (h *Host) take() (k *keeperProcess, reused bool, err error) {
-	// Held while the keeper starts, so that it is never taken for an orphan.
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.closed {
-		return nil, false, errors.New("the host is closed")
+	for idle := h.popIdle(); idle != nil; idle = h.popIdle() {
+		idle.resume()
+		if idle.answersPing() {
+			return idle, true, nil
+		}
+		go h.discard(idle)
 	}
-	if n := len(h.idle); n > 0 {
-		k, h.idle = h.idle[n-1], h.idle[:n-1]
-		return k, true, nil
-	}
-	if k, err = startKeeper(h.lifeline); err == nil {
-		h.keepers[k.pid] = true
-	}
+	k, err = h.addKeeper()
 	return k, false, err
 }
 
-func startKeeper(lifeline *os.File) (k *keeperProcess, err error) {
-	binary, err := ownBinary()
+func (h *Host) popIdle() *keeperProcess {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.idle) == 0 {
+		return nil
+	}
+	k := h.idle[len(h.idle)-1]
+	h.idle = h.idle[:len(h.idle)-1]
+	return k
+}
+
+func (h *Host) addKeeper() (*keeperProcess, error) {
+	h.starting.RLock()
+	defer h.starting.RUnlock()
+	h.mu.Lock()
+	closed := h.closed
+	h.mu.Unlock()
+	if closed {
+		return nil, errHostClosed
+	}
+	k, err := h.startKeeper(h.lifeline)
 	if err != nil {
 		return nil, err
 	}
-	k = new(keeperProcess)
-	// Go opens /dev/null in place of the three descriptors that are left closed.
-	files := []*os.File{nil, nil, nil, nil, lifeline, nil}
-	k.conn, files[3], err = socketPair()
-	defer files[3].Close()
-	if err == nil && keeper.Traces {
-		k.census, files[5], err = socketPair()
-		defer files[5].Close()
-	}
-	if err == nil {
-		k.process, err = os.StartProcess(binary, []string{keeper.Name}, &os.ProcAttr{
-			Dir: "/", Env: []string{"GOMAXPROCS=2"}, Files: files, Sys: &syscall.SysProcAttr{Setsid: true},
-		})
-	}
-	if err != nil {
-		k.hangUp()
-		return nil, err
-	}
-	k.pid = k.process.Pid
+	h.mu.Lock()
+	h.keepers[k.pid] = k
+	h.mu.Unlock()
+	k.resume() // It may have been stopped before resumeStoppedKeepers could know of it.
 	return k, nil
-}
-
-func socketPair() (ours *net.UnixConn, theirs *os.File, err error) {
-	syscall.ForkLock.RLock()
-	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err == nil {
-		syscall.CloseOnExec(pair[0])
-		syscall.CloseOnExec(pair[1])
-	}
-	syscall.ForkLock.RUnlock()
-	if err != nil {
-		return nil, nil, err
-	}
-	file := os.NewFile(uintptr(pair[0]), "keeper")
-	defer file.Close()
-	conn, err := net.FileConn(file)
-	ours, _ = conn.(*net.UnixConn)
-	return ours, os.NewFile(uintptr(pair[1]), "owner"), err
-}
-
-func (k *keeperProcess) hangUp() {
-	for _, conn := range []*net.UnixConn{k.conn, k.census} {
-		if conn != nil {
-			_ = conn.Close()
-		}
-	}
 }
 
 // release takes back a keeper whose tree is empty.
@@ -193,12 +191,22 @@ func (h *Host) release(k *keeperProcess) {
 	}
 }
 
-// discard ends a keeper that is idle or dead.
+// discard kills a keeper, and waits until it has gone or reapTimeout has passed.
 func (h *Host) discard(k *keeperProcess) {
 	k.hangUp()
 	_ = k.process.Kill()
-	_, _ = k.process.Wait()
-	h.mu.Lock()
-	delete(h.keepers, k.pid)
-	h.mu.Unlock()
+	reaped := make(chan struct{})
+	go func() {
+		defer close(reaped)
+		_, _ = k.process.Wait()
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if h.keepers[k.pid] == k { // A new keeper may have the pid by now.
+			delete(h.keepers, k.pid)
+		}
+	}()
+	select {
+	case <-reaped:
+	case <-time.After(reapTimeout):
+	}
 }

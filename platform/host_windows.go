@@ -2,6 +2,7 @@ package platform
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strconv"
@@ -17,8 +18,10 @@ import (
 
 // A Host starts trees. If this process dies, they end.
 type Host struct {
-	mu  sync.Mutex
-	job job // around every keeper and tree; 0 once closed
+	startTimeout time.Duration // Tests replace it.
+
+	mu  sync.RWMutex
+	job job // It holds every keeper and tree, and is 0 once the host is closed.
 }
 
 // NewHost returns a Host. Its argument matters on Linux only: here no process
@@ -28,7 +31,7 @@ func NewHost(bool) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{job: j}, nil
+	return &Host{job: j, startTimeout: startTimeout}, nil
 }
 
 // Close kills the trees that are left, without waiting for them.
@@ -45,12 +48,17 @@ func (h *Host) Close() {
 // Sweep has nothing to do here: Windows ends a Host's job when its owner dies.
 func Sweep(...Tag) Result { return Result{} }
 
-// keeperPatience bounds an order. A console stops answering while nobody reads
-// its output.
-const keeperPatience = 5 * time.Second
+const (
+	// orderTimeout bounds an order. A console stops answering while nobody reads
+	// its output.
+	orderTimeout = 5 * time.Second
+	// resumeInterval is how often a silent keeper is resumed, in case it was suspended.
+	// Windows does not announce a suspension.
+	resumeInterval = 250 * time.Millisecond
+)
 
 type keeperProcess struct {
-	process windows.Handle
+	process member
 	control *os.File
 
 	mu      sync.Mutex
@@ -74,12 +82,13 @@ func (h *Host) startKeeper(console windows.Handle, std [3]windows.Handle) (*keep
 	if err != nil {
 		return nil, err
 	}
-	// No other process may start while the handles can be inherited.
-	syscall.ForkLock.Lock()
-	defer syscall.ForkLock.Unlock()
+	// No console's host may start while the handles can be inherited. Other keepers may,
+	// because each inherits only the handles in its own list.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	defer closeHandles(theirs)
-	h.mu.Lock()
-	defer h.mu.Unlock()
+	h.mu.RLock()
+	defer h.mu.RUnlock()
 
 	flags, inherited := uint32(windows.EXTENDED_STARTUPINFO_PRESENT|windows.CREATE_UNICODE_ENVIRONMENT), []windows.Handle{theirs}
 	if console != 0 {
@@ -100,7 +109,7 @@ func (h *Host) startKeeper(console windows.Handle, std [3]windows.Handle) (*keep
 	startup.StdInput, startup.StdOutput, startup.StdErr = std[0], std[1], std[2]
 	var created windows.ProcessInformation
 	if h.job == 0 {
-		err = errors.New("the host is closed")
+		err = errHostClosed
 	} else if err == nil {
 		err = windows.CreateProcess(windows.StringToUTF16Ptr(binary), windows.StringToUTF16Ptr(keeper.Name+" "+strconv.Itoa(int(theirs))),
 			nil, nil, true, flags, nil, windows.StringToUTF16Ptr(systemProgram("")), &startup.StartupInfo, &created)
@@ -110,27 +119,33 @@ func (h *Host) startKeeper(console windows.Handle, std [3]windows.Handle) (*keep
 		return nil, err
 	}
 	closeHandles(created.Thread)
-	return &keeperProcess{process: created.Process, control: control}, nil
+	return &keeperProcess{process: member{pid: int(created.ProcessId), handle: created.Process}, control: control}, nil
 }
 
 // order has the keeper act on its console.
 func (k *keeperProcess) order(kind keeper.Kind, value int) (int, error) {
-	return k.ask(keeper.Event{Kind: kind, Value: value}.Encode(), time.Now().Add(keeperPatience))
+	return k.ask(keeper.Event{Kind: kind, Value: value}.Encode(), orderTimeout)
 }
 
 var errNoKeeper = errors.New("its keeper does not answer")
 
-func (k *keeperProcess) ask(message []byte, deadline time.Time) (int, error) {
+// ask sends a message and returns the value of its answer. If the time runs out,
+// the error is also os.ErrDeadlineExceeded.
+func (k *keeperProcess) ask(message []byte, timeout time.Duration) (int, error) {
+	deadline := time.Now().Add(timeout)
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	stopResuming := k.keepResuming()
+	defer stopResuming()
 	_ = k.control.SetDeadline(deadline)
 	if _, err := k.control.Write(message); err != nil {
-		return 0, errNoKeeper
+		return 0, fmt.Errorf("%w: %w", errNoKeeper, err)
 	}
 	var data [keeper.EventSize]byte
-	for k.overdue++; k.overdue > 0; k.overdue-- {
+	k.overdue++
+	for ; k.overdue > 0; k.overdue-- {
 		if _, err := io.ReadFull(k.control, data[:]); err != nil {
-			return 0, errNoKeeper
+			return 0, fmt.Errorf("%w: %w", errNoKeeper, err)
 		}
 	}
 	event := keeper.DecodeEvent(data)
@@ -140,8 +155,51 @@ func (k *keeperProcess) ask(message []byte, deadline time.Time) (int, error) {
 	return event.Value, nil
 }
 
+// keepResuming resumes the keeper at every resumeInterval, until stop has returned.
+func (k *keeperProcess) keepResuming() (stop func()) {
+	done, stopped := make(chan struct{}), make(chan struct{})
+	timer := time.AfterFunc(resumeInterval, func() {
+		defer close(stopped)
+		for {
+			_ = k.process.resume()
+			select {
+			case <-done:
+				return
+			case <-time.After(resumeInterval):
+			}
+		}
+	})
+	return func() {
+		close(done)
+		if !timer.Stop() {
+			<-stopped
+		}
+	}
+}
+
+// abandon ends a keeper that did not answer a request, and the program if the keeper
+// has created it. That program has not run, because only the owner resumes it.
+func (h *Host) abandon(k *keeperProcess) {
+	_ = windows.TerminateProcess(k.process.handle, killedStatus)
+	k.process.await(uint32(orderTimeout.Milliseconds()))
+	keeperBorn, _ := k.process.times()
+	h.mu.RLock()
+	list := h.job.members()
+	h.mu.RUnlock()
+	defer list.close()
+	for _, m := range list {
+		// An older process may be the child of an earlier holder of the keeper's pid.
+		if born, _ := m.times(); m.parent() == k.process.pid && born >= keeperBorn {
+			_ = windows.TerminateProcess(m.handle, killedStatus)
+		}
+	}
+}
+
 func (k *keeperProcess) close() {
 	_ = k.control.Close()
-	_ = windows.TerminateProcess(k.process, 0)
-	closeHandles(k.process)
+	_ = windows.TerminateProcess(k.process.handle, 0)
+	k.mu.Lock() // An ask that is under way still uses the handle.
+	defer k.mu.Unlock()
+	closeHandles(k.process.handle)
+	k.process.handle = 0
 }

@@ -80,10 +80,12 @@ func (h *Host) endOrphans(tag Tag) {
 		return
 	}
 	victims{signal: func(sig signals.Signal) (pids []int) {
+		h.starting.Lock() // Otherwise a keeper that is starting would be taken for an orphan.
+		defer h.starting.Unlock()
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		for _, pid := range proc.Children(os.Getpid()) {
-			if h.keepers[pid] {
+			if h.keepers[pid] != nil {
 				continue
 			}
 			// Only this function reaps orphans, so the pid is still this child's.

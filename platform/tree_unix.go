@@ -106,7 +106,7 @@ func (t *Tree) follow(k *keeperProcess) {
 
 // End ends every process of the tree, and returns when they have gone.
 func (t *Tree) End(ladder signals.Ladder) Result {
-	t.withKeeper(func(k *keeperProcess) { _ = k.process.Signal(syscall.SIGCONT) }) // a stopped keeper reaps nothing
+	t.withKeeper((*keeperProcess).resume) // A stopped keeper reaps nothing, and a closed host resumes none.
 	return victims{gone: t.empty, signal: func(sig signals.Signal) []int {
 		if sig == signals.Kill {
 			return t.killEach()

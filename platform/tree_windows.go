@@ -3,6 +3,7 @@ package platform
 import (
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"time"
 
@@ -46,7 +47,7 @@ func (h *Host) Start(spec Spec) (*Tree, error) {
 		err = t.open(h, spec)
 	}
 	if err == nil {
-		root, err = t.launch(request)
+		root, err = t.launch(h, request)
 	}
 	if err != nil {
 		t.job.close()
@@ -63,8 +64,15 @@ func (h *Host) Start(spec Spec) (*Tree, error) {
 
 // launch has the keeper create the program, which is then in the host's job, and
 // adds it to the tree's before its first instruction.
-func (t *Tree) launch(request keeper.Request) (root member, err error) {
-	if root.pid, err = t.keeper.ask(request.Encode(), time.Time{}); err != nil {
+func (t *Tree) launch(h *Host, request keeper.Request) (root member, err error) {
+	root.pid, err = t.keeper.ask(request.Encode(), h.startTimeout)
+	if errors.Is(err, errNoKeeper) {
+		h.abandon(t.keeper)
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return root, startTimedOut(h.startTimeout)
+	}
+	if err != nil {
 		return root, err
 	}
 	if root.handle, err = windows.OpenProcess(memberAccess, false, uint32(root.pid)); err != nil {

@@ -61,24 +61,40 @@ func serve() {
 	}
 }
 
+// receive waits for the next request, and answers pings meanwhile.
 func receive() (request Request, files []int, ok bool) {
 	var head [4]byte
 	rights := make([]byte, syscall.CmsgSpace(3*4))
-	n, rightsLen, _, _, err := syscall.Recvmsg(controlFD, head[:], rights, syscall.MSG_WAITALL)
-	if err != nil || n != len(head) {
-		return request, nil, false
+	for {
+		n, rightsLen, _, _, err := syscall.Recvmsg(controlFD, head[:], rights, syscall.MSG_WAITALL)
+		if errors.Is(err, syscall.EINTR) {
+			continue
+		}
+		if err != nil || n != len(head) {
+			return request, nil, false
+		}
+		if get32(head[:]) > 0 {
+			rights = rights[:rightsLen]
+			break
+		}
+		report(Event{Kind: Ready})
 	}
-	if messages, _ := syscall.ParseSocketControlMessage(rights[:rightsLen]); len(messages) == 1 {
+	if messages, _ := syscall.ParseSocketControlMessage(rights); len(messages) == 1 {
 		files, _ = syscall.ParseUnixRights(&messages[0])
 	}
 	for _, fd := range files {
 		syscall.CloseOnExec(fd)
 	}
 	data := make([]byte, get32(head[:]))
-	for rest := data; len(rest) > 0; rest = rest[n:] {
-		if n, _ = syscall.Read(controlFD, rest); n <= 0 {
+	for rest := data; len(rest) > 0; {
+		n, err := syscall.Read(controlFD, rest)
+		if errors.Is(err, syscall.EINTR) {
+			continue
+		}
+		if n <= 0 {
 			return request, nil, false
 		}
+		rest = rest[n:]
 	}
 	return decodeRequest(data), files, len(files) == 3
 }

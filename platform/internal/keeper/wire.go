@@ -29,6 +29,10 @@ func (r Request) Encode() []byte {
 	return data
 }
 
+// Ping returns a message that asks an idle keeper on Unix for a Ready event and nothing
+// else. It is a request of length zero.
+func Ping() []byte { return make([]byte, 4) }
+
 func decodeRequest(data []byte) Request {
 	var words []string
 	for word := range bytes.SplitSeq(data[:len(data)-1], []byte{0}) {
@@ -50,6 +54,7 @@ const (
 	Exited               // Value is the status; other processes remain
 	Finished             // Value is the status; none remains
 	Empty                // the last process has gone
+	Ready                // the answer to Ping
 )
 
 // An Event is a keeper's report to its owner.

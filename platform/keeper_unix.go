@@ -1,0 +1,115 @@
+//go:build unix
+
+package platform
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/paddock/paddock/platform/internal/keeper"
+)
+
+// A keeperProcess is the owner's side of a keeper.
+type keeperProcess struct {
+	process *os.Process
+	pid     int
+	conn    *net.UnixConn
+	census  *net.UnixConn // It is nil unless keeper.Traces.
+}
+
+// errNotDelivered means that a keeper did not get the whole of a request, and so
+// cannot have acted on it.
+var errNotDelivered = errors.New("the request was not delivered")
+
+func startKeeper(lifeline *os.File) (k *keeperProcess, err error) {
+	binary, err := ownBinary()
+	if err != nil {
+		return nil, err
+	}
+	k = new(keeperProcess)
+	// Go opens /dev/null in place of the three descriptors that are left closed.
+	files := []*os.File{nil, nil, nil, nil, lifeline, nil}
+	k.conn, files[3], err = socketPair()
+	defer files[3].Close()
+	if err == nil && keeper.Traces {
+		k.census, files[5], err = socketPair()
+		defer files[5].Close()
+	}
+	if err == nil {
+		k.process, err = os.StartProcess(binary, []string{keeper.Name}, &os.ProcAttr{
+			Dir: "/", Env: []string{"GOMAXPROCS=2"}, Files: files, Sys: &syscall.SysProcAttr{Setsid: true},
+		})
+	}
+	if err != nil {
+		k.hangUp()
+		return nil, err
+	}
+	k.pid = k.process.Pid
+	return k, nil
+}
+
+// next waits for the keeper's next event.
+func (k *keeperProcess) next() (keeper.Event, error) {
+	var data [keeper.EventSize]byte
+	_, err := io.ReadFull(k.conn, data[:])
+	return keeper.DecodeEvent(data), err
+}
+
+// ask sends a message with descriptors to an idle keeper, and returns its answer.
+// After an error the keeper must be discarded, because its answer may yet come.
+func (k *keeperProcess) ask(message []byte, files []int, timeout time.Duration) (keeper.Event, error) {
+	_ = k.conn.SetDeadline(time.Now().Add(timeout))
+	defer func() { _ = k.conn.SetDeadline(time.Time{}) }()
+	var rights []byte
+	if len(files) > 0 {
+		rights = syscall.UnixRights(files...)
+	}
+	n, _, err := k.conn.WriteMsgUnix(message, rights, nil)
+	if err == nil && n < len(message) {
+		_, err = k.conn.Write(message[n:])
+	}
+	if err != nil {
+		return keeper.Event{}, fmt.Errorf("%w: %w", errNotDelivered, err)
+	}
+	return k.next()
+}
+
+// answersPing reports whether an idle keeper is alive and runs.
+func (k *keeperProcess) answersPing() bool {
+	event, err := k.ask(keeper.Ping(), nil, pingTimeout)
+	return err == nil && event.Kind == keeper.Ready
+}
+
+// resume lets a stopped keeper go on, and does nothing to one that runs.
+func (k *keeperProcess) resume() { _ = k.process.Signal(syscall.SIGCONT) }
+
+func socketPair() (ours *net.UnixConn, theirs *os.File, err error) {
+	syscall.ForkLock.RLock()
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err == nil {
+		syscall.CloseOnExec(pair[0])
+		syscall.CloseOnExec(pair[1])
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return nil, nil, err
+	}
+	file := os.NewFile(uintptr(pair[0]), "keeper")
+	defer file.Close()
+	conn, err := net.FileConn(file)
+	ours, _ = conn.(*net.UnixConn)
+	return ours, os.NewFile(uintptr(pair[1]), "owner"), err
+}
+
+func (k *keeperProcess) hangUp() {
+	for _, conn := range []*net.UnixConn{k.conn, k.census} {
+		if conn != nil {
+			_ = conn.Close()
+		}
+	}
+}
