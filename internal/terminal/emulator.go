@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -29,25 +28,13 @@ type emulator struct {
 }
 
 func newEmulator(cols, rows int) *emulator {
-	e := &emulator{term: vt.NewEmulator(cols, rows), pendingWrap: new(bool)}
+	e := &emulator{term: vt.NewEmulator(cols, rows)}
 	// Screen answers queries. With this pipe closed, x/vt's own answers cannot block.
 	if pipe, ok := e.term.InputPipe().(io.Closer); ok {
 		pipe.Close()
 	}
-	// x/vt does not export its pending wrap, which wide characters need, its 4 MiB buffer for strings,
-	// which it is never given, or a way to turn off both scrollbacks. A test notices if they move.
-	fields := reflect.ValueOf(e.term).Elem()
-	if f := fields.FieldByName("atPhantom"); f.Kind() == reflect.Bool {
-		e.pendingWrap = (*bool)(f.Addr().UnsafePointer())
-	}
-	if f := fields.FieldByName("parser"); f.IsValid() && f.Type() == reflect.TypeFor[*ansi.Parser]() {
-		(*ansi.Parser)(f.UnsafePointer()).SetDataSize(64)
-	}
-	if f := fields.FieldByName("scrs"); f.IsValid() && f.Type() == reflect.TypeFor[[2]vt.Screen]() {
-		for i := range 2 {
-			(*vt.Screen)(f.Index(i).Addr().UnsafePointer()).SetScrollback(nil)
-		}
-	}
+	e.pendingWrap = pendingWrapOf(e.term)
+	dropUnusedMemory(e.term)
 	return e
 }
 

@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -165,14 +164,6 @@ func TestRepaintHasScrollback(t *testing.T) {
 	equal(t, "screen", viewer.String(), "19\n20\nred")
 	equal(t, "scrollback", viewer.ScrollbackLen(), 18)
 	equal(t, "colour", viewer.CellAt(0, 2).Style.Fg == ansi.Red, true)
-}
-
-func TestEmulatorReachesWhatVTHides(t *testing.T) {
-	e := newEmulator(2, 2)
-	e.sendString("ab")
-	equal(t, "pending wrap", *e.pendingWrap, true)
-	equal(t, "scrollback", e.term.Scrollback() == nil, true)
-	equal(t, "string buffer", reflect.ValueOf(e.term).Elem().FieldByName("parser").Elem().FieldByName("data").Cap(), 64)
 }
 
 func screenOutput() *rapid.Generator[[]byte] {
