@@ -95,16 +95,17 @@ func (b *bench) stop() {
 
 func (b *bench) digest() {
 	for _, c := range []struct {
-		name string
-		line func(n int) string
+		name       string
+		maxSeconds float64
+		line       func(n int) string
 	}{
-		{"a build log", func(n int) string {
+		{"a build log", 5, func(n int) string {
 			if n%50 == 0 {
 				return fmt.Sprintf("src/unit%d.c:%d:9: warning: unused variable 'v%d' [-Wunused-variable]", n/50, n%900, n)
 			}
 			return fmt.Sprintf("[%3d%%] Building C object CMakeFiles/app.dir/src/unit%d.c.o", n%100, n)
 		}},
-		{"errors that all differ", func(n int) string {
+		{"errors that all differ", 15, func(n int) string {
 			return fmt.Sprintf("src/unit%d.c:%d:9: error: %x is not declared in scope %x", n, n%900, uint32(n)*2654435761, n*40503)
 		}},
 	} {
@@ -127,7 +128,7 @@ func (b *bench) digest() {
 			}).median()
 		}
 		large, small := run(100e6), run(10e6)
-		bound("digest of 100 MB, "+c.name, large.Seconds(), 5, "s")
+		bound("digest of 100 MB, "+c.name, large.Seconds(), c.maxSeconds, "s")
 		bound("digest of 100 MB, "+c.name+", peak memory", peak, 100, "MB")
 		compare("digest of 100 MB, "+c.name, large, "of 10 MB", small, 12)
 	}

@@ -84,19 +84,3 @@ func BenchmarkFirstDigest(b *testing.B) {
 		newDigest(b)
 	}
 }
-
-// BenchmarkFind shows what the backtracker gains over package regexp.
-func BenchmarkFind(b *testing.B) {
-	e := compile(builtin(b, "GCC-Warning").Regex)
-	line := []byte("/home/dev/app/m1.c:1:35: warning: unused variable ‘tmp1’ [-Wunused-variable]")
-	b.Run("backtracker", func(b *testing.B) {
-		for m := new(match); b.Loop(); {
-			e.find(m.aim(line))
-		}
-	})
-	b.Run("regexp", func(b *testing.B) {
-		for b.Loop() {
-			e.re.FindSubmatchIndex(line)
-		}
-	})
-}

@@ -26,13 +26,12 @@ func TestDecode(t *testing.T) {
 		}
 	}
 	for _, text := range []string{"", "ok\n", strings.Repeat("a.c:1: error: ‘é’ 💥 ошибка\r\n", 300)} {
-		for _, mark := range []string{"", "\ufeff"} {
-			check("UTF-8", mark+text, text)
-			check("UTF-16LE", inUTF16(mark+text, binary.LittleEndian), text)
-			check("UTF-16BE", inUTF16(mark+text, binary.BigEndian), text)
-		}
+		check("UTF-8", text, text)
+		check("UTF-8 with a mark", "\ufeff"+text, text)
+		check("UTF-16LE", inUTF16("\ufeff"+text, binary.LittleEndian), text)
+		check("UTF-16BE", inUTF16("\ufeff"+text, binary.BigEndian), text)
 	}
-	for _, raw := range []string{"x", "one\x00two\x00three\x00", "caf\xe9", "\x00\x00\x00\x00error: no"} {
+	for _, raw := range []string{"x", "o\x00k\x00\n\x00", "one\x00two\x00three\x00", "caf\xe9", "\x00\x00\x00\x00error: no"} {
 		check("other bytes", raw, raw)
 	}
 	check("cut short", inUTF16("\ufeffok", binary.LittleEndian)+"x", "ok\ufffd")

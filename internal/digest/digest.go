@@ -17,14 +17,12 @@ const (
 type Digest struct {
 	banks   []bank
 	lines   int64
-	match   match
 	context context
 	groups  grouper
 	// open is the latest finding. It is not yet in a group while waiting, the
 	// number of lines in which its detail may still come, is above zero.
 	open    finding
 	waiting int
-	scratch match
 }
 
 // Digest starts the digest of a log.
@@ -39,28 +37,32 @@ func (d *Digest) Add(number int64, line []byte) {
 	if len(line) > maxLine {
 		line = line[:runeStart(line, maxLine)]
 	}
-	r := firstMatch(d.banks, line, &d.match)
-	if r != nil && d.isNoise(r, line) {
+	r, found := firstMatch(d.banks, line)
+	if r != nil && r.isNoise(line) {
 		r = nil
 	}
+	var detail match
+	isDetail := false
+	if d.waiting > 0 && (r == nil || r.Fallback) {
+		detail, isDetail = d.open.rule.detail().find(line)
+	}
 	switch {
-	case d.waiting > 0 && (r == nil || r.Fallback) && d.open.rule.detail().find(d.scratch.aim(line)):
-		d.open.complete(number, &d.scratch)
+	case isDetail:
+		d.open.complete(number, &detail)
 		d.settle()
 	case r != nil:
 		d.settle()
-		d.begin(r, number)
+		d.begin(r, number, &found)
 	case d.waiting == 1:
 		d.settle()
 	case d.waiting > 1:
 		d.waiting--
 	}
 	d.context.observe(number, line)
-	d.match.line, d.scratch.line = nil, nil
 }
 
-func (d *Digest) begin(r *rule, number int64) {
-	d.open.start(r, number, &d.match)
+func (d *Digest) begin(r *rule, number int64, m *match) {
+	d.open.start(r, number, m)
 	d.context.complete(&d.open)
 	d.waiting = detailLines
 	if r.Detail == "" || len(d.open.detail) > 0 || d.open.rank == rankConsequence {
@@ -79,8 +81,9 @@ func (d *Digest) settle() {
 	}
 }
 
-func (d *Digest) isNoise(r *rule, line []byte) bool {
-	return r.Fallback && isExcerpt(line) || r.Ignore != "" && r.ignore().find(d.scratch.aim(line))
+// isNoise reports whether a line that the rule matches is no diagnostic after all.
+func (r *rule) isNoise(line []byte) bool {
+	return r.Fallback && isExcerpt(line) || r.Ignore != "" && r.ignore().matches(line)
 }
 
 // isExcerpt recognises source code that a compiler quotes, as in

@@ -67,7 +67,7 @@ func (f *finding) start(r *rule, number int64, m *match) {
 	f.rank = rankOf(string(f.fields[severityField]), rankOf(r.Severity, rankError))
 	switch {
 	case f.rank != rankError:
-	case r.Consequence != "" && r.consequence().find(m):
+	case r.Consequence != "" && r.consequence().matches(m.line):
 		f.rank = rankConsequence
 	case r.Loose:
 		f.rank = rankLooseError

@@ -52,19 +52,16 @@ func newBanks(table []entry) []bank {
 	return banks
 }
 
-// firstMatch returns the first rule that matches line, or nil. The match's
-// groups are left in m.
-func firstMatch(banks []bank, line []byte, m *match) *rule {
+// firstMatch returns the first rule that matches line, and its match. The rule is nil
+// if there is none.
+func firstMatch(banks []bank, line []byte) (*rule, match) {
 	for _, b := range banks {
-		set := b.filter.candidates(line)
-		if set != 0 {
-			m.aim(line)
-		}
-		for ; set != 0; set &= set - 1 {
-			if r := b.rules[bits.TrailingZeros64(set)]; r.main().find(m) {
-				return r
+		for set := b.filter.candidates(line); set != 0; set &= set - 1 {
+			r := b.rules[bits.TrailingZeros64(set)]
+			if m, found := r.main().find(line); found {
+				return r, m
 			}
 		}
 	}
-	return nil
+	return nil, match{}
 }

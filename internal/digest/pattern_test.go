@@ -88,8 +88,8 @@ func TestEveryPatternHasFixturesAndNearMisses(t *testing.T) {
 				t.Errorf("incomplete entry %+v: %v", e, err)
 			}
 			for _, source := range []string{e.Regex, e.Detail, e.Consequence, e.Ignore} {
-				if compile(source).quick == nil {
-					t.Errorf("the backtracker cannot run %s", source)
+				if _, err := regexp.Compile(source); err != nil {
+					t.Error(err)
 				}
 			}
 			re, wins := regexp.MustCompile(e.Regex), false
@@ -104,7 +104,7 @@ func TestEveryPatternHasFixturesAndNearMisses(t *testing.T) {
 						t.Errorf("%s = %q, want %q, in %q", name, got[name], want, line)
 					}
 				}
-				r := firstMatch(shared.banks(), []byte(line), new(match))
+				r, _ := firstMatch(shared.banks(), []byte(line))
 				wins = wins || r != nil && r.Name == e.Name
 			}
 			if !wins {

@@ -1,6 +1,6 @@
 package digest
 
-import "regexp/syntax"
+import "github.com/paddock/paddock/internal/literals"
 
 const (
 	// filterWidth is how many expressions one prefilter serves: a bit each.
@@ -9,6 +9,8 @@ const (
 	maxClauses = 3
 	// minStrength keeps out further clauses that nearly every line satisfies.
 	minStrength = 9
+	// maxSpellings can be high, because more literals do not slow the automaton.
+	maxSpellings = 300
 )
 
 // satisfied has, for each clause position, a bit per expression.
@@ -21,8 +23,8 @@ func (s *satisfied) add(other *satisfied) {
 }
 
 // prefilter rules expressions out in one pass over a line. It is an
-// Aho-Corasick automaton over the literals that their matches must contain,
-// blind to ASCII case. It never rules out an expression that matches.
+// Aho-Corasick automaton over the literals that their matches must contain.
+// It never rules out an expression that matches.
 type prefilter struct {
 	class [256]uint8 // byte to column; 0 for bytes in no literal
 	width uint32     // columns in a row
@@ -35,32 +37,29 @@ type prefilter struct {
 
 func newPrefilter(sources []string) *prefilter {
 	f := &prefilter{width: 1}
-	literals := map[string]satisfied{}
+	byLiteral := map[string]satisfied{}
 	for i, source := range sources {
-		var needs []clause
-		if re, err := syntax.Parse(source, syntax.Perl); err == nil {
-			needs = requirements(re.Simplify())
-		}
+		needs := literals.Extractor{MaxSpellings: maxSpellings}.Required(source)
 		for n := range maxClauses {
-			if n >= len(needs) || n > 0 && needs[n].strength() < minStrength {
+			if n >= len(needs) || n > 0 && needs[n].Strength() < minStrength {
 				f.given[n] |= 1 << i
 				continue
 			}
 			for _, literal := range needs[n] {
-				s := literals[literal]
+				s := byLiteral[literal]
 				s[n] |= 1 << i
-				literals[literal] = s
+				byLiteral[literal] = s
 			}
 		}
 	}
-	f.assignColumns(literals)
-	f.plant(literals)
-	f.link()
+	f.assignColumns(byLiteral)
+	f.buildTrie(byLiteral)
+	f.linkSuffixes()
 	return f
 }
 
-func (f *prefilter) assignColumns(literals map[string]satisfied) {
-	for literal := range literals {
+func (f *prefilter) assignColumns(byLiteral map[string]satisfied) {
+	for literal := range byLiteral {
 		for _, b := range []byte(literal) {
 			if f.class[b] == 0 {
 				f.class[b] = uint8(f.width)
@@ -68,13 +67,12 @@ func (f *prefilter) assignColumns(literals map[string]satisfied) {
 			}
 		}
 	}
-	copy(f.class['A':'Z'+1], f.class['a':])
 }
 
-// plant builds the trie of literals, with state numbers in the cells.
-func (f *prefilter) plant(literals map[string]satisfied) {
-	f.next, f.ends = make([]uint32, f.width, 3*len(literals)*int(f.width)+int(f.width)), make([]satisfied, 1)
-	for literal, s := range literals {
+// buildTrie builds the trie of literals, with state numbers in the cells.
+func (f *prefilter) buildTrie(byLiteral map[string]satisfied) {
+	f.next, f.ends = make([]uint32, f.width, 3*len(byLiteral)*int(f.width)+int(f.width)), make([]satisfied, 1)
+	for literal, s := range byLiteral {
 		state := uint32(0)
 		for _, b := range []byte(literal) {
 			cell := state*f.width + uint32(f.class[b])
@@ -89,9 +87,9 @@ func (f *prefilter) plant(literals map[string]satisfied) {
 	}
 }
 
-// link fills the trie's empty cells from each state's longest proper suffix,
+// linkSuffixes fills the trie's empty cells from each state's longest proper suffix,
 // and gives the cells their final form.
-func (f *prefilter) link() {
+func (f *prefilter) linkSuffixes() {
 	suffix := make([]uint32, len(f.ends))
 	for queue := []uint32{0}; len(queue) > 0; queue = queue[1:] {
 		state := queue[0]
@@ -120,11 +118,11 @@ func (f *prefilter) link() {
 // candidates returns a bit for each expression that may match line.
 func (f *prefilter) candidates(line []byte) uint64 {
 	seen := f.given
-	cell := f.step(0, edge[0], &seen)
+	cell := f.step(0, literals.Edge[0], &seen)
 	for _, b := range line {
 		cell = f.step(cell, b, &seen)
 	}
-	f.step(cell, edge[0], &seen)
+	f.step(cell, literals.Edge[0], &seen)
 	return seen[0] & seen[1] & seen[2]
 }
 

@@ -284,7 +284,7 @@ func TestPrefilterChangesNoMatch(t *testing.T) {
 	l.print("an ERROR here\nerror\nwarning: x\n\n\u212Aelvin ſign\nÉCOLE\nabab\nfailed 12\nlast Error")
 	for _, pattern := range []string{
 		"error", "(?i)error", "(?i)kelvin sign", "(?i)école", "error|warn", "error|^$", "(ab){2}", "(zz)*ab", "z?ab",
-		`(?i:FAIL)ed \d+`, `r\nw`, "", "^a.*e$", "(?i)ks",
+		`(?i:FAIL)ed \d+`, `r\nw`, "", "^a.*e$", "(?i)ks", "^error$", "^an", "Error$", "ERROR", "^(error|abab)", `d [0-9][0-9]$`,
 	} {
 		re := regexp.MustCompile(pattern)
 		want := describe(func(yield func(Line) bool) {

@@ -4,116 +4,89 @@ import (
 	"bytes"
 	"encoding/binary"
 	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/paddock/paddock/internal/literals"
 )
 
-const maxLiterals = 16
-
-// A literal is text that a match may have to contain. If fold is set it is in lower case.
-type literal struct {
-	text []byte
-	fold bool
-}
+// Each literal costs a pass over the text, so there are few of them.
+const (
+	maxSpellings = 4
+	maxLiterals  = 16
+)
 
 // A prefilter finds the places where a regular expression could match, far faster than it does.
 type prefilter struct {
-	literals    []literal // every match contains one of them
-	found       []int     // where each occurs next
-	text, lower []byte
+	literals  [][]byte // Every match contains one of these.
+	lowerCase bool     // The literals are for the text with its ASCII in lower case.
+
+	text  []byte
+	found []int // This is where in text each literal occurs next.
 }
 
 // newPrefilter returns nil if a match need not contain any particular text.
 func newPrefilter(re *regexp.Regexp) *prefilter {
-	tree, err := syntax.Parse(re.String(), syntax.Perl)
-	if err != nil {
+	clause := bestClause(re, false)
+	// A search in lower case costs a copy of the text, so it must pay for itself.
+	lowered := bestClause(re, true)
+	lowerCase := lowered != nil && (clause == nil || lowered.Strength() > clause.Strength() || len(lowered) < len(clause))
+	if lowerCase {
+		clause = lowered
+	}
+	if clause == nil {
 		return nil
 	}
-	literals := required(tree)
-	if literals == nil {
-		return nil
+	p := &prefilter{lowerCase: lowerCase, found: make([]int, len(clause))}
+	for _, literal := range clause {
+		p.literals = append(p.literals, []byte(literal))
 	}
-	return &prefilter{literals: literals, found: make([]int, len(literals))}
+	return p
 }
 
-// required returns literals of which every match of re contains one, or nil.
-func required(re *syntax.Regexp) (literals []literal) {
-	switch re.Op {
-	case syntax.OpLiteral:
-		return requiredOfLiteral(string(re.Rune), re.Flags&syntax.FoldCase != 0)
-	case syntax.OpCapture, syntax.OpPlus:
-		return required(re.Sub[0])
-	case syntax.OpRepeat:
-		if re.Min > 0 {
-			return required(re.Sub[0])
+// bestClause returns the strongest clause that a prefilter can use, or nil. Its literals have
+// no edges, because the first line of a text has no newline before it.
+func bestClause(re *regexp.Regexp, lowerCase bool) literals.Clause {
+	extractor := literals.Extractor{MaxSpellings: maxSpellings, LowerCase: lowerCase}
+	for _, clause := range extractor.Required(re.String()) {
+		for i, literal := range clause {
+			clause[i] = strings.Trim(literal, literals.Edge)
 		}
-	case syntax.OpConcat:
-		for _, sub := range re.Sub {
-			if other := required(sub); shortest(other) > shortest(literals) {
-				literals = other
-			}
-		}
-	case syntax.OpAlternate:
-		for _, sub := range re.Sub {
-			other := required(sub)
-			if literals = append(literals, other...); other == nil || len(literals) > maxLiterals {
-				return nil
-			}
+		if len(clause) <= maxLiterals && !slices.Contains(clause, "") {
+			return clause
 		}
 	}
-	return literals
+	return nil
 }
 
-func requiredOfLiteral(text string, fold bool) []literal {
-	if !fold {
-		return []literal{{text: []byte(text)}}
-	}
-	// Only ASCII is folded here, and k and s also match the Kelvin sign and the long s.
-	pieces := strings.FieldsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || strings.ContainsRune("kKsS", r) })
-	if len(pieces) == 0 {
-		return nil
-	}
-	longest := slices.MaxFunc(pieces, func(a, b string) int { return len(a) - len(b) })
-	return []literal{{text: []byte(strings.ToLower(longest)), fold: true}}
-}
-
-func shortest(literals []literal) int {
-	if len(literals) == 0 {
-		return 0
-	}
-	return len(slices.MinFunc(literals, func(a, b literal) int { return len(a.text) - len(b.text) }).text)
-}
-
+// reset starts the search of a new text.
 func (p *prefilter) reset(text []byte) {
-	p.text, p.lower = text, p.lower[:0]
-	for i, l := range p.literals {
-		if p.found[i] = -1; l.fold && len(p.lower) == 0 {
-			p.lower = append(p.lower, text...)
-			lowerASCII(p.lower)
-		}
+	if p.lowerCase {
+		text = append(p.text[:0], text...)
+		lowerASCII(text)
+	}
+	p.text = text
+	for i := range p.found {
+		p.found[i] = -1
 	}
 }
 
-// next returns the first index from i on where a literal occurs, or the length of the text.
+// next returns the first index at or after from where a literal occurs, or the length of the text.
 func (p *prefilter) next(from int) int {
-	for i, l := range p.literals {
+	for i, literal := range p.literals {
 		if p.found[i] >= from {
 			continue
 		}
-		text := p.text
-		if l.fold {
-			text = p.lower
-		}
-		p.found[i] = len(text)
-		if n := bytes.Index(text[from:], l.text); n >= 0 {
+		p.found[i] = len(p.text)
+		if n := bytes.Index(p.text[from:], literal); n >= 0 {
 			p.found[i] = from + n
 		}
 	}
 	return slices.Min(p.found)
 }
 
+// lowerASCII puts ASCII letters in lower case, in place and eight bytes at a time. Unlike
+// bytes.ToLower it leaves other characters alone, so that no offset moves.
 func lowerASCII(b []byte) {
 	const eachByte, highBits = 0x0101010101010101, 0x8080808080808080
 	for ; len(b) >= 8; b = b[8:] {

@@ -9,21 +9,15 @@ import (
 	"testing"
 )
 
-// agree checks the two shortcuts, the backtracker and the prefilter, against
-// package regexp.
+// agree checks that the prefilter lets a line through if the expression matches it.
 func agree(t *testing.T, e *expression, filter *prefilter, bit int, line string) {
 	t.Helper()
-	var m match
-	want := e.re.FindStringSubmatchIndex(line)
-	if found := e.find(m.aim([]byte(line))); found != (want != nil) || found && !slices.Equal(m.spans, want) {
-		t.Fatalf("%s on %q: found %v at %v, want %v", e.re, line, found, m.spans, want)
-	}
-	if want != nil && filter.candidates([]byte(line))&(1<<bit) == 0 {
+	if e.matches([]byte(line)) && filter.candidates([]byte(line))&(1<<bit) == 0 {
 		t.Fatalf("the prefilter rules out %s for %q", e.re, line)
 	}
 }
 
-func TestShortcutsAgreeWithRegexpOnFixtures(t *testing.T) {
+func TestPrefilterAgreesWithRegexpOnFixtures(t *testing.T) {
 	logs, _ := filepath.Glob("testdata/tools/*.log")
 	if len(logs) == 0 {
 		t.Fatal("no fixtures")
@@ -48,7 +42,7 @@ func randomRegex(random *rand.Rand, depth int) string {
 	return strings.NewReplacer("X", y, "Y", x).Replace(forms[random.IntN(len(forms))])
 }
 
-func TestShortcutsAgreeWithRegexpOnRandomExpressions(t *testing.T) {
+func TestPrefilterAgreesWithRegexpOnRandomExpressions(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"a", "a", "b", "ab", "B", "A", "é", " ", "K", "\u212a"}
 	for range 1000 {
@@ -64,9 +58,15 @@ func TestShortcutsAgreeWithRegexpOnRandomExpressions(t *testing.T) {
 	}
 }
 
-func TestExponentialSearchIsHandedToRegexp(t *testing.T) {
-	source := `^(a+)+b|(c)`
-	agree(t, compile(source), newPrefilter([]string{source}), 0, strings.Repeat("a", 200)+"c")
+func TestAnchoringChangesNoMatch(t *testing.T) {
+	for _, source := range []string{`^a(b)|^(?<file>c)`, `^a|c`, `(^a|^b)|^\Qc)`, `(?i)^A|^C`} {
+		for _, line := range []string{"ab", "c", "xc", "xab", "c)"} {
+			got, _ := compile(source).find([]byte(line))
+			if want := regexp.MustCompile(source).FindStringSubmatchIndex(line); !slices.Equal(got.spans, want) {
+				t.Errorf("%s on %q: got %v, want %v", source, line, got.spans, want)
+			}
+		}
+	}
 }
 
 func TestOrdinaryLinesReachNoExpression(t *testing.T) {
@@ -77,7 +77,7 @@ func TestOrdinaryLinesReachNoExpression(t *testing.T) {
 	}
 }
 
-func FuzzShortcuts(f *testing.F) {
+func FuzzPrefilter(f *testing.F) {
 	f.Add(`^(?<file>[^:]+):(\d+): (?:fatal )?error: (.+?)$`, "é.c:1: error: x")
 	f.Add(`(?i)warn(ing)?\b`, "\xffWARN")
 	f.Fuzz(func(t *testing.T, source, line string) {
