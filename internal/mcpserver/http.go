@@ -150,13 +150,13 @@ func boundBody(w http.ResponseWriter, r *http.Request) bool {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		return true
 	}
-	var long outline
+	var long oversized
 	for read, rest := len(body), io.LimitReader(r.Body, maxOversize-maxMessage); read > 0; read, _ = io.ReadFull(rest, body) {
 		long.add(body[:read])
 	}
 	var head envelope
 	w.Header().Set("Content-Type", "application/json")
-	if json.Unmarshal(long.kept, &head) != nil || head.ID == nil {
+	if json.Unmarshal(long.envelope(), &head) != nil || head.ID == nil {
 		w.WriteHeader(http.StatusRequestEntityTooLarge)
 	}
 	_ = json.NewEncoder(w).Encode(head.refuseTooLarge()) // A client that has gone needs no answer.

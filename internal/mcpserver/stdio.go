@@ -156,53 +156,26 @@ func (s *stdio) write(message any) {
 	}
 }
 
-// readMessage returns a line, or the outline of one that is over the limit.
+// readMessage returns a line, or the envelope of one that is over the limit.
 func readMessage(in *bufio.Reader) (line []byte, whole bool, err error) {
-	var long *outline
+	var long *oversized
 	for {
 		part, err := in.ReadSlice('\n')
 		if long == nil && len(line)+len(part) > maxMessage+len("\r\n") {
-			long = &outline{}
+			long = &oversized{}
 			long.add(line)
 		}
 		if long != nil {
 			long.add(part)
-			line = long.kept
 		} else {
 			line = append(line, part...)
 		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, long == nil, err
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
 		}
-	}
-}
-
-// An outline is a JSON object with its nested values emptied, which is enough to
-// find the id of a message that is too large to hold.
-type outline struct {
-	kept            []byte
-	depth           int
-	quoted, escaped bool
-}
-
-func (o *outline) add(data []byte) {
-	const enough = 64 << 10
-	for _, c := range data {
-		before := o.depth
-		switch {
-		case o.escaped:
-			o.escaped = false
-		case o.quoted:
-			o.escaped, o.quoted = c == '\\', c != '"'
-		case c == '"':
-			o.quoted = true
-		case c == '{' || c == '[':
-			o.depth++
-		case c == '}' || c == ']':
-			o.depth--
+		if long != nil {
+			return long.envelope(), false, err
 		}
-		if min(before, o.depth) <= 1 && len(o.kept) < enough {
-			o.kept = append(o.kept, c)
-		}
+		return line, true, err
 	}
 }
