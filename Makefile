@@ -10,7 +10,7 @@ RACE ?= $(shell command -v $$($(GO) env CC) >/dev/null && echo -race)
 TARGETS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 FUZZTIME ?= 20s
 
-.PHONY: build install test test-windows lint lint-go cross bench soak fuzz assets
+.PHONY: build install test test-windows lint lint-go lint-api cross bench soak fuzz assets
 
 build:
 	CGO_ENABLED=0 $(GO) build $(BUILD) -o bin/ ./cmd/paddock
@@ -25,7 +25,7 @@ test:
 test-windows:
 	.ci/wine-test
 
-lint: lint-go
+lint: lint-go lint-api
 	.ci/lint-hooks
 	.ci/lint-web
 	shellcheck -x .ci/run .ci/install .ci/wine-test
@@ -37,6 +37,10 @@ lint-go:
 		export CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/}; \
 		$(GO) vet ./... && golangci-lint run ./... || exit; \
 	done
+
+# Fails if an exported name of the last release was removed or changed.
+lint-api:
+	$(GO) run ./internal/apicheck
 
 cross:
 	for target in $(TARGETS); do CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} $(GO) build ./... || exit; done

@@ -55,6 +55,7 @@ func TestImportGraph(t *testing.T) {
 		"internal/toolsets/agentrepl":    "internal/api internal/client internal/render internal/mcptool internal/toolsets/adapter",
 		"internal/daemon":                "signals platform internal/terminal internal/logstore supervisor presets repl webterm internal/api internal/render internal/config internal/digest internal/agentblocks internal/reading internal/traces",
 		"internal/testkit":               "platform",
+		"internal/apicheck":              "",
 		"internal/bench":                 "",
 		"internal/e2e":                   "",
 	}
