@@ -2,70 +2,68 @@ package daemon
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"sync"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/problem"
 	"github.com/paddock/paddock/supervisor"
 )
 
-// An attachment is a person's terminal on a session.
-type attachment struct {
-	*view
-	viewer *supervisor.Viewer
-	size   api.Size
-
-	mu   sync.Mutex
-	over bool // the call has returned, and may emit no more
-}
-
-func (c *call) attach(r api.AttachRequest) (api.Reply, error) {
-	v, err := c.find(r.Target)
+// attach shows a session on a person's terminal, until it ends or they leave.
+func (d *daemon) attach(c *call, r api.AttachRequest) (api.Reply, error) {
+	h, err := d.find(c, r.Target)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	if info := v.session.Info(); !v.session.Live() {
-		return api.Reply{}, fmt.Errorf("session %s has ended (%s): paddock logs shows its output", cmp.Or(info.Name, info.ID), info.Status.State)
+	s := h.session
+	if !s.Live() {
+		info := s.Info()
+		return api.Reply{}, problem.Errorf("session %s has ended (%s): paddock logs shows its output", problem.Session(cmp.Or(info.Name, info.ID)), info.Status.State)
 	}
-	a := &attachment{view: v, viewer: v.session.Attach(0), size: r.Size}
-	defer a.close()
+	a := &attachment{session: s, viewer: s.Attach(0), out: c.out, size: r.Size}
+	defer a.viewer.Close()
 	if !r.ReadOnly {
 		a.fit()
 	}
 	a.viewer.OtherSize = !a.fits()
-	if err := c.emit(api.FrameStarted, []byte(v.session.ID())); err != nil {
+	c.out.announce(s)
+
+	// Input is read only after the first repaint, so that no echo comes before that.
+	err = a.showNext(c.ctx)
+	if err == nil && !r.ReadOnly {
+		go a.forwardInput(c.input)
+	}
+	for err == nil {
+		err = a.showNext(c.ctx)
+	}
+	if !errors.Is(err, io.EOF) {
 		return api.Reply{}, err
 	}
-	for listening := r.ReadOnly; ; {
-		frame, err := a.viewer.Next(c.ctx)
-		if errors.Is(err, io.EOF) {
-			return api.Reply{Status: v.statusAlone(v.session.Info().Status)}, nil
-		}
-		kind := api.FrameStdout
-		if frame.Repaint {
-			kind = api.FrameRepaint
-		}
-		if err == nil {
-			err = c.emit(kind, frame.Data)
-		}
-		if err != nil {
-			return api.Reply{}, err
-		}
-		if !listening { // only now, so that no echo comes before the first repaint
-			listening = true
-			go a.listen()
-		}
-	}
+	return h.statusReply(s.Info().Status), nil
 }
 
-func (a *attachment) close() {
-	a.viewer.Close()
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.over = true
+// An attachment is a person's terminal on a session.
+type attachment struct {
+	session *supervisor.Session
+	viewer  *supervisor.Viewer
+	out     *responder
+	size    api.Size // belongs to forwardInput once that has begun
+}
+
+// showNext waits for the next frame and sends it. It returns io.EOF when the
+// session has ended.
+func (a *attachment) showNext(ctx context.Context) error {
+	frame, err := a.viewer.Next(ctx)
+	if err != nil {
+		return err
+	}
+	if frame.Repaint {
+		return a.out.emit(api.FrameRepaint, frame.Data)
+	}
+	return a.out.emit(api.FrameStdout, frame.Data)
 }
 
 func (a *attachment) fits() bool {
@@ -81,29 +79,32 @@ func (a *attachment) fit() {
 	}
 }
 
-func (a *attachment) listen() {
+// forwardInput passes on the person's keys and changes of size, until the call ends.
+func (a *attachment) forwardInput(frames io.Reader) {
 	for {
-		kind, data, err := api.ReadFrame(a.input)
-		switch {
-		case err != nil:
+		kind, data, err := api.ReadFrame(frames)
+		if err != nil {
 			return
-		case kind == api.FrameSize && json.Unmarshal(data, &a.size) == nil:
-			a.fit()
-		case kind == api.FrameInput:
-			a.fit() // of several viewers, the one who types decides
-			echo, err := a.viewer.Type(data)
-			if err != nil {
-				echo = append(echo, '\a')
+		}
+		switch kind {
+		case api.FrameSize:
+			if err := json.Unmarshal(data, &a.size); err == nil {
+				a.fit()
 			}
-			a.echo(echo)
+		case api.FrameInput:
+			a.fit() // Of several viewers, the one who types decides the size.
+			a.typeKeys(data)
 		}
 	}
 }
 
-func (a *attachment) echo(text []byte) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if len(text) > 0 && !a.over {
-		_ = a.emit(api.FrameStdout, text) // if the client has gone, ctx ends too
+// typeKeys rings the bell if the session does not take the keys.
+func (a *attachment) typeKeys(keys []byte) {
+	echo, err := a.viewer.Type(keys)
+	if err != nil {
+		echo = append(echo, '\a')
+	}
+	if len(echo) > 0 {
+		_ = a.out.emit(api.FrameStdout, echo) // If the client has gone, the call ends too.
 	}
 }

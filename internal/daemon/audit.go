@@ -12,10 +12,10 @@ import (
 type auditLog struct {
 	mu     sync.Mutex
 	path   string
-	failed bool
+	failed bool // The last entry could not be written.
 }
 
-// The file is opened for each entry, so that it can be rotated at any time.
+// appendTo opens the file for each entry, so that it can be rotated at any time.
 func appendTo(path string, line []byte) error {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
@@ -26,6 +26,7 @@ func appendTo(path string, line []byte) error {
 	return err
 }
 
+// open makes later entries go to path, or nowhere if it is empty.
 func (a *auditLog) open(path string) error {
 	if path != "" {
 		if err := appendTo(path, nil); err != nil {
@@ -38,8 +39,8 @@ func (a *auditLog) open(path string) error {
 	return nil
 }
 
-func (d *daemon) record(session, event, text string) {
-	a := &d.audit
+// record adds an entry. Of several failures in a row, only the first is logged.
+func (a *auditLog) record(session, event, text string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.path == "" {

@@ -2,13 +2,14 @@ package daemon
 
 import (
 	"context"
-	"maps"
 	"net/http"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/logstore"
+	"github.com/paddock/paddock/internal/reading"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -16,64 +17,81 @@ const (
 	// clientMemory is how long, beyond its linger, a client without a connection
 	// is remembered, so that it can reconnect and read on.
 	clientMemory = 10 * time.Minute
-	// maxPlaces is the number of sessions beyond which a client's places in ended
+	// maxUses is the number of sessions beyond which a client's cursors in ended
 	// ones are forgotten.
-	maxPlaces = 4096
+	maxUses = 4096
 )
 
 // A client is one `paddock mcp` or one CLI command, over all its connections.
 type client struct {
-	id     string
-	agent  bool
+	id    string
+	agent bool
+	// linger is how long an agent's sessions stay after its last connection has closed.
 	linger time.Duration
 	// knewUntil is this daemon's start, if the client had made calls before it.
 	knewUntil time.Time
 
-	// Under daemon.mu.
+	// These are guarded by daemon.mu.
 	connections int
 	forget      *time.Timer
 
-	mu      sync.Mutex
-	present bool
-	places  map[*supervisor.Session]*place
-	running map[uint64]context.CancelFunc // its calls, by number
-	unheard []uint64                      // the latest calls that it has given up on
-
-	private map[string]*supervisor.Session // its own REPLs by preset, under daemon.replMu
+	mu          sync.Mutex
+	present     bool // It has a connection.
+	uses        map[*supervisor.Session]*sessionUse
+	running     map[uint64]context.CancelFunc // its calls, by number
+	undelivered []uint64                      // the latest calls that it has given up on
 }
 
-// clientLocked returns the client that makes a call, and ties it to conn.
-func (d *daemon) clientLocked(conn *connection, header http.Header, defaultLinger time.Duration) *client {
-	id := header.Get(api.ClientHeader)
-	c := d.clients[id]
-	if c == nil {
-		linger := header.Get(api.LingerHeader)
-		c = &client{id: id, agent: linger != "", places: map[*supervisor.Session]*place{}, private: map[string]*supervisor.Session{}}
-		c.running = map[uint64]context.CancelFunc{}
-		if header.Get(api.CallHeader) != "1" {
-			c.knewUntil = d.started
-		}
-		var err error
-		if c.linger, err = time.ParseDuration(linger); err != nil && c.agent {
-			c.linger = defaultLinger
-		}
-		d.clients[id] = c
+// A sessionUse is what ties a client to a session that it has used.
+type sessionUse struct {
+	cursor *reading.Cursor
+	// release ends the client's hold on the session. It is nil while there is none.
+	release func()
+}
+
+func newClient(header http.Header, defaultLinger time.Duration, daemonStarted time.Time) *client {
+	c := &client{
+		id: header.Get(api.ClientHeader), uses: map[*supervisor.Session]*sessionUse{}, running: map[uint64]context.CancelFunc{},
 	}
-	if !slices.Contains(conn.clients, c) {
-		conn.clients = append(conn.clients, c)
-		if c.connections++; c.forget != nil {
-			c.forget.Stop()
-		}
-		c.setPresent(true)
-		if conn.closed { // the call has outlived its connection
-			d.disconnectLocked(c)
+	if header.Get(api.CallHeader) != "1" {
+		c.knewUntil = daemonStarted
+	}
+	if asked := header.Get(api.LingerHeader); asked != "" {
+		c.agent = true
+		c.linger = defaultLinger
+		if linger, err := time.ParseDuration(asked); err == nil {
+			c.linger = linger
 		}
 	}
 	return c
 }
 
+// clientLocked returns the client that makes a call, and ties it to conn.
+func (d *daemon) clientLocked(conn *connection, header http.Header, defaultLinger time.Duration) *client {
+	c := d.clients[header.Get(api.ClientHeader)]
+	if c == nil {
+		c = newClient(header, defaultLinger, d.started)
+		d.clients[c.id] = c
+	}
+	if slices.Contains(conn.clients, c) {
+		return c
+	}
+	conn.clients = append(conn.clients, c)
+	c.connections++
+	if c.forget != nil {
+		c.forget.Stop()
+	}
+	c.setPresent(true)
+	if conn.closed { // The call has outlived its connection.
+		d.disconnectLocked(c)
+	}
+	return c
+}
+
+// disconnectLocked notes that one of the client's connections has closed.
 func (d *daemon) disconnectLocked(c *client) {
-	if c.connections--; c.connections > 0 {
+	c.connections--
+	if c.connections > 0 {
 		return
 	}
 	c.setPresent(false)
@@ -94,45 +112,52 @@ func (c *client) setPresent(present bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.present = present
-	for s, p := range c.places {
-		c.holdLocked(s, p)
+	for s, use := range c.uses {
+		c.holdLocked(s, use)
 	}
 }
 
-// holdLocked keeps a session that an agent has used for as long as it is here,
-// and for its linger after that.
-func (c *client) holdLocked(s *supervisor.Session, p *place) {
-	if c.agent && p.release == nil {
-		p.release = s.Hold(c.linger)
+// holdLocked keeps a session that an agent has used for as long as the agent is
+// present, and for its linger after that.
+func (c *client) holdLocked(s *supervisor.Session, use *sessionUse) {
+	if c.agent && use.release == nil {
+		use.release = s.Hold(c.linger)
 	}
-	if !c.present && p.release != nil {
-		p.release()
-		p.release = nil
+	if !c.present && use.release != nil {
+		use.release()
+		use.release = nil
 	}
 }
 
-// use returns the client's place in a session, and whether it is new.
-func (c *client) use(s *supervisor.Session) (p *place, first bool) {
+// use returns the client's cursor in a session, and whether this is its first use.
+func (c *client) use(s *supervisor.Session, log *logstore.Log) (cursor *reading.Cursor, first bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if p = c.places[s]; p != nil {
-		return p, false
+	if use := c.uses[s]; use != nil {
+		return use.cursor, false
 	}
-	if len(c.places) >= maxPlaces {
-		maps.DeleteFunc(c.places, func(s *supervisor.Session, p *place) bool {
-			old := !s.Live() && time.Since(s.Info().Ended) > time.Minute
-			if old && p.release != nil {
-				p.release()
-			}
-			return old
-		})
+	if len(c.uses) >= maxUses {
+		c.forgetEndedLocked()
 	}
-	start := seen{started: s.Info().Started}
-	if s.Info().Created.Before(c.knewUntil) {
-		start.started = time.Time{} // any tree that it knew has gone with the last daemon
+	info := s.Info()
+	knownTree := info.Started
+	if info.Created.Before(c.knewUntil) {
+		knownTree = time.Time{} // Any tree that the client knew has gone with the last daemon.
 	}
-	p = &place{seen: start, settled: start}
-	c.places[s] = p
-	c.holdLocked(s, p)
-	return p, true
+	use := &sessionUse{cursor: reading.NewCursor(log, knownTree)}
+	c.uses[s] = use
+	c.holdLocked(s, use)
+	return use.cursor, true
+}
+
+func (c *client) forgetEndedLocked() {
+	for s, use := range c.uses {
+		if s.Live() || time.Since(s.Info().Ended) <= time.Minute {
+			continue
+		}
+		if use.release != nil {
+			use.release()
+		}
+		delete(c.uses, s)
+	}
 }

@@ -2,8 +2,13 @@
 // operation its meaning, a file each.
 //
 // A connection is greeted (listener.go) and then carries calls (call.go). A call finds
-// its session, waits on it, and replies with a status and the part of the log that
-// its client should see (unread.go, shorten.go).
+// its session, or gets its REPL from package repls, and opens a handle on it
+// (handle.go). It acts, waits (wait.go), and replies (reply.go) with a status and
+// the part of the log that package reading selects. Its responder writes the frames
+// (responder.go). Between calls, a client keeps its cursors and holds (client.go).
+//
+// Locks are taken in this order: daemon.mu, client.mu, a reading.Cursor's, and then
+// those of package supervisor. None of them is held while a call waits.
 package daemon
 
 import (
@@ -20,8 +25,8 @@ import (
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/config"
+	"github.com/paddock/paddock/internal/repls"
 	"github.com/paddock/paddock/platform"
-	"github.com/paddock/paddock/repl"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -40,6 +45,7 @@ type daemon struct {
 	build    api.Build
 	started  time.Time
 	sup      *supervisor.Supervisor
+	repls    *repls.Registry
 	settings settings
 	audit    auditLog
 	web      web
@@ -53,12 +59,6 @@ type daemon struct {
 	calls       int
 	quiet       chan struct{} // gets a value when the last connection closes
 	clients     map[string]*client
-
-	// replMu makes finding or starting a REPL one step.
-	replMu sync.Mutex
-
-	replsMu sync.Mutex
-	repls   map[*supervisor.Session]*repl.REPL
 }
 
 // Serve runs the daemon until ctx ends, it is stopped, or it has been idle for
@@ -81,17 +81,18 @@ func Serve(ctx context.Context, home config.Home, build api.Build, ready func())
 	defer leave()
 	d := &daemon{
 		home: home, build: build, started: time.Now(), leave: leave, left: make(chan struct{}),
-		quiet: make(chan struct{}, 1), clients: map[string]*client{}, repls: map[*supervisor.Session]*repl.REPL{},
+		quiet: make(chan struct{}, 1), clients: map[string]*client{},
 	}
 	current, err := d.reload()
 	if err != nil {
 		return err
 	}
-	d.sup, err = supervisor.Open(supervisor.Options{Dir: home.Path("sessions"), Limits: current.limits(), Audit: d.record, Adopt: true})
+	d.sup, err = supervisor.Open(supervisor.Options{Dir: home.Path("sessions"), Limits: current.limits(), Audit: d.audit.record, Adopt: true})
 	if err != nil {
 		return err
 	}
 	defer d.sup.Close()
+	d.repls = repls.New(d.sup, home)
 	socket, err := platform.Listen(dir)
 	if err != nil {
 		return err
@@ -156,7 +157,8 @@ func (d *daemon) awaitEnd(ctx context.Context, lock *os.File) {
 		if !wasIdle {
 			idle.Reset(idleLife)
 		}
-		if wasIdle = alone && len(d.sup.Live()) == 0; !wasIdle {
+		wasIdle = alone && len(d.sup.Live()) == 0
+		if !wasIdle {
 			idle.Stop()
 		}
 		select {

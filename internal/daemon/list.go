@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/repls"
 	"github.com/paddock/paddock/presets"
 	"github.com/paddock/paddock/repl"
 	"github.com/paddock/paddock/supervisor"
@@ -13,25 +14,20 @@ import (
 // recentlyEnded is how many ended sessions a plain list shows.
 const recentlyEnded = 5
 
-func (c *call) list(r api.ListRequest) (api.Listing, error) {
-	listing := api.Listing{Workspace: c.conn.workspace, Sessions: []api.Session{}, ReplyBytes: c.config.ReplyBytes}
+// list takes no handle, because looking at a session is not using it.
+func (d *daemon) list(c *call, r api.ListRequest) (api.Listing, error) {
+	listing := api.Listing{Workspace: c.caller.Workspace, Sessions: []api.Session{}, ReplyBytes: c.config.ReplyBytes}
 	if r.ID != "" {
-		// Looking at a session is not using it, so this takes no place in it.
-		s, err := c.sup.Find(c.conn.workspace, r.ID)
+		s, err := d.sup.Find(c.caller.Workspace, r.ID)
 		if err != nil {
-			return listing, err
+			return api.Listing{}, err
 		}
-		described, target := withHistory(describe(s, r.Brief), s), c.knownREPL(s)
-		if target == nil {
-			target = repl.Attach(s)
-		}
-		described.AtPrompt, described.WorkingDir = target.AtPrompt(), target.Dir()
-		listing.Sessions = append(listing.Sessions, described)
+		listing.Sessions = append(listing.Sessions, describeInDetail(s, d.repls.Known(s), r.Brief))
 		return listing, nil
 	}
 	var ended []api.Session
-	for _, s := range slices.Backward(c.sup.Sessions()) {
-		switch here := s.Info().Workspace == c.conn.workspace; {
+	for _, s := range slices.Backward(d.sup.Sessions()) {
+		switch here := s.Info().Workspace == c.caller.Workspace; {
 		case s.Live() && (here || r.All):
 			listing.Sessions = append(listing.Sessions, describe(s, r.Brief))
 		case !s.Live() && (r.All || (here && len(ended) < recentlyEnded)):
@@ -42,11 +38,12 @@ func (c *call) list(r api.ListRequest) (api.Listing, error) {
 	}
 	listing.Sessions = append(listing.Sessions, ended...)
 	if r.Presets {
-		listing.Presets = c.presets()
+		listing.Presets = describePresets(d.home.Presets(), c.caller)
 	}
 	return listing, nil
 }
 
+// describe measures the session unless brief is set.
 func describe(s *supervisor.Session, brief bool) api.Session {
 	info := s.Info()
 	status := info.Status
@@ -55,12 +52,12 @@ func describe(s *supervisor.Session, brief bool) api.Session {
 		status, usage = s.Status(nil), s.Usage()
 	}
 	d := api.Session{
-		Status: apiStatus(info, status), Name: info.Name, Workspace: info.Workspace, Command: info.Title, Dir: info.Dir,
+		Status: sessionStatus(info, status), Name: info.Name, Workspace: info.Workspace, Command: info.Title, Dir: info.Dir,
 		Preset: info.Preset, Environment: info.Environment, TTY: info.Terminal, Live: s.Live(), Keep: !info.Transient,
 		Created: info.Created, Active: s.LastActive(), Ended: info.Ended, Uptime: lasted(info.Started, info.Ended),
 		CPU: usage.CPU, Memory: usage.Memory, Ports: usage.Ports,
 	}
-	if d.ID = info.ID; d.Live {
+	if d.Live {
 		d.PID = info.PID
 	}
 	for _, p := range usage.Processes {
@@ -69,17 +66,25 @@ func describe(s *supervisor.Session, brief bool) api.Session {
 	return d
 }
 
+// lasted returns the seconds until ended, or until now if that is zero.
 func lasted(started, ended time.Time) float64 {
 	if ended.IsZero() {
 		ended = time.Now()
 	}
-	if started.IsZero() { // a damaged record
+	if started.IsZero() { // The record is damaged.
 		return 0
 	}
 	return ended.Sub(started).Seconds()
 }
 
-func withHistory(d api.Session, s *supervisor.Session) api.Session {
+// describeInDetail adds what only the listing of a single session has. target is the
+// session's REPL, or nil.
+func describeInDetail(s *supervisor.Session, target *repl.REPL, brief bool) api.Session {
+	d := describe(s, brief)
+	if target == nil {
+		target = repl.Attach(s)
+	}
+	d.AtPrompt, d.WorkingDir = target.AtPrompt(), target.Dir()
 	if log, err := s.Log(); err == nil {
 		d.Lines = log.Stats().Lines
 	} else {
@@ -88,20 +93,20 @@ func withHistory(d api.Session, s *supervisor.Session) api.Session {
 	info := s.Info()
 	for _, c := range s.History() {
 		d.History = append(d.History, api.Command{
-			Status: apiStatus(info, c.Status), Number: c.Number, Text: c.Text, Typed: c.Typed,
+			Status: commandStatus(info, c.Status), Number: c.Number, Text: c.Text, Typed: c.Typed,
 			Started: c.Started, Seconds: lasted(c.Started, c.Ended), Line: c.Line,
 		})
 	}
 	return d
 }
 
-func (c *call) presets() (list []api.Preset) {
-	for _, name := range presets.Names(c.home.Presets()) {
+func describePresets(dir string, caller repls.Caller) (list []api.Preset) {
+	for _, name := range presets.Names(dir) {
 		described := api.Preset{Name: name}
-		preset, err := presets.Load(c.home.Presets(), name)
+		preset, err := presets.Load(dir, name)
 		if err == nil {
 			described.Description, described.Hooked = preset.Description, preset.Trigger != ""
-			described.Program, err = repl.Program(preset, c.conn.env, c.conn.dir)
+			described.Program, err = repl.Program(preset, caller.Env, caller.Dir)
 		}
 		if err != nil {
 			described.Problem = err.Error()

@@ -1,9 +1,11 @@
 package daemon
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
@@ -12,141 +14,160 @@ import (
 	"github.com/paddock/paddock/supervisor"
 )
 
-func (c *call) read(r api.ReadRequest) (api.Reply, error) {
+// The values of api.ReadRequest.View.
+const (
+	textView    = "text"
+	screenView  = "screen"
+	summaryView = "summary"
+)
+
+// A query is what a read asks to see, checked before it waits.
+type query struct {
+	view      string
+	selection reading.Selection
+	filter    *regexp.Regexp
+}
+
+func newQuery(r api.ReadRequest) (query, error) {
+	selection, err := reading.NewSelection(r.From, r.Lines, r.Tail, r.Grep, r.Stream)
+	if err != nil {
+		return query{}, err
+	}
+	filter, err := reading.CompilePattern("filter", "", r.Filter)
+	if err != nil {
+		return query{}, err
+	}
+	q := query{view: cmp.Or(r.View, textView), selection: selection, filter: filter}
+	selectsLines := selection.IgnoresCursor() || selection.Lines > 0
+	switch {
+	case q.view != textView && q.view != screenView && q.view != summaryView:
+		return query{}, fmt.Errorf("view is text, screen or summary, not %q", r.View)
+	case q.view == screenView && (selectsLines || selection.Stream != logstore.Both):
+		return query{}, errors.New("view=screen goes with none of from, lines, tail, grep and stream")
+	case filter != nil && (selectsLines || q.view != textView || r.Latest || r.Whole):
+		return query{}, errors.New("filter applies to unread lines, and of the other ways to select only stream goes with it")
+	}
+	return q, nil
+}
+
+func (d *daemon) read(c *call, r api.ReadRequest) (api.Reply, error) {
 	w, err := newWait(r.Waiting)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	chosen, err := reading.NewSelection(r.From, r.Lines, r.Tail, r.Grep, r.Stream)
+	q, err := newQuery(r)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	filter, err := reading.CompilePattern("filter", "", r.Filter)
+	h, err := d.find(c, r.Target)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	whole := chosen.From > 0 || chosen.Tail > 0 || chosen.Grep != nil
-	switch {
-	case r.View != "" && r.View != "text" && r.View != "screen" && r.View != "summary":
-		return api.Reply{}, fmt.Errorf("view is text, screen or summary, not %q", r.View)
-	case r.View == "screen" && (whole || chosen.Lines > 0 || chosen.Stream != logstore.Both):
-		return api.Reply{}, errors.New("view=screen goes with none of from, lines, tail, grep and stream")
-	}
-	v, err := c.find(r.Target)
-	if err != nil {
-		return api.Reply{}, err
-	}
-	if chosen.Stream == logstore.Stderr && v.session.Info().Terminal {
+	if q.selection.Stream == logstore.Stderr && h.session.Info().Terminal {
 		return api.Reply{}, errors.New("a terminal has one stream: leave stream out, or run the command without tty")
 	}
-	w.Command, w.Stream = v.place.subject(v.session), chosen.Stream
-	w.Earlier, w.From = v.place.unread(v.log, chosen.Stream)
-	if r.Latest {
-		w.Command = v.session.Newest()
-	}
-	if w.Command == nil && w.Until == nil && w.Port == 0 {
-		w.deadline = time.Now() // no command's end is to come
-	}
-	// What a finished command left may yet print, or listen. Only a client that has
-	// been waiting for a REPL's command must hear of its end first.
-	if (w.Until != nil || w.Port != 0) && !r.Latest && !w.Command.Running() && v.session.Live() &&
-		(!v.session.Info().REPL || !v.place.follows(w.Command)) {
-		w.Command = nil
-	}
+	w = h.readWait(w, q.selection.Stream, r.Latest)
 	if r.Latest && w.Command != nil {
-		w.From = w.Command.Span().From
-		return v.conclude(w)
+		return h.awaitReply(w.on(w.Command))
 	}
-	status := v.await(w)
+	status := h.await(w)
 	switch {
 	case r.Quiet:
-		return api.Reply{Status: v.statusAlone(status)}, nil
-	case r.View == "screen":
-		return v.readScreen(w.Command, status)
-	case r.View == "summary":
-		span := chosen.Span(v.log)
-		e, err := v.source().Summary(c.ctx, span, chosen)
-		return v.withExcerpt(w.Command, status, e, span.From), err
-	case chosen.Grep != nil:
-		span := chosen.Span(v.log)
-		e, err := v.source().Matches(c.ctx, span, chosen)
-		return v.withExcerpt(w.Command, status, e, span.From), err
-	case chosen.From > 0:
-		e, page := v.source().Page(chosen.Span(v.log))
-		reply := v.withExcerpt(w.Command, status, e, page.From)
-		v.place.markRead(page)
-		return reply, nil
-	case filter != nil:
-		growing := v.session.Live()
-		e, spans, err := v.source().Filter(c.ctx, v.unreadSpans(w.Command, chosen), filter, growing)
-		if err != nil {
-			return api.Reply{}, err
-		}
-		for _, span := range spans {
-			v.place.markRead(span)
-		}
-		return v.withExcerpt(w.Command, status, e, spans[0].From), nil
+		return h.statusReply(status), nil
+	case q.view == screenView:
+		return h.screenReply(w.Command, status)
 	}
-	spans := []supervisor.Span{chosen.Span(v.log)}
-	if !whole {
-		spans = v.unreadSpans(w.Command, chosen)
-	}
-	shown := spans
-	for i := 0; w.whole && i < len(spans); i++ {
-		if _, err := io.Copy(c, v.log.Reader(spans[i].From, spans[i].To, spans[i].Stream)); err != nil {
-			return api.Reply{}, err
-		}
-	}
-	if w.whole && !w.excerpt {
-		shown = nil
-	}
-	reply, err := v.reply(w.Command, status, shown...)
-	for _, span := range spans {
-		if err == nil {
-			v.place.markRead(span)
-		}
-	}
-	return reply, err
-}
-
-// statusAlone leaves the client's place as it is.
-func (v *view) statusAlone(status supervisor.Status) api.Status {
-	told := apiStatus(v.session.Info(), status)
-	told.ID = v.session.ID()
-	return told
-}
-
-// unreadSpans stops at the end of the command that the reply is about, if another
-// has begun since.
-func (v *view) unreadSpans(c *supervisor.Command, chosen reading.Selection) []supervisor.Span {
-	spans, from := v.place.unread(v.log, chosen.Stream)
-	end := v.log.End()
-	if c != nil && (v.session.Last() != c || c.Info().Status.Guessed) {
-		end = v.end(c)
-	}
-	spans = append(spans, supervisor.Span{From: earlier(from, end), To: end, Stream: chosen.Stream})
-	return reading.FirstLines(v.log, spans, chosen.Lines)
-}
-
-func (v *view) source() reading.Source {
-	return reading.Source{Log: v.log, Budget: v.config.ReplyBytes, Patterns: v.config.matcher}
-}
-
-func (v *view) withExcerpt(c *supervisor.Command, status supervisor.Status, e reading.Excerpt, from logstore.Pos) api.Reply {
-	reply := api.Reply{Status: v.status(c, status), Output: e.Text, Omissions: e.Omissions}
-	reply.Omitted = e.Omitted()
-	v.noteLoss(&reply.Status, from)
-	return reply
-}
-
-func (v *view) readScreen(c *supervisor.Command, status supervisor.Status) (api.Reply, error) {
-	lines, col, row, err := v.session.Screen()
+	body, err := h.answer(q, w, status)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	reply := api.Reply{Status: v.status(c, status)}
+	return h.reply(w.Command, status, body)
+}
+
+// readWait completes the wait of a read, which has no command of its own: it is for
+// the one that the client would mean, and a pattern is tried on what is unread.
+func (h *handle) readWait(w wait, stream logstore.Stream, latest bool) wait {
+	w.Stream = stream
+	w.Earlier, w.From = h.cursor.Unread(stream)
+	if latest {
+		w.Command = h.session.Newest()
+	} else {
+		w.Command = h.cursor.Subject(h.session)
+	}
+	if w.Command == nil && !w.hasCondition() {
+		w.deadline = time.Now() // No command's end is to come.
+	}
+	// What a finished command left running may yet print, or listen. Only a client
+	// that has been waiting for a REPL's command must hear of its end first.
+	if w.hasCondition() && !latest && !w.Command.Running() && h.session.Live() {
+		if !h.session.Info().REPL || !h.cursor.Follows(w.Command) {
+			w.Command = nil
+		}
+	}
+	return w
+}
+
+// answer returns what a query gets of the log, once the wait is over. A summary and
+// the matches of a grep leave the cursor where it is.
+func (h *handle) answer(q query, w wait, status supervisor.Status) (content, error) {
+	switch {
+	case q.view == summaryView:
+		span := q.selection.Span(h.log)
+		summary, err := h.source.Summary(h.ctx, span, q.selection)
+		return content{Excerpt: summary, from: &span.From}, err
+	case q.selection.Grep != nil:
+		span := q.selection.Span(h.log)
+		matches, err := h.source.Matches(h.ctx, span, q.selection)
+		return content{Excerpt: matches, from: &span.From}, err
+	case q.selection.From > 0:
+		page, span := h.source.Page(q.selection.Span(h.log))
+		return content{Excerpt: page, from: &span.From, read: []supervisor.Span{span}}, nil
+	case q.selection.Tail > 0:
+		return h.spanContent(w, status, q.selection.Span(h.log))
+	case q.filter != nil:
+		growing := h.session.Live()
+		unread := h.unread(w.Command, q.selection.Stream)
+		matches, read, err := h.source.Filter(h.ctx, unread, q.filter, growing)
+		return content{Excerpt: matches, from: &unread[0].From, read: read}, err
+	}
+	return h.spanContent(w, status, reading.FirstLines(h.log, h.unread(w.Command, q.selection.Stream), q.selection.Lines)...)
+}
+
+// unread returns at least one span, which may be empty. The last stops at the end of
+// c, the command that the reply is about, if a prompt or another command has followed.
+func (h *handle) unread(c *supervisor.Command, stream logstore.Stream) []supervisor.Span {
+	gaps, from := h.cursor.Unread(stream)
+	end := h.log.End()
+	if c != nil && (h.session.Last() != c || c.Info().Status.Guessed) {
+		end = h.outputEnd(c)
+	}
+	rest := reading.Between(from, end)
+	rest.Stream = stream
+	return append(gaps, rest)
+}
+
+// spanContent returns an excerpt of the spans, or streams them whole if w asks for that.
+func (h *handle) spanContent(w wait, status supervisor.Status, spans ...supervisor.Span) (content, error) {
+	if !w.whole {
+		return h.excerpt(w, status, spans...), nil
+	}
+	for _, span := range spans {
+		if _, err := io.Copy(h.logWriter(), h.log.Reader(span.From, span.To, span.Stream)); err != nil {
+			return content{}, err
+		}
+	}
+	if w.excerpt {
+		return h.excerpt(w, status, spans...), nil
+	}
+	return content{read: spans}, nil
+}
+
+func (h *handle) screenReply(c *supervisor.Command, status supervisor.Status) (api.Reply, error) {
+	lines, col, row, err := h.session.Screen()
+	if err != nil {
+		return api.Reply{}, err
+	}
+	reply, err := h.reply(c, status, content{Excerpt: reading.Screen(lines, h.source.Budget)})
 	reply.Cursor = fmt.Sprintf("%d,%d", row, col)
-	e := reading.Screen(lines, v.config.ReplyBytes)
-	reply.Output, reply.Omissions, reply.Omitted = e.Text, e.Omissions, e.Omitted()
-	return reply, nil
+	return reply, err
 }

@@ -1,55 +1,35 @@
 package daemon
 
 import (
-	"strings"
-
 	"github.com/paddock/paddock/internal/api"
-	"github.com/paddock/paddock/internal/render"
+	"github.com/paddock/paddock/internal/problem"
 )
 
-// remoteID is a session's id or name as the client must write it.
-func (c *call) remoteID(id string) string {
-	if c.host == "" || id == "" {
+// A host is a client's name for this machine. It is empty for a local client.
+type host string
+
+// qualify returns a session's id or name as the client must write it.
+func (h host) qualify(id string) string {
+	if h == "" || id == "" {
 		return id
 	}
-	return c.host + ":" + id
+	return string(h) + ":" + id
 }
 
-// qualify gives a reply's ids and names the form that works in the client's next call.
-func (c *call) qualify(reply any) {
-	switch r := reply.(type) {
-	case *api.Reply:
-		r.ID = c.remoteID(r.ID)
-		*r = render.WithNotes(*r)
-	case *api.Listing:
-		r.Workspace = c.remoteID(r.Workspace)
-		for i := range r.Sessions {
-			s := &r.Sessions[i]
-			s.ID, s.Name, s.Workspace = c.remoteID(s.ID), c.remoteID(s.Name), c.remoteID(s.Workspace)
-		}
+func (h host) qualifyListing(listing api.Listing) api.Listing {
+	listing.Workspace = h.qualify(listing.Workspace)
+	for i := range listing.Sessions {
+		s := &listing.Sessions[i]
+		s.ID, s.Name, s.Workspace = h.qualify(s.ID), h.qualify(s.Name), h.qualify(s.Workspace)
 	}
+	return listing
 }
 
-// qualifyError does the same for an error from the packages below, which know of
-// no hosts, and says on which machine its paths and programs are.
-func (c *call) qualifyError(e *api.Error) *api.Error {
-	if c.host == "" {
-		return e
+// errorMessage qualifies the sessions that an error names, and tells a remote
+// client on which machine its paths and programs are.
+func (h host) errorMessage(err error) string {
+	if h == "" {
+		return err.Error()
 	}
-	ids := map[string]bool{}
-	for _, s := range c.sup.Sessions() {
-		ids[s.ID()] = true
-	}
-	const listMark = "; live here: "
-	message, list, listed := strings.Cut(e.Message, listMark)
-	words := strings.Split(message, " ")
-	for i, word := range words {
-		if ids[strings.TrimRight(word, ":;,.")] {
-			words[i] = c.remoteID(word)
-		}
-	}
-	if e.Message = "on " + c.host + ": " + strings.Join(words, " "); listed {
-		e.Message += listMark + c.remoteID(strings.ReplaceAll(list, ", ", ", "+c.host+":"))
-	}
-	return e
+	return "on " + string(h) + ": " + problem.Qualify(err, h.qualify)
 }

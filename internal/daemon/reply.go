@@ -1,9 +1,7 @@
 package daemon
 
 import (
-	"context"
 	"fmt"
-	"time"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/logstore"
@@ -12,85 +10,61 @@ import (
 	"github.com/paddock/paddock/supervisor"
 )
 
-// A wait is a request's api.Waiting, checked before anything is started.
-type wait struct {
-	supervisor.Wait
-	deadline time.Time
-
-	whole, excerpt, endOnCancel bool
-	firstFrames                 int
+// content is what a reply has besides its status. The zero value is nothing.
+type content struct {
+	reading.Excerpt
+	// from is where in the log the text was taken from. It is nil for a screen.
+	from *logstore.Pos
+	// read is what counts as read once the reply has arrived.
+	read []supervisor.Span
 }
 
-func newWait(w api.Waiting) (wait, error) {
-	checked := wait{supervisor.Wait{Port: w.UntilPort, IgnoreInput: w.IgnoreInput}, time.Now().Add(w.Wait), w.Whole, w.Excerpt, w.EndOnCancel, w.FirstFrames}
-	if w.UntilPort < 0 || w.UntilPort > 65535 {
-		return checked, fmt.Errorf("until_port must be from 1 to 65535, not %d", w.UntilPort)
+// excerpt returns as much of the spans as a reply may hold, and counts all of them
+// as read. Code that has failed has its stack traces shortened.
+func (h *handle) excerpt(w wait, status supervisor.Status, spans ...supervisor.Span) content {
+	how := reading.Shortening{Frames: w.frames}
+	if status.Exit != nil && *status.Exit != 0 {
+		how.Traces = h.traceSyntax()
 	}
-	var err error
-	checked.Until, err = reading.CompilePattern("until", "(?m)", w.Until)
-	return checked, err
+	return content{Excerpt: h.source.Excerpt(spans, how), from: &spans[0].From, read: spans}
 }
 
-func (v *view) await(w wait) supervisor.Status {
-	v.firstFrames = w.firstFrames
-	ctx, cancel := context.WithDeadline(v.ctx, w.deadline)
-	defer cancel()
-	return v.session.Wait(ctx, w.Wait)
+// traceSyntax returns nil unless the session has a preset that describes stack frames.
+func (h *handle) traceSyntax() *traces.Syntax {
+	target := h.repl()
+	if target == nil {
+		return nil
+	}
+	preset := target.Preset()
+	if preset == nil {
+		return nil
+	}
+	return traces.Compile(preset.Frame, preset.FrameDetail)
 }
 
-// end is where the output of a reply about c ends. A REPL's later output is
-// another command's.
-func (v *view) end(c *supervisor.Command) logstore.Pos {
-	if c != nil && (v.session.Info().REPL || c.Info().Nested) {
-		return c.Span().To
-	}
-	return v.log.End()
-}
-
-// conclude waits, and replies with the output from w.From on.
-func (v *view) conclude(w wait) (api.Reply, error) {
-	if w.whole {
-		return v.concludeWhole(w)
-	}
-	status := v.await(w)
-	end := v.end(w.Command)
-	from := w.From
-	if w.Echo != "" || w.Command == nil || from != w.Command.Span().From {
-		from = v.session.SkipEcho(from, w.Echo)
-	}
-	reply, err := v.reply(w.Command, status, supervisor.Span{From: earlier(from, end), To: end})
-	if err == nil {
-		v.place.markRead(supervisor.Span{From: earlier(w.From, end), To: end})
-	}
-	return reply, err
-}
-
-// reply gives a status and as much of the spans as a reply may hold. A cancelled
-// call gets none, and so leaves all of it unread.
-func (v *view) reply(c *supervisor.Command, status supervisor.Status, spans ...supervisor.Span) (api.Reply, error) {
-	if err := v.ctx.Err(); err != nil {
+// reply tells the status of c, or of the session if c is nil, gives the content,
+// and moves the client's cursor on. A cancelled call gets no reply, and so leaves
+// everything unread.
+func (h *handle) reply(c *supervisor.Command, status supervisor.Status, body content) (api.Reply, error) {
+	if err := h.ctx.Err(); err != nil {
 		return api.Reply{}, err
 	}
-	reply := api.Reply{Status: v.status(c, status)}
-	how := reading.Shortening{Frames: traces.Limit{First: v.firstFrames}}
-	if r := v.knownREPL(v.session); r != nil && r.Preset() != nil && status.Exit != nil && *status.Exit != 0 {
-		how.Traces = traces.Compile(r.Preset().Frame, r.Preset().FrameDetail)
+	reply := api.Reply{Status: h.reportStatus(c, status), Output: body.Text, Omissions: body.Omissions}
+	reply.Omitted = body.Omitted()
+	if body.from != nil {
+		if body.Omits(api.OmittedFrames) {
+			reply.Hint = fmt.Sprintf("read from %d for the whole trace", body.from.Line+1)
+		}
+		h.noteLoss(&reply.Status, *body.from)
 	}
-	e := v.source().Excerpt(spans, how)
-	reply.Output, reply.Omissions, reply.Omitted = e.Text, e.Omissions, e.Omitted()
-	if e.Omits(api.OmittedFrames) {
-		reply.Hint = fmt.Sprintf("read from %d for the whole trace", spans[0].From.Line+1)
-	}
-	v.session.Sync()
-	if len(spans) > 0 {
-		v.noteLoss(&reply.Status, spans[0].From)
-	}
+	h.delivery.MarkRead(body.read...)
 	return reply, nil
 }
 
-// noteLoss says so if text from here on is gone from the log.
-func (v *view) noteLoss(status *api.Status, from logstore.Pos) {
-	stats := v.log.Stats()
+// noteLoss says in the status if text from a position on is gone from the log.
+func (h *handle) noteLoss(status *api.Status, from logstore.Pos) {
+	h.session.Sync() // A write that fails now belongs in this reply.
+	stats := h.log.Stats()
 	if from.Offset <= stats.Dropped || stats.Lost > 0 {
 		status.Dropped = max(stats.Dropped, stats.Lost)
 	}
@@ -99,37 +73,66 @@ func (v *view) noteLoss(status *api.Status, from logstore.Pos) {
 	}
 }
 
-// status is what the client is told of c, or of the session if c is nil.
-func (v *view) status(c *supervisor.Command, status supervisor.Status) api.Status {
-	info := v.session.Info()
-	told := apiStatus(info, status)
-	told.ID = info.ID
-	over := status.State != supervisor.Running && status.State != supervisor.Input
-	v.place.told(c, over)
-	if info.REPL && v.place.restarted(info.Started) {
+// statusReply gives a status alone, and leaves the client's cursor as it is.
+func (h *handle) statusReply(status supervisor.Status) api.Reply {
+	return api.Reply{Status: sessionStatus(h.session.Info(), status)}
+}
+
+// reportStatus returns the status of c, or of the session if c is nil, and notes in
+// the cursor that the client knows it.
+func (h *handle) reportStatus(c *supervisor.Command, status supervisor.Status) api.Status {
+	info := h.session.Info()
+	told := sessionStatus(info, status)
+	if info.REPL && h.delivery.ReportTree(info.Started) {
 		told.Restarted = true
 	}
-	if r := v.knownREPL(v.session); r != nil && !over && !status.Hidden && c != nil && (c.Info().Nested || !r.Hooked()) {
-		told.Hint = r.Hint()
-	}
-	if c != nil && over && status.Guessed {
-		// The prompt that ended it is nobody's news.
-		if span := c.Span(); v.log.End().Line == span.To.Line && v.session.Last() == latestAfter(c) {
-			v.place.markRead(supervisor.Span{From: span.To, To: v.log.End()})
+	switch {
+	case c == nil:
+	case status.State == supervisor.Running || status.State == supervisor.Input:
+		h.cursor.Follow(c)
+		if !status.Hidden {
+			told.Hint = h.promptHint(c)
+		}
+	default:
+		h.delivery.ReportEnd(c)
+		if status.Guessed {
+			h.skipPrompt(c)
 		}
 	}
 	return told
 }
 
-// latestAfter is the command that is the session's latest once c has ended.
-func latestAfter(c *supervisor.Command) *supervisor.Command {
-	if c.Outer().Running() {
-		return c.Outer()
+// promptHint says how to teach a prompt, if only a prompt can show the end of c.
+func (h *handle) promptHint(c *supervisor.Command) string {
+	if target := h.repl(); target != nil && (c.Info().Nested || !target.Hooked()) {
+		return target.Hint()
 	}
-	return c
+	return ""
 }
 
-func apiStatus(info supervisor.Info, s supervisor.Status) api.Status {
+// skipPrompt counts the prompt that showed the end of c as read, if nothing has
+// followed it.
+func (h *handle) skipPrompt(c *supervisor.Command) {
+	latest := c
+	if c.Outer().Running() {
+		latest = c.Outer()
+	}
+	prompt := supervisor.Span{From: c.Span().To, To: h.log.End()}
+	if prompt.To.Line == prompt.From.Line && h.session.Last() == latest {
+		h.delivery.MarkRead(prompt)
+	}
+}
+
+// sessionStatus is commandStatus with the session's id.
+func sessionStatus(info supervisor.Info, s supervisor.Status) api.Status {
+	status := commandStatus(info, s)
+	status.ID = info.ID
+	return status
+}
+
+// commandStatus translates the status of the session that info describes, or of
+// one of its commands.
+func commandStatus(info supervisor.Info, s supervisor.Status) api.Status {
 	status := api.Status{
 		State: string(s.State), Exit: s.Exit, Guessed: s.Guessed, Hidden: s.Hidden, Matched: s.Matched,
 		Killed: s.Killed, Survivors: s.Survivors, Left: s.Left,

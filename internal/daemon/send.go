@@ -4,26 +4,42 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
-	"github.com/paddock/paddock/internal/logstore"
-	"github.com/paddock/paddock/platform"
-	"github.com/paddock/paddock/signals"
 	"github.com/paddock/paddock/supervisor"
 )
 
+// writePatience is the least time that input gets to be taken, whatever the wait.
+const writePatience = time.Second
+
+// An inputReader is what will read the input that is sent to a session.
+type inputReader int
+
 const (
-	// writePatience is the least time that input gets to be taken, whatever the wait.
-	writePatience = time.Second
-	// escapeGap keeps Escape and the next key from reading as one Alt key.
-	escapeGap = 60 * time.Millisecond
+	// runningProgram is a program that is no REPL, or a command that has asked for input.
+	runningProgram inputReader = iota
+	// replPrompt is a REPL at its prompt, where a line starts a command.
+	replPrompt
+	// busyREPL is a REPL whose command has not asked. The lines that this leaves
+	// unread become the next commands.
+	busyREPL
 )
 
-func (c *call) send(r api.SendRequest) (api.Reply, error) {
+func inputReaderOf(s *supervisor.Session, last *supervisor.Command) inputReader {
+	switch {
+	case !s.Info().REPL:
+		return runningProgram
+	case !last.Running():
+		return replPrompt
+	case s.Status(last).State == supervisor.Running:
+		return busyREPL
+	}
+	return runningProgram
+}
+
+func (d *daemon) send(c *call, r api.SendRequest) (api.Reply, error) {
 	w, err := newWait(r.Waiting)
 	if err != nil {
 		return api.Reply{}, err
@@ -31,176 +47,80 @@ func (c *call) send(r api.SendRequest) (api.Reply, error) {
 	if len(r.Text) == 0 && !r.Enter && len(r.Keys) == 0 && !r.EOF {
 		return api.Reply{}, errors.New("nothing to send: give text, keys or eof")
 	}
-	v, err := c.find(r.Target)
+	h, err := d.find(c, r.Target)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	keys, err := v.session.Keys(r.Keys...)
+	last := h.session.Last()
+	reader := inputReaderOf(h.session, last)
+	in, err := newInput(h.session, r)
 	if err != nil {
-		return api.Reply{}, fmt.Errorf("keys: %w", err)
+		return api.Reply{}, err
 	}
-	info, last := v.session.Info(), v.session.Last()
-	atPrompt := info.REPL && !last.Running()
-	ahead := info.REPL && !atPrompt && v.session.Status(last).State == supervisor.Running
-	r.Secret = r.Secret || v.session.AsksForSecret()
-	w.From = v.log.End()
-	if last.Running() {
+	w.From, w.Echo = h.log.End(), in.echo()
+	if reader != replPrompt && last.Running() {
 		w.Command = last
 	}
-	if info.Terminal {
-		w.Echo = echoOf(r)
+	if c.config.AuditLog != "" {
+		defer in.auditText(h.log, reader)()
 	}
 
-	if tree := v.session.Tree(); tree != nil && c.config.AuditLog != "" && (len(r.Text) > 0 || r.Enter) {
-		if info.Terminal && !atPrompt && tree.LineLimit() == 0 {
-			defer v.auditInput(r, w.From, true)
-		} else {
-			v.auditInput(r, w.From, false)
-		}
-	}
-
-	ctx, cancel := context.WithTimeout(c.ctx, max(r.Wait, writePatience))
+	writing, cancel := context.WithTimeout(c.ctx, max(r.Wait, writePatience))
 	defer cancel()
-	stalled, err := v.typeIn(ctx, r, keys, info.Terminal)
-	if err != nil {
+	if err := in.write(writing); err != nil {
 		return api.Reply{}, err
 	}
-	if atPrompt {
-		ctx, cancel := context.WithDeadline(c.ctx, w.deadline)
-		defer cancel()
-		if w.Command = v.session.AwaitCommand(ctx, last); w.Command != nil {
-			w.From = w.Command.Span().From
-			w.Command = v.lastTyped(ctx, w, bytes.Count(r.Text, []byte("\n")))
-		} else if w.Until == nil {
-			w.deadline = time.Now()
-		}
-		if target := v.knownREPL(v.session); target != nil && target.Hooked() {
-			w.Echo = "" // the hook keeps it out of the log
-		}
-	} else if ahead && w.Command != nil {
-		// Lines that the running command leaves unread become the next commands.
-		ctx, cancel := context.WithDeadline(c.ctx, w.deadline)
-		defer cancel()
-		w.Command = v.lastTyped(ctx, w, strings.Count(echoOf(r), "\n"))
+	switch {
+	case reader == replPrompt:
+		w = h.waitFromPrompt(w, last, bytes.Count(r.Text, []byte("\n")))
+	case reader == busyREPL && w.Command != nil:
+		w.Command = h.lastTyped(w, strings.Count(w.Echo, "\n"))
 	}
+
+	defer h.endIfCancelled(w)
 	var reply api.Reply
 	if r.Quiet {
-		reply.Status = v.statusAlone(v.await(w))
+		reply = h.statusReply(h.await(w))
 	} else {
-		reply, err = v.conclude(w)
+		reply, err = h.awaitReply(w)
 	}
-	if target := v.knownREPL(v.session); target != nil && w.Command != nil && w.endOnCancel && c.ctx.Err() != nil {
-		target.Cancel(w.Command)
-	}
-	if stalled {
+	if in.stalled {
 		reply.Warning = "the program has not read all of the input yet; the rest is queued"
 	}
 	return reply, err
 }
 
-// lastTyped follows the commands that further lines start, while each finishes.
-func (v *view) lastTyped(ctx context.Context, w wait, lines int) *supervisor.Command {
-	for ; lines > 0; lines-- {
-		if status := v.session.Wait(ctx, w.Wait); status.State != supervisor.Done || status.Matched {
+// waitFromPrompt completes the wait for input that was typed at a REPL's prompt. It
+// is for the command that this starts after last, and those of some further lines.
+func (h *handle) waitFromPrompt(w wait, last *supervisor.Command, furtherLines int) wait {
+	ctx, cancel := context.WithDeadline(h.ctx, w.deadline)
+	defer cancel()
+	if command := h.session.AwaitCommand(ctx, last); command != nil {
+		w = w.on(command)
+		w.Command = h.lastTyped(w, furtherLines)
+	} else if w.Until == nil {
+		w.deadline = time.Now()
+	}
+	if target := h.repl(); target != nil && target.Hooked() {
+		w.Echo = "" // The hook keeps it out of the log.
+	}
+	return w
+}
+
+// lastTyped follows the commands that further lines start after w.Command, for as
+// long as each finishes, and returns the last.
+func (h *handle) lastTyped(w wait, furtherLines int) *supervisor.Command {
+	ctx, cancel := context.WithDeadline(h.ctx, w.deadline)
+	defer cancel()
+	for range furtherLines {
+		if status := h.session.Wait(ctx, w.Wait); status.State != supervisor.Done || status.Matched {
 			break
 		}
-		next := v.session.AwaitCommand(ctx, w.Command)
+		next := h.session.AwaitCommand(ctx, w.Command)
 		if next == nil {
 			break
 		}
 		w.Command = next
 	}
 	return w.Command
-}
-
-// auditInput leaves out text that a program reads key by key and does not show:
-// that may be its own kind of password prompt.
-func (v *view) auditInput(r api.SendRequest, from logstore.Pos, keyByKey bool) {
-	text := string(r.Text)
-	if first, _, _ := strings.Cut(text, "\n"); r.Secret {
-		text = "[secret]"
-	} else if keyByKey && !bytes.Contains(v.log.Slice(v.log.Resume(from).Offset, from.Offset+int64(len(first))+4096, logstore.Both), []byte(first)) {
-		text = "[not echoed]"
-	}
-	v.session.Audit("input", text)
-}
-
-func echoOf(r api.SendRequest) string {
-	echo := strings.ReplaceAll(string(r.Text), "\r\n", "\n")
-	if r.Secret {
-		echo = ""
-	}
-	if r.Enter {
-		echo += "\n"
-	}
-	return echo
-}
-
-// typeIn reports stalled if some of the input is still queued.
-func (v *view) typeIn(ctx context.Context, r api.SendRequest, keys [][]byte, terminal bool) (stalled bool, err error) {
-	failed := func(err error) bool {
-		stalled = stalled || errors.Is(err, context.DeadlineExceeded)
-		return err != nil && !errors.Is(err, context.DeadlineExceeded)
-	}
-	text := r.Text
-	if r.Enter {
-		text = append(slices.Clip(text), '\n')
-	}
-	if terminal {
-		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\r")), []byte("\n"), []byte("\r"))
-	}
-	if len(text) > 0 {
-		send := v.session.Send
-		if r.Secret {
-			send = v.session.SendSecret
-		}
-		if err := send(ctx, text); failed(err) {
-			return false, err
-		}
-	}
-	if len(keys) > 0 && r.Secret {
-		v.session.Audit("keys", "[secret]")
-	} else if len(keys) > 0 {
-		v.session.Audit("keys", strings.Join(r.Keys, " "))
-	}
-	for i, key := range keys {
-		if i > 0 && string(keys[i-1]) == "\x1b" {
-			time.Sleep(escapeGap)
-		}
-		if terminal && string(key) == "\x1b" && (i > 0 || len(text) > 0) {
-			v.awaitReader()
-		}
-		if err := v.press(ctx, key, terminal); failed(err) {
-			return false, err
-		}
-	}
-	if r.EOF {
-		v.session.Audit("eof", "")
-		if err := v.session.SendEOF(ctx); failed(err) {
-			return false, err
-		}
-	}
-	return stalled, nil
-}
-
-// press does on pipes what a terminal would make of the key.
-func (v *view) press(ctx context.Context, key []byte, terminal bool) error {
-	switch {
-	case terminal:
-	case string(key) == "\x03":
-		return v.session.Signal(signals.Interrupt)
-	case string(key) == "\x04":
-		return v.session.SendEOF(ctx)
-	case string(key) == "\r":
-		key = []byte("\n")
-	}
-	return v.session.Send(ctx, key)
-}
-
-// awaitReader lets the program finish with what was typed. Vim draws nothing while
-// it waits to see whether an Escape that came with the text begins a longer key.
-func (v *view) awaitReader() {
-	for end := time.Now().Add(time.Second); v.session.Reading().Waiting == platform.Busy && time.Now().Before(end); {
-		time.Sleep(2 * time.Millisecond)
-	}
 }

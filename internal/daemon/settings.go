@@ -19,6 +19,7 @@ type settings struct {
 	size     int64
 }
 
+// A configuration is a valid config.toml, with its patterns compiled.
 type configuration struct {
 	config.Config
 	matcher *digest.Matcher
@@ -28,7 +29,8 @@ func (c *configuration) limits() supervisor.Limits {
 	return supervisor.Limits{LogBytes: c.LogBytes, TotalLogBytes: c.TotalLogBytes, Sessions: c.MaxSessions}
 }
 
-// reload returns the last valid settings, and what is wrong with the file now.
+// reload returns the last valid settings, and what is wrong with the file now. It costs
+// a stat, which is what makes a change hold for the very next call.
 func (d *daemon) reload() (*configuration, error) {
 	s := &d.settings
 	var modified time.Time
@@ -42,17 +44,30 @@ func (d *daemon) reload() (*configuration, error) {
 		return s.current, nil
 	}
 	s.modified, s.size = modified, size
-	next := &configuration{}
-	if next.Config, s.err = d.home.Load(); s.err == nil {
-		next.matcher, s.err = digest.New(next.Patterns)
+	next, err := d.loadConfiguration()
+	s.err = err
+	if err != nil {
+		return s.current, err
 	}
-	if s.err == nil {
-		s.err = d.audit.open(next.AuditLog)
+	s.current = next
+	if d.sup != nil {
+		d.sup.SetLimits(next.limits())
 	}
-	if s.err == nil {
-		if s.current = next; d.sup != nil {
-			d.sup.SetLimits(next.limits())
-		}
+	return next, nil
+}
+
+// loadConfiguration reads config.toml, and if it is valid opens the audit log that it names.
+func (d *daemon) loadConfiguration() (*configuration, error) {
+	loaded, err := d.home.Load()
+	if err != nil {
+		return nil, err
 	}
-	return s.current, s.err
+	matcher, err := digest.New(loaded.Patterns)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.audit.open(loaded.AuditLog); err != nil {
+		return nil, err
+	}
+	return &configuration{Config: loaded, matcher: matcher}, nil
 }

@@ -1,15 +1,23 @@
 package daemon
 
 import (
+	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/repls"
 	"github.com/paddock/paddock/supervisor"
 	"github.com/paddock/paddock/webterm"
 )
 
-const firstWebPort = 8023
+const (
+	// firstWebPort is the port that the browser terminal tries first.
+	firstWebPort = 8023
+	// pagePatience is how long a page's reset waits for a call that is starting the same REPL.
+	pagePatience = 10 * time.Second
+)
 
 // web is the browser terminal, which listens only once somebody has asked for it.
 type web struct {
@@ -22,21 +30,23 @@ type web struct {
 }
 
 // url gives the link to a session's page, or without an id to the dashboard.
-func (c *call) url(r api.ManageRequest) (reply api.Reply, err error) {
+func (d *daemon) url(c *call, r api.ManageRequest) (reply api.Reply, err error) {
 	id := ""
 	if r.ID != "" {
-		v, err := c.find(r.Target)
+		h, err := d.find(c, r.Target)
 		if err != nil {
 			return reply, err
 		}
-		id, reply.Status = v.session.ID(), v.statusAlone(v.session.Status(nil))
+		id, reply = h.session.ID(), h.statusReply(h.session.Status(nil))
 	}
-	server, err := c.openWeb(c.conn.env)
+	server, err := d.openWeb(c.caller.Env)
 	if err != nil {
 		return reply, err
 	}
-	if reply.URL = server.URL(id); r.Value == api.OneTime {
+	if r.Value == api.OneTime {
 		reply.URL = server.OneTimeURL(id)
+	} else {
+		reply.URL = server.URL(id)
 	}
 	return reply, nil
 }
@@ -48,7 +58,8 @@ func (d *daemon) openWeb(env []string) (server *webterm.Server, err error) {
 	if w.closed {
 		return nil, errors.New("the daemon is stopping: ask again")
 	}
-	if w.env = env; w.server == nil {
+	w.env = env
+	if w.server == nil {
 		w.server, err = webterm.Listen(d.sup, webterm.Options{Port: firstWebPort, Reset: d.resetFromPage, Opened: d.pageOpened})
 	}
 	return w.server, err
@@ -60,7 +71,7 @@ func (w *web) close() {
 	w.closed = true
 	w.mu.Unlock()
 	if server != nil {
-		_ = server.Close() // the process is about to end
+		_ = server.Close() // The process is about to end.
 	}
 }
 
@@ -72,25 +83,20 @@ func (d *daemon) pageOpened() (closed func()) {
 	return func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		if d.connections--; d.connections == 0 {
+		d.connections--
+		if d.connections == 0 {
 			notify(d.quiet)
 		}
 	}
 }
 
+// resetFromPage is the reset of manage, for a caller in the session's own directory.
 func (d *daemon) resetFromPage(s *supervisor.Session) error {
 	info := s.Info()
-	if !info.REPL {
-		return s.Rerun()
-	}
+	_, configErr := d.reload()
 	d.web.mu.Lock()
-	conn := &connection{env: d.web.env, dir: info.Dir, workspace: info.Workspace}
+	caller := repls.Caller{Dir: info.Dir, Workspace: info.Workspace, Env: d.web.env, StartErr: configErr}
 	d.web.mu.Unlock()
-	c := &call{daemon: d, conn: conn, client: &client{}}
-	c.config, c.configErr = d.reload()
-	target, revived, err := c.findREPL(api.EvalRequest{Session: info.ID})
-	if err != nil || revived {
-		return err
-	}
-	return target.Reset()
+	_, err := d.repls.Reset(context.Background(), caller, s, time.Now().Add(pagePatience))
+	return err
 }

@@ -1,0 +1,87 @@
+package repls
+
+import (
+	"cmp"
+	"log"
+
+	"github.com/paddock/paddock/internal/agentblocks"
+	"github.com/paddock/paddock/platform"
+	"github.com/paddock/paddock/presets"
+	"github.com/paddock/paddock/repl"
+	"github.com/paddock/paddock/supervisor"
+)
+
+// start starts a REPL as a new session.
+func (r *Registry) start(caller Caller, request Request) (*repl.REPL, error) {
+	options, err := r.options(caller, request)
+	if err != nil {
+		return nil, err
+	}
+	options.Name, options.Workspace = request.Session, caller.Workspace
+	if request.Session == "" && !request.New {
+		options.Owner = caller.ID
+	}
+	target, err := repl.Start(r.sup, options)
+	if err != nil {
+		return nil, err
+	}
+	r.remember(target)
+	return target, nil
+}
+
+// revive starts an ended REPL as it was recorded, but for what the request says.
+// The environment is the caller's, since none is ever recorded.
+func (r *Registry) revive(caller Caller, request Request, s *supervisor.Session) (*repl.REPL, error) {
+	info := s.Info()
+	if request.Preset == "" || request.Preset == info.Preset {
+		request.Preset = info.Preset
+		request.Cwd = cmp.Or(request.Cwd, info.Dir)
+		request.Environment = cmp.Or(request.Environment, info.Environment)
+	}
+	request.Keep = request.Keep || !info.Transient
+	options, err := r.options(caller, request)
+	if err != nil {
+		return nil, err
+	}
+	options.Name, options.Workspace, options.Owner = info.Name, info.Workspace, info.Owner
+	target := r.Known(s)
+	if target == nil {
+		target = repl.Attach(s)
+	}
+	if err := target.Restart(options); err != nil {
+		return nil, err
+	}
+	r.remember(target)
+	return target, nil
+}
+
+// options says what to run and how, but not under which name or for which owner.
+func (r *Registry) options(caller Caller, request Request) (repl.Options, error) {
+	if caller.StartErr != nil {
+		return repl.Options{}, caller.StartErr
+	}
+	preset, err := presets.Load(r.home.Presets(), request.Preset)
+	if err != nil {
+		return repl.Options{}, err
+	}
+	dir := caller.Path(request.Cwd)
+	env, err := caller.Environ(dir, true, request.Env)
+	if err != nil {
+		return repl.Options{}, err
+	}
+	if preset.Modules {
+		env = r.withModules(env)
+	}
+	return repl.Options{Preset: preset, Dir: dir, Env: env, Environment: request.Environment, Transient: caller.Agent && !request.Keep}, nil
+}
+
+// withModules tells the hook where Paddock's PowerShell modules are. A REPL is of
+// use without them, so a failure to install them is only logged.
+func (r *Registry) withModules(env []string) []string {
+	dir, err := agentblocks.Install(r.home.Path("modules"))
+	if err != nil {
+		log.Printf("cannot install the AgentBlocks module: %v", err)
+		return env
+	}
+	return platform.MergeEnv(env, "PADDOCK_HOOK_MODULES="+dir)
+}
