@@ -1,0 +1,61 @@
+package e2e
+
+import (
+	"bufio"
+	"path/filepath"
+	"testing"
+
+	"github.com/paddock/paddock/internal/testkit"
+)
+
+// The daemon is killed as soon as it has answered, well before a log's own timer
+// would write anything out.
+func TestWhatWasRepliedIsOnDisk(t *testing.T) {
+	for name, read := range map[string]args{
+		"unread": {}, "page": {"from": 1}, "tail": {"tail": 1}, "grep": {"grep": "broke"},
+		"summary": {"view": "summary"}, "screen": {"view": "screen"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newPaddock(t)
+			a := p.agent()
+			trigger := filepath.Join(t.TempDir(), "go")
+			id := a.call("run", args{"argv": testkit.Helper("await", trigger, "print", "error: it broke", "sleep"), "background": true}).id
+			pid := p.daemonPID()
+			p.write(trigger, "")
+			a.call("read", with(read, []any{"id", id, "until", "broke", "wait_s", long})).has("it broke")
+			p.killDaemonAt(pid)
+			a.call("read", args{"id": id, "from": 1}).is("state=lost").prints("error: it broke")
+		})
+	}
+}
+
+func TestWhatWasStreamedIsOnDisk(t *testing.T) {
+	p := newPaddock(t)
+	a := p.agent()
+	trigger := filepath.Join(t.TempDir(), "go")
+	id := a.call("run", args{"argv": testkit.Helper("print", "first", "await", trigger, "print", "second", "sleep"), "background": true}).id
+	pid := p.daemonPID()
+	follower := p.command("logs", "-f", id)
+	follower.Stdout = nil
+	out, err := follower.StdoutPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := follower.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() {
+		_ = follower.Process.Kill()
+		_ = follower.Wait()
+	}()
+	lines := bufio.NewScanner(out)
+	if !lines.Scan() || lines.Text() != "first" {
+		t.Fatalf("the first line is %q", lines.Text())
+	}
+	p.write(trigger, "")
+	if !lines.Scan() || lines.Text() != "second" {
+		t.Fatalf("the second line is %q", lines.Text())
+	}
+	p.killDaemonAt(pid)
+	a.call("read", args{"id": id, "from": 1}).is("state=lost").prints("first\nsecond")
+}
