@@ -52,7 +52,7 @@ soak:
 	PADDOCK_SOAK=10000 $(GO) test -timeout 30m -count=1 -v -run 'TestSoak|TestFault' ./internal/e2e
 
 fuzz:
-	for package in ./internal/terminal ./internal/logstore ./internal/digest ./internal/literals ./repl ./supervisor; do \
+	for package in ./internal/terminal ./internal/logstore ./internal/digest ./internal/literals ./repl/internal/conversation ./supervisor; do \
 		for target in $$($(GO) test -list '^Fuzz' $$package | grep ^Fuzz); do \
 			$(GO) test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package || exit; \
 		done; \

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/paddock/paddock/internal/problem"
 	"github.com/paddock/paddock/internal/traces"
 	"github.com/paddock/paddock/supervisor"
 )
@@ -18,7 +19,7 @@ import (
 func (r *REPL) InfoRequest() (Request, error) {
 	preset := r.Preset()
 	if preset == nil || preset.Info == "" {
-		return Request{}, fmt.Errorf("session %s has no info action: list with its id describes it", r.session.ID())
+		return Request{}, problem.Errorf("session %s has no info action: list with its id describes it", r.id())
 	}
 	return Request{Code: preset.Info, Title: "[paddock info]"}, r.checkOutermost()
 }
@@ -28,7 +29,7 @@ func (r *REPL) InfoRequest() (Request, error) {
 func (r *REPL) PkgRequest(action string, packages []string) (Request, error) {
 	preset := r.Preset()
 	if preset == nil || len(preset.Pkg) == 0 {
-		return Request{}, fmt.Errorf("session %s has no package manager: use run", r.session.ID())
+		return Request{}, problem.Errorf("session %s has no package manager: use run", r.id())
 	}
 	code, ok := preset.Pkg[action]
 	if !ok {
@@ -51,7 +52,7 @@ func (r *REPL) PkgRequest(action string, packages []string) (Request, error) {
 // not understand it.
 func (r *REPL) checkOutermost() error {
 	if r.session.Last().Running() && r.atNestedPrompt() {
-		return fmt.Errorf("session %s is %w at a nested prompt: leave that first", r.session.ID(), ErrBusy)
+		return problem.Errorf("session %s is %w at a nested prompt: leave that first", r.id(), ErrBusy)
 	}
 	return nil
 }

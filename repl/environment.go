@@ -84,7 +84,8 @@ func findEnvironment(name string, env []string, dir, projectVariable string) (en
 	known := condaEnvironments(env, home)
 	var names []string
 	for _, prefix := range known {
-		if names = append(names, condaName(prefix)); condaName(prefix) == name {
+		names = append(names, condaName(prefix))
+		if condaName(prefix) == name {
 			return conda(prefix), nil
 		}
 	}

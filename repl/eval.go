@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/paddock/paddock/internal/problem"
+	"github.com/paddock/paddock/repl/internal/conversation"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -39,22 +41,11 @@ var ErrEnded = errors.New("has ended")
 
 // Eval starts the code when the REPL is free, in order of arrival, and returns it
 // as a command to wait for. After an error the code has not run and never will.
+// If the REPL leaves that in doubt, the command's Status has a Warning instead.
 func (r *REPL) Eval(ctx context.Context, request Request) (*supervisor.Command, error) {
-	deadline := time.Now().Add(request.Patience)
-	select {
-	case r.turn <- struct{}{}:
-	default:
-		// The one ahead of us may only be waiting for the start.
-		if p := r.current(); p != nil && !p.isReady() {
-			deadline = time.Now().Add(max(request.Patience, startPatience))
-		}
-		select {
-		case r.turn <- struct{}{}:
-		case <-time.After(max(time.Until(deadline), settleTime)):
-			return nil, r.errBusy()
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+	deadline, err := r.takeTurn(ctx, request.Patience)
+	if err != nil {
+		return nil, err
 	}
 	defer func() { <-r.turn }()
 	for {
@@ -67,6 +58,28 @@ func (r *REPL) Eval(ctx context.Context, request Request) (*supervisor.Command, 
 		if !errors.Is(err, ErrEnded) || p == nil || !r.restarts(ctx, p) {
 			return command, err
 		}
+	}
+}
+
+// takeTurn waits for the Evals that came earlier, and returns when the patience ends.
+func (r *REPL) takeTurn(ctx context.Context, patience time.Duration) (deadline time.Time, err error) {
+	deadline = time.Now().Add(patience)
+	select {
+	case r.turn <- struct{}{}:
+		return deadline, nil
+	default:
+	}
+	// The Eval ahead of this one may only be waiting for the REPL to start.
+	if p := r.current(); p != nil && !p.isReady() {
+		deadline = time.Now().Add(max(patience, startPatience))
+	}
+	select {
+	case r.turn <- struct{}{}:
+		return deadline, nil
+	case <-time.After(max(time.Until(deadline), conversation.SettleTime)):
+		return deadline, r.errBusy()
+	case <-ctx.Done():
+		return deadline, ctx.Err()
 	}
 }
 
@@ -102,51 +115,10 @@ func (r *REPL) restarts(ctx context.Context, p *process) bool {
 	}
 }
 
-func (r *REPL) current() *process {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.process
-}
-
-func (p *process) isReady() bool {
-	select {
-	case <-p.ready:
-		return true
-	default:
-		return false
-	}
-}
-
-func (p *process) awaitReady(ctx context.Context, patience time.Duration) error {
-	if p == nil {
-		return nil
-	}
-	if !p.isReady() {
-		ctx, cancel := context.WithTimeout(ctx, patience)
-		defer cancel()
-		if p.session.Wait(ctx, supervisor.Wait{Command: p.startUp}).State == supervisor.Input {
-			if p.hooked() && p.repl.atNestedPrompt() {
-				return nil // an rc file has started another REPL
-			}
-			return p.repl.errAsking("while it starts")
-		}
-		select {
-		case <-p.ready:
-		case <-ctx.Done():
-			return fmt.Errorf("session %s is %w starting, and the code was not run: try again, or read it to see why%s",
-				p.session.ID(), ErrBusy, excerpt(p.startUp))
-		}
-	}
-	if p.unfit != nil {
-		return fmt.Errorf("cannot start preset %q: %w", p.preset.Name, p.unfit)
-	}
-	return nil
-}
-
 // evaluate waits for the REPL to be free, or at a prompt that it knows.
 func (r *REPL) evaluate(ctx context.Context, p *process, request Request) (*supervisor.Command, error) {
 	// A question needs a moment to be recognised, even by a caller with no patience.
-	queued, cancel := context.WithTimeout(ctx, max(request.Patience, 3*settleTime))
+	queued, cancel := context.WithTimeout(ctx, max(request.Patience, 3*conversation.SettleTime))
 	defer cancel()
 	for {
 		if !r.session.Live() {
@@ -157,10 +129,11 @@ func (r *REPL) evaluate(ctx context.Context, p *process, request Request) (*supe
 			if p == nil || !p.hooked() {
 				return r.typeCode(request)
 			}
-			if command, err := p.runCode(ctx, request); command != nil || err != nil {
-				return command, err
+			command, err := p.runCode(ctx, request)
+			if errors.Is(err, errOvertaken) {
+				continue
 			}
-			continue
+			return command, err
 		}
 		if r.atNestedPrompt() {
 			return r.typeCode(request)
@@ -179,7 +152,7 @@ func (r *REPL) evaluate(ctx context.Context, p *process, request Request) (*supe
 }
 
 func (r *REPL) errEnded() error {
-	return fmt.Errorf("session %s %w, and the code was not run", r.session.ID(), ErrEnded)
+	return problem.Errorf("session %s %w, and the code was not run", r.id(), ErrEnded)
 }
 
 func (r *REPL) errBusy() error {
@@ -188,13 +161,13 @@ func (r *REPL) errBusy() error {
 		line, _, _ := strings.Cut(last.Info().Text, "\n")
 		doing = fmt.Sprintf(" with %.80q", line)
 	}
-	return fmt.Errorf("session %s is %w%s, and the code was not run: wait with read, or use send or signal%s",
-		r.session.ID(), ErrBusy, doing, suffix(r.Hint()))
+	return problem.Errorf("session %s is %w%s, and the code was not run: wait with read, or use send or signal%s",
+		r.id(), ErrBusy, doing, suffix(r.Hint()))
 }
 
 func (r *REPL) errAsking(when string) error {
-	return fmt.Errorf("session %s is %w: it waits for input %s, and the code was not run; use send or signal%s",
-		r.session.ID(), ErrBusy, when, suffix(r.Hint()))
+	return problem.Errorf("session %s is %w: it waits for input %s, and the code was not run; use send or signal%s",
+		r.id(), ErrBusy, when, suffix(r.Hint()))
 }
 
 func suffix(hint string) string {

@@ -4,7 +4,7 @@ package repl_test
 
 import (
 	"context"
-	"io"
+	"fmt"
 	"log"
 	"os"
 	"time"
@@ -30,20 +30,20 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	shell, err := repl.Start(sup, repl.Options{Preset: bash, Dir: dir, Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}})
+	shell, err := repl.Start(sup, repl.Options{Preset: bash, Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}})
 	if err != nil {
 		log.Fatal(err)
 	}
-	ctx := context.Background()
-	for _, code := range []string{"x=41", "echo $((x + 1))"} {
-		command, err := shell.Eval(ctx, repl.Request{Code: code, Timeout: time.Minute})
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	for _, code := range []string{"x=41", "echo $((x + 1)); (exit 3)"} {
+		result, err := shell.Run(ctx, code)
 		if err != nil {
 			log.Fatal(err)
 		}
-		shell.Session().Wait(ctx, supervisor.Wait{Command: command})
-		if _, err := io.Copy(os.Stdout, command.Output()); err != nil {
-			log.Fatal(err)
-		}
+		fmt.Printf("%q, exit %d\n", result.Output, *result.Exit)
 	}
-	// Output: 42
+	// Output:
+	// "", exit 0
+	// "42\n", exit 3
 }

@@ -1,57 +1,43 @@
 package repl
 
 import (
-	"context"
-	"fmt"
-	"io"
-	"os"
-	"strings"
+	"log"
+	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/paddock/paddock/presets"
+	"github.com/paddock/paddock/repl/internal/conversation"
 	"github.com/paddock/paddock/supervisor"
 )
 
 // A process is one start of a REPL. A restart makes a new one, so that nothing
 // late from the old tree can touch it.
+//
+// It is the session's supervisor.Driver. With a hook, it passes each event to its
+// conversation, and carries out the actions that come back.
 type process struct {
 	repl    *REPL
-	session *supervisor.Session
 	preset  *presets.Preset
-	folder  string
-	trigger string
+	session *supervisor.Session
+	files   hookFiles
 	startUp *supervisor.Command
-	ready   chan struct{} // closed when set-up is over
-	unfit   error         // why it failed; set before ready is closed
+	ready   chan struct{} // closed when the set-up is over
+	failure error         // why the start or the set-up failed; set before ready is closed
 
-	mu      sync.Mutex
-	changed chan struct{} // closed and replaced when the phase changes
-	scanner scanner
-	phase   phase
-	pid     int    // the REPL's own, which a launcher may have started
-	dir     string // its working directory
-	code    *os.File
-	active  *evaluation         // from its trigger until it is finished
-	command *supervisor.Command // running now, typed or evaluated
-	shared  *sharedPrompt
-	idle    idleText
-	keys    keyboard
-	asks    string // the running command's latest Q mark
+	// mu is on the output path, so nothing that holds it may wait or touch a file.
+	mu           sync.Mutex
+	conversation *conversation.Conversation // nil without a hook, and until the start
+	trigger      string
+	changed      chan struct{} // closed and replaced when the conversation's state changes
+	timer        *time.Timer   // for the conversation's Deadline
+	deadline     time.Time
+	command      *supervisor.Command // running now, typed or evaluated
+	evaluation   *evaluation         // from its trigger until its command is finished
+	answers      int64               // how many queries the terminal had answered when command began
+	dir          workingDir
+	reported     bool // a fault of the hook has been logged, and one is enough
 }
-
-// A phase is where the REPL is in its loop.
-type phase uint8
-
-const (
-	starting  phase = iota
-	prompting       // it is drawing its prompt
-	waiting         // at its prompt
-	triggered       // the trigger is typed, and the code has not started
-	running
-	between // after a command, before the prompt
-	gone
-)
 
 func newProcess(r *REPL, preset *presets.Preset) *process {
 	return &process{repl: r, preset: preset, ready: make(chan struct{}), changed: make(chan struct{})}
@@ -59,92 +45,182 @@ func newProcess(r *REPL, preset *presets.Preset) *process {
 
 func (p *process) hooked() bool { return p.preset.Trigger != "" }
 
-// begin makes the start-up a command, so that a question from an rc file can be
-// seen and answered like any other.
-func (p *process) begin(s *supervisor.Session) {
-	p.session = s
-	if p.hooked() {
-		p.startUp = s.Begin("", false)
-		p.command = p.startUp
+// handleLocked passes one event to the conversation, and carries out what follows from it.
+func (p *process) handleLocked(event func(now time.Time) error) error {
+	before := p.conversation.State()
+	err := event(time.Now())
+	actions := p.conversation.TakeActions()
+	for _, action := range actions {
+		p.performLocked(action)
+	}
+	if deadline := p.conversation.Deadline(); !deadline.IsZero() && !deadline.Equal(p.deadline) {
+		p.setTimerLocked(deadline)
+	}
+	// A whole command can pass in one event, and leave the state as it was.
+	if p.conversation.State() != before || (before.AwaitsCode() && len(actions) > 0) {
+		close(p.changed)
+		p.changed = make(chan struct{})
+	}
+	return err
+}
+
+// handle is handleLocked for an event that is possible in every state.
+func (p *process) handle(event func(now time.Time)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_ = p.handleLocked(func(now time.Time) error {
+		event(now)
+		return nil
+	})
+}
+
+// setTimerLocked never has to stop the timer, since a Tick that is not due does nothing.
+func (p *process) setTimerLocked(deadline time.Time) {
+	p.deadline = deadline
+	if p.timer == nil {
+		p.timer = time.AfterFunc(time.Until(deadline), func() { p.handle(p.conversation.Tick) })
 	} else {
-		p.startUp = p.repl.watch("", false).command
+		p.timer.Reset(time.Until(deadline))
+	}
+}
+
+func (p *process) performLocked(action conversation.Action) {
+	switch action.Kind {
+	case conversation.Print:
+		p.session.Print(supervisor.ToLog|supervisor.ToScreen, action.Data)
+	case conversation.Log:
+		p.session.Print(supervisor.ToLog, action.Data)
+	case conversation.Show:
+		p.session.Print(supervisor.ToScreen, action.Data)
+	case conversation.Hide:
+		p.session.Print(supervisor.ToTerminal, action.Data)
+	case conversation.BeginTyped:
+		p.beginLocked(action.Text, true)
+	case conversation.BeginCode:
+		p.beginLocked(p.evaluation.request.text(), false)
+		p.evaluation.begin(p.command, p.expire)
+	case conversation.Finish:
+		p.finishLocked(action.End)
+	case conversation.Report:
+		if !p.reported {
+			p.reported = true
+			go log.Printf("session %s, preset %s: %s", p.session.ID(), p.preset.Name, action.Text)
+		}
+	}
+}
+
+func (p *process) beginLocked(text string, typed bool) {
+	p.command, p.answers = p.session.Begin(text, typed), p.session.Answers()
+}
+
+func (p *process) finishLocked(end conversation.End) {
+	command := p.command
+	p.command = nil
+	if p.session.Answers() != p.answers {
+		p.conversation.Answered()
+	}
+	status := supervisor.Status{State: supervisor.Done, Guessed: end.Guessed, Exit: end.Exit}
+	if p.dir.moveTo(end.Dir) {
+		status.Dir = end.Dir
+	}
+	if e := p.evaluation; e != nil && e.command == command {
+		if e.expired {
+			e.dir = status.Dir // expire finishes the command, once its processes have gone.
+			return
+		}
+		if e.withdrawn || end.Unannounced {
+			status.Exit, status.Guessed, status.Warning = nil, true, uncertainRun
+		}
+		e.release()
+		p.evaluation = nil
+	}
+	command.Finish(status)
+}
+
+// output is supervisor.Driver.Output.
+func (p *process) output(data []byte) {
+	if p.hooked() {
+		p.handle(func(now time.Time) { p.conversation.Output(now, data) })
+	} else {
+		p.session.Print(supervisor.ToLog|supervisor.ToScreen, data)
+	}
+}
+
+// typed is supervisor.Driver.Typed.
+func (p *process) typed(keys []byte, secret bool) {
+	if p.hooked() {
+		p.handle(func(now time.Time) { p.conversation.Typed(now, keys, secret) })
+	} else {
+		p.repl.watchTyped(keys, secret)
+	}
+}
+
+// asking is supervisor.Driver.Asking. A hook speaks for its own process alone.
+func (p *process) asking(pid int) (asking, hidden, known bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.conversation == nil {
+		return false, false, false
+	}
+	question, running := p.conversation.Question()
+	own := pid != 0 && pid == p.conversation.PID()
+	switch {
+	case !running || (pid != 0 && !own):
+		return false, false, false
+	case question == conversation.Unsaid:
+		return true, false, own && p.preset.ReadsOnDemand
+	case question == conversation.NotAsking:
+		return false, false, own
+	}
+	return true, question == conversation.AskingHidden, true
+}
+
+// ended is supervisor.Driver.Ended.
+func (p *process) ended() {
+	defer p.files.remove()
+	if p.conversation == nil {
+		return
+	}
+	p.handle(p.conversation.Exited)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer != nil {
+		p.timer.Stop()
+	}
+	if e := p.evaluation; e != nil && !e.expired {
+		e.release()
 	}
 }
 
 func (p *process) workingDir() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.dir
+	return p.dir.path
 }
 
-func (p *process) enter(next phase) {
-	if p.phase = next; next == running {
-		p.keys.answers = p.session.Answers()
-	}
-	close(p.changed)
-	p.changed = make(chan struct{})
+// A workingDir is where a REPL is, as far as its hook has said.
+type workingDir struct {
+	path string
+	// resolved is the starting directory without links, which a hook may report in
+	// place of the name that it was given.
+	resolved string
 }
 
-func (p *process) ended() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.session != nil && p.phase != gone {
-		p.text(p.scanner.held)
-		p.idle.flush(p.session)
-	}
-	if e := p.active; e != nil {
-		e.stop()
-	}
-	p.enter(gone)
-	if p.code != nil {
-		_ = p.code.Close()
-	}
-	if p.folder != "" {
-		_ = os.RemoveAll(p.folder) // the last code is of no use to anyone
-	}
+func newWorkingDir(path string) workingDir {
+	resolved, _ := filepath.EvalSymlinks(path) // A missing directory fails the start itself.
+	return workingDir{path: path, resolved: resolved}
 }
 
-// setUp waits for the first prompt, and evaluates the preset's set-up commands.
-func (p *process) setUp() {
-	defer close(p.ready)
-	ctx := context.Background()
-	await := func(c *supervisor.Command) supervisor.Status {
-		return p.session.Wait(ctx, supervisor.Wait{Command: c, IgnoreInput: true})
+// moveTo reports whether path is another directory, without looking at the disk.
+func (d *workingDir) moveTo(path string) bool {
+	if path == "" || path == d.path {
+		return false
 	}
-	if status := await(p.startUp); status.State != supervisor.Done {
-		p.unfit = fmt.Errorf("it ended before its first prompt (%s)%s", outcome(status), excerpt(p.startUp))
-		return
-	}
-	for _, code := range p.preset.Setup {
-		c, err := p.repl.evaluate(ctx, p, Request{Code: code, Patience: time.Minute})
-		if err == nil {
-			status := await(c)
-			if status.State == supervisor.Done && (status.Exit == nil || *status.Exit == 0) {
-				continue
-			}
-			err = fmt.Errorf("%s%s", outcome(status), excerpt(c))
+	for _, name := range []string{d.path, d.resolved} {
+		if relative, _ := filepath.Rel(name, path); relative == "." { // Rel ignores case where the OS does.
+			return false
 		}
-		p.unfit = fmt.Errorf("the set-up command %q failed: %w", code, err)
-		if p.repl.current() == p {
-			p.session.Stop(0)
-		}
-		return
 	}
-}
-
-func outcome(status supervisor.Status) string {
-	if status.Exit != nil {
-		return fmt.Sprintf("status %d", *status.Exit)
-	}
-	return string(status.State)
-}
-
-// excerpt is the start of a command's output, to follow an error message.
-func excerpt(c *supervisor.Command) string {
-	const enough = 4000
-	data, _ := io.ReadAll(io.LimitReader(c.Output(), enough))
-	if text := strings.TrimSpace(strings.ToValidUTF8(string(data), "")); text != "" {
-		return ":\n" + text
-	}
-	return ""
+	*d = workingDir{path: path}
+	return true
 }

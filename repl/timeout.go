@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/platform"
+	"github.com/paddock/paddock/repl/internal/conversation"
 	"github.com/paddock/paddock/signals"
 	"github.com/paddock/paddock/supervisor"
 )
@@ -46,7 +47,8 @@ func (x expiry) run() supervisor.Status {
 	second := x.scope.End(nil)
 	status := supervisor.Status{State: supervisor.Timeout, Killed: first.Killed + second.Killed, Survivors: second.Survivors}
 	if !back {
-		if status.Restarted = x.repl.Reset() == nil; !status.Restarted {
+		status.Restarted = x.repl.Reset() == nil
+		if !status.Restarted {
 			x.repl.session.Stop(0)
 		}
 	}
@@ -58,7 +60,7 @@ func (x expiry) run() supervisor.Status {
 func (r *REPL) Cancel(c *supervisor.Command) {
 	if p := r.current(); p != nil {
 		p.mu.Lock()
-		e := p.active
+		e := p.evaluation
 		ours := e != nil && e.command == c
 		p.mu.Unlock()
 		if ours {
@@ -67,52 +69,81 @@ func (r *REPL) Cancel(c *supervisor.Command) {
 		}
 	}
 	if c.Running() {
-		_ = r.session.Signal(signals.Interrupt) // it fails only if the session has gone
+		_ = r.session.Signal(signals.Interrupt) // It fails only if the session has gone.
 	}
 }
 
 // expire is the timeout of code that a hook runs.
 func (p *process) expire(e *evaluation) {
-	p.mu.Lock()
 	tree := p.session.Tree()
-	expired := !e.expired && p.runs(e) && tree != nil && e.command.Claim()
-	e.expired = e.expired || expired
-	p.mu.Unlock()
-	if !expired {
+	if tree == nil || !p.claim(e) {
 		return
 	}
-	var died, again bool
+	interrupts := 0
 	status := expiry{
-		repl: p.repl, scope: e.scope,
+		repl: p.repl, scope: e.scope, back: p.awaitCodeEnd,
 		interrupt: func() {
-			p.mu.Lock()
-			defer p.mu.Unlock()
-			if p.runs(e) && !e.enough {
-				p.keys.disturb()
-				_ = tree.Interrupt(p.replPID(tree)) // if it has gone, the phase will say so
-				if again && p.asks == "yes" {
-					_ = p.session.Type([]byte{4}) // a read that Ctrl-C cannot break, as in .NET, ends at an end of file
-				}
-				again = true
-			}
-		},
-		back: func(limit time.Duration) bool {
-			p.mu.Lock()
-			defer p.mu.Unlock()
-			for timer := time.After(limit); p.runs(e) && p.await(nil, timer); {
-				continue
-			}
-			died = p.phase == gone
-			return !p.runs(e)
+			interrupts++
+			p.interrupt(tree, interrupts > 1)
 		},
 	}.run()
-	if died && p.repl.current() == p {
+	if p.state() == conversation.Ended && p.repl.current() == p {
 		status.Restarted = p.restartIfExited()
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	status.Dir, p.active = e.dir, nil
+	status.Dir, p.evaluation = e.dir, nil
 	e.command.Finish(status)
+}
+
+// claim makes the end of e the caller's business, unless it is over or has expired already.
+func (p *process) claim(e *evaluation) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.evaluation != e || p.conversation.State() != conversation.Evaluating || !e.command.Claim() {
+		return false
+	}
+	e.expired = true
+	return p.handleLocked(p.conversation.Expire) == nil
+}
+
+// interrupt sends Ctrl-C to the REPL alone, if the expired code still needs it.
+func (p *process) interrupt(tree *platform.Tree, repeated bool) {
+	p.mu.Lock()
+	needed := p.conversation.State() == conversation.Interrupting && p.handleLocked(p.conversation.Interrupt) == nil
+	question, _ := p.conversation.Question()
+	p.mu.Unlock()
+	if !needed {
+		return
+	}
+	// These fail only if the REPL has gone, which the conversation will then say.
+	_ = tree.Interrupt(p.replPID(tree))
+	if repeated && question == conversation.Asking {
+		_ = p.session.Type([]byte{'\x04'}) // A read that Ctrl-C cannot break, as in .NET, ends at an end of file.
+	}
+}
+
+// awaitCodeEnd reports whether the expired code has ended within limit.
+func (p *process) awaitCodeEnd(limit time.Duration) bool {
+	for timer := time.After(limit); ; {
+		p.mu.Lock()
+		changed, state := p.changed, p.conversation.State()
+		p.mu.Unlock()
+		if !state.RunsCode() {
+			return true
+		}
+		select {
+		case <-changed:
+		case <-timer:
+			return !p.state().RunsCode()
+		}
+	}
+}
+
+func (p *process) state() conversation.State {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.conversation.State()
 }
 
 // restartIfExited brings back a REPL that Ctrl-C ended, but not one that

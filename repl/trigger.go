@@ -1,16 +1,14 @@
 package repl
 
 import (
-	"bytes"
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
+	"errors"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/paddock/paddock/internal/problem"
 	"github.com/paddock/paddock/platform"
+	"github.com/paddock/paddock/repl/internal/conversation"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -18,240 +16,222 @@ const (
 	// triggerPatience is how long a REPL may take to show its prompt, and then to
 	// act on the trigger. A busy machine must not make it fail.
 	triggerPatience = 20 * time.Second
-	// suspicion is when to look whether a silent REPL has been suspended.
-	suspicion = time.Second
 	// doubtPatience replaces it once a new prompt has come without the code.
 	doubtPatience = 2 * time.Second
+	// suspicionTime is when to look whether a silent REPL has been suspended.
+	suspicionTime = time.Second
+	// readerPause is the time between looks at whether the REPL has read its input.
+	readerPause = 5 * time.Millisecond
 )
 
-// An evaluation is one Request in a hooked REPL. Its process's mutex guards it.
+// uncertainRun is the warning of a command that cannot be called done, nor refused.
+const uncertainRun = "the REPL did not confirm that it took the code in time, so the code may have run in whole, in part or not at all"
+
+// errOvertaken means that the prompt was no longer free, so the code was not run.
+var errOvertaken = errors.New("something else got to the prompt first")
+
+// An evaluation is one Request in a REPL with a hook. Its process's mutex guards it.
 type evaluation struct {
-	request  Request
-	scope    *platform.Scope
-	command  *supervisor.Command // nil until the code starts
-	giveUp   *time.Timer
-	doubted  bool
-	deadline *time.Timer
-
+	request Request
+	scope   *platform.Scope
+	command *supervisor.Command // nil until the code starts
+	timeout *time.Timer
+	// withdrawn means that the code's file was emptied, perhaps before the hook read it.
+	withdrawn bool
+	// expired means that process.expire owns the scope, and will finish the command.
 	expired bool
-	dir     string // where it ended, if it expired and that is new
-	tail    []byte // its latest output since it expired
-	enough  bool   // it has printed the preset's InterruptStop
+	dir     string // where expired code ended, if that is new
 }
 
-func (e *evaluation) doubt() {
-	e.doubted = true
-	e.giveUp.Reset(doubtPatience)
-}
-
-func (e *evaluation) stop() {
-	if e.deadline != nil {
-		e.deadline.Stop()
-	}
-	if !e.expired {
-		e.scope.Close()
+func (e *evaluation) begin(command *supervisor.Command, expire func(*evaluation)) {
+	e.command = command
+	if e.request.Timeout > 0 {
+		e.timeout = time.AfterFunc(e.request.Timeout, func() { expire(e) })
 	}
 }
 
-func (e *evaluation) watchFor(text string, data []byte) {
-	if text != "" {
-		e.tail = append(e.tail[max(0, len(e.tail)-len(text)):], data...)
-		e.enough = e.enough || bytes.Contains(e.tail, []byte(text))
+func (e *evaluation) release() {
+	if e.timeout != nil {
+		e.timeout.Stop()
 	}
+	e.scope.Close()
 }
 
-// runCode has the hook run the code. It returns nil and no error if a typed
-// command started first.
+// runCode has the hook run the code. After an error it has not run, and never will.
 func (p *process) runCode(ctx context.Context, request Request) (*supervisor.Command, error) {
-	giveUp := time.NewTimer(triggerPatience)
-	defer giveUp.Stop()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if free, err := p.awaitPrompt(ctx, giveUp); !free {
+	if err := p.awaitEmptyLine(ctx); err != nil {
 		return nil, err
 	}
 	tree := p.session.Tree()
 	if tree == nil {
 		return nil, p.repl.errEnded()
 	}
-	if err := p.writeCode(request); err != nil {
-		return nil, fmt.Errorf("cannot pass the code to session %s: %w", p.session.ID(), err)
+	if err := p.files.writeCode(request); err != nil {
+		p.files.eraseCode()
+		return nil, problem.Errorf("cannot pass the code to session %s: %w", p.repl.id(), err)
 	}
-	e := &evaluation{request: request, scope: tree.NewScope(p.replPID(tree)), giveUp: giveUp}
-	giveUp.Reset(suspicion)
-	if err := p.session.Type([]byte(p.trigger + "\r")); err != nil {
-		e.stop()
+	e := &evaluation{request: request, scope: tree.NewScope(p.replPID(tree))}
+	if err := p.typeTrigger(e); err != nil {
+		p.files.eraseCode()
+		e.scope.Close()
 		return nil, err
 	}
-	p.idle.beforeTrigger(p.session)
-	p.active, p.keys.unsettled = e, false
-	p.enter(triggered)
-	// From here the caller cannot withdraw: the code may already be starting.
-	for suspected := false; e.command == nil; {
-		if p.phase == gone {
-			return nil, p.repl.errEnded()
-		}
-		if p.await(nil, giveUp.C) || e.command != nil {
-			continue
-		}
-		if suspected || e.doubted || p.suspended() {
-			return p.withdraw(tree, e)
-		}
-		suspected = true
-		giveUp.Reset(triggerPatience)
-	}
-	return e.command, nil
+	// From here the caller cannot withdraw, since the code may already be starting.
+	return p.awaitCode(tree, e)
 }
 
-// await lets go of the mutex until the phase changes, which it reports, or
-// until one of the channels fires.
-func (p *process) await(done <-chan struct{}, timer <-chan time.Time) bool {
-	changed := p.changed
-	p.mu.Unlock()
-	defer p.mu.Lock()
-	select {
-	case <-changed:
-		return true
-	case <-done:
-	case <-timer:
-	}
-	return false
-}
-
-// awaitPrompt waits for an empty prompt. A half-typed line is given up with
-// Ctrl-C, which also leaves a continuation or a search, and leaves the line on
-// the screen for its author.
-func (p *process) awaitPrompt(ctx context.Context, giveUp *time.Timer) (free bool, err error) {
-	for {
-		wait := p.keys.delay()
+// awaitEmptyLine takes the conversation's steps until the trigger may be typed.
+func (p *process) awaitEmptyLine(ctx context.Context) error {
+	for start := time.Now(); ctx.Err() == nil; {
+		p.mu.Lock()
+		step, wait := p.conversation.NextStep(time.Now())
+		changed, state := p.changed, p.conversation.State()
+		p.mu.Unlock()
+		waited := time.Since(start)
 		switch {
-		case ctx.Err() != nil:
-			return false, ctx.Err()
-		case p.phase == gone:
-			return false, p.repl.errEnded()
-		case p.phase == running || p.active != nil:
-			return false, nil
-		case p.phase == waiting && wait <= 0 && p.keys.unread:
-			p.findStrayAnswer()
-			continue
-		case p.phase == waiting && wait <= 0 && !p.keys.dirty:
-			return true, nil
-		case p.phase == waiting && wait <= 0:
-			p.keys.disturb()
-			p.clearLine()
-			continue
-		case p.phase == waiting:
-			p.await(ctx.Done(), time.After(wait))
-		case !p.await(ctx.Done(), giveUp.C) && ctx.Err() == nil:
-			return false, p.errUnresponsive("has not shown its prompt")
+		case state == conversation.Ended:
+			return p.repl.errEnded()
+		case step == conversation.Yield:
+			return errOvertaken
+		case step == conversation.Proceed:
+			return nil
+		case waited > triggerPatience && step == conversation.AwaitTypist:
+			return problem.Errorf("session %s is %w: somebody is typing at its prompt, and the code was not run", p.repl.id(), ErrBusy)
+		case waited > triggerPatience || (waited > suspicionTime && p.suspended()):
+			return p.errUnresponsive("has not shown its prompt")
+		case step == conversation.InspectLine || step == conversation.AbandonLine:
+			if p.session.Reading().Waiting != platform.Busy {
+				p.takeStep(step)
+				continue
+			}
+			wait = readerPause
 		}
 		select {
-		case <-giveUp.C:
-			return false, fmt.Errorf("session %s is %w: somebody is typing at its prompt, and the code was not run", p.session.ID(), ErrBusy)
-		default:
+		case <-changed:
+		case <-time.After(wait):
+		case <-ctx.Done():
 		}
 	}
+	return ctx.Err()
 }
 
-// findStrayAnswer lets the REPL read what is left of the terminal's answers, and
-// sees whether any of it has landed on the line.
-func (p *process) findStrayAnswer() {
-	p.keys.unread = false
-	p.mu.Unlock()
-	for deadline := time.Now().Add(settleTime); p.session.Reading().Waiting == platform.Busy && time.Now().Before(deadline); {
-		time.Sleep(time.Millisecond)
+// takeStep inspects or abandons the line, unless another step has become due meanwhile.
+func (p *process) takeStep(step conversation.Step) {
+	abandoned := false
+	p.handle(func(now time.Time) {
+		due, _ := p.conversation.NextStep(now)
+		if due == step && step == conversation.InspectLine {
+			_ = p.conversation.LineRead() // The step is due, so the event is possible.
+		} else if due == step {
+			abandoned = p.conversation.Abandon(now) == nil
+		}
+	})
+	tree := p.session.Tree()
+	if !abandoned || tree == nil {
+		return
 	}
-	p.mu.Lock()
-	p.keys.dirty = p.keys.dirty || (p.phase == waiting && p.idle.unfinished())
-}
-
-// clearLine ignores errors: if the REPL has gone, the phase will say so.
-func (p *process) clearLine() {
-	p.idle.abandon(p.session)
-	p.keys.lines = 0
+	// These fail only if the REPL has gone, which the conversation will then say.
 	if p.preset.Abandon != "" {
 		_ = p.session.Type([]byte(p.preset.Abandon))
-	} else if tree := p.session.Tree(); tree != nil {
+	} else {
 		_ = tree.Interrupt(p.replPID(tree))
 	}
 }
 
-func (p *process) replPID(tree *platform.Tree) int {
-	if p.pid != 0 {
-		return p.pid
-	}
-	return tree.PID()
+func (p *process) typeTrigger(e *evaluation) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.handleLocked(func(now time.Time) error {
+		if step, _ := p.conversation.NextStep(now); step != conversation.Proceed || p.evaluation != nil {
+			return errOvertaken
+		}
+		if err := p.session.Type([]byte(p.trigger + "\r")); err != nil {
+			return err
+		}
+		p.evaluation = e
+		return p.conversation.Trigger(now, e.request.text())
+	})
 }
 
-// withdraw empties the file, so that a trigger that is read later runs nothing.
-// A hook marks the start before it reads the file, so if no mark has been printed
-// after that, the code cannot run.
-func (p *process) withdraw(tree *platform.Tree, e *evaluation) (*supervisor.Command, error) {
-	_ = p.code.Truncate(0) // it fails only if the REPL has gone
-	p.mu.Unlock()
-	tree.Sync()
-	p.mu.Lock()
-	if e.command != nil {
-		return nil, fmt.Errorf("session %s started the code just as it was withdrawn: read it to see whether it ran", p.session.ID())
+// awaitCode waits for the hook to start the code, and withdraws the code if it does not.
+func (p *process) awaitCode(tree *platform.Tree, e *evaluation) (*supervisor.Command, error) {
+	timer := time.NewTimer(suspicionTime)
+	defer timer.Stop()
+	for giveUp := time.Now().Add(triggerPatience); ; {
+		p.mu.Lock()
+		command, changed, state := e.command, p.changed, p.conversation.State()
+		p.mu.Unlock()
+		switch {
+		case command != nil:
+			return command, nil
+		case state == conversation.Ended:
+			return nil, p.repl.errEnded()
+		case state == conversation.Doubted && time.Until(giveUp) > doubtPatience:
+			giveUp = time.Now().Add(doubtPatience)
+		}
+		select {
+		case <-changed:
+		case <-timer.C:
+			if time.Now().After(giveUp) || p.suspended() {
+				return p.withdraw(tree, e)
+			}
+			timer.Reset(min(suspicionTime, time.Until(giveUp)))
+		}
 	}
-	if p.phase == triggered {
-		e.stop()
-		p.active, p.keys.dirty = nil, true
-		p.keys.disturb()
-		p.idle.dropTrigger(p.session, p.trigger)
-		p.enter(waiting)
+}
+
+// withdraw empties the file, so that a trigger that is read later runs nothing. A hook
+// marks the start before it reads the file, so if it has printed no mark by the time
+// the file is empty, the code cannot run. Otherwise there is a command to return.
+func (p *process) withdraw(tree *platform.Tree, e *evaluation) (*supervisor.Command, error) {
+	p.mu.Lock()
+	command := e.command
+	e.withdrawn = command == nil
+	p.mu.Unlock()
+	if command != nil {
+		return command, nil
+	}
+	p.files.eraseCode()
+	tree.Sync()
+
+	p.mu.Lock()
+	if p.conversation.State().AwaitsCode() {
+		_ = p.handleLocked(p.conversation.Withdraw) // The state allows it.
+	}
+	command = e.command
+	if command == nil {
+		e.release()
+		p.evaluation = nil
+	}
+	p.mu.Unlock()
+	if command != nil {
+		return command, nil
 	}
 	return nil, p.errUnresponsive("did not take the code")
 }
 
+// replPID returns the REPL's own process, which a launcher may have started.
+func (p *process) replPID(tree *platform.Tree) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if pid := p.conversation.PID(); pid != 0 {
+		return pid
+	}
+	return tree.PID()
+}
+
 func (p *process) suspended() bool {
 	tree := p.session.Tree()
-	return tree != nil && slices.ContainsFunc(tree.Processes(), func(m platform.Process) bool { return m.Suspended && m.PID == p.replPID(tree) })
+	if tree == nil {
+		return false
+	}
+	pid := p.replPID(tree)
+	return slices.ContainsFunc(tree.Processes(), func(member platform.Process) bool { return member.PID == pid && member.Suspended })
 }
 
 func (p *process) errUnresponsive(what string) error {
 	if p.suspended() {
-		return fmt.Errorf("session %s is suspended, so the code was not run: resume it with signal CONT", p.session.ID())
+		return problem.Errorf("session %s is suspended, so the code was not run: resume it with signal CONT", p.repl.id())
 	}
-	return fmt.Errorf("session %s %s, so it was not run: try again, or use signal INT or manage reset", p.session.ID(), what)
-}
-
-// writeCode keeps the file open and overwrites it: making or emptying a file for
-// each eval would cost more than the rest of the round trip.
-func (p *process) writeCode(request Request) error {
-	if err := p.openCode(); err != nil {
-		return err
-	}
-	if request.Title != "" {
-		var args strings.Builder
-		for _, arg := range request.args {
-			args.WriteString(arg + "\n")
-		}
-		if err := os.WriteFile(filepath.Join(p.folder, "args"), []byte(args.String()), 0o600); err != nil {
-			return err
-		}
-	}
-	code := strings.ReplaceAll(request.Code, "\r\n", "\n") + "\n"
-	if p.preset.Newline != "" {
-		code = strings.ReplaceAll(code, "\n", p.preset.Newline)
-	}
-	if _, err := p.code.WriteAt([]byte(code), 0); err != nil {
-		return err
-	}
-	return p.code.Truncate(int64(len(code)))
-}
-
-// openCode also puts back a file that somebody has deleted.
-func (p *process) openCode() (err error) {
-	path := filepath.Join(p.folder, "code"+p.preset.Extension)
-	if p.code != nil {
-		if exists(path) {
-			return nil
-		}
-		_ = p.code.Close()
-	}
-	if err = os.MkdirAll(p.folder, 0o700); err == nil {
-		p.code, err = os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
-	}
-	return err
+	return problem.Errorf("session %s %s, so the code was not run: try again, or use signal INT or manage reset", p.repl.id(), what)
 }

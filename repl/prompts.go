@@ -34,7 +34,7 @@ func promptsOf(preset *presets.Preset) []prompt {
 	if preset == nil || preset.Prompt == "" {
 		return nil
 	}
-	primary, _ := compilePrompt(preset.Prompt) // presets.Load has checked both
+	primary, _ := compilePrompt(preset.Prompt) // presets.Load has checked both patterns.
 	continuation, _ := compilePrompt(preset.Continuation)
 	return []prompt{{primary, continuation}}
 }
@@ -68,10 +68,10 @@ func (r *REPL) Teach(pattern string) error {
 	}
 	r.mu.Lock()
 	r.prompts.taught = append(r.prompts.taught, prompt{primary: primary})
-	g := r.guess
+	g := r.guessed
 	r.mu.Unlock()
 	if g != nil {
-		g.poke()
+		g.lookAgain()
 	}
 	return nil
 }

@@ -1,13 +1,17 @@
 package repl
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/paddock/paddock/internal/problem"
+	"github.com/paddock/paddock/internal/terminal"
 	"github.com/paddock/paddock/platform"
+	"github.com/paddock/paddock/repl/internal/conversation"
 	"github.com/paddock/paddock/signals"
 	"github.com/paddock/paddock/supervisor"
 )
@@ -16,39 +20,40 @@ import (
 // the program waits behind it.
 const promptQuiet = 40 * time.Millisecond
 
-// A guess is a command in a REPL without a hook. One goroutine follows it from
-// prompt to prompt.
-type guess struct {
+// A guessedCommand is a command in a REPL without a hook, whose end is guessed from
+// the prompt. One goroutine follows it from prompt to prompt.
+type guessedCommand struct {
 	repl    *REPL
 	command *supervisor.Command
-	poked   chan struct{}
+	recheck chan struct{}
 	// typing is set while a continuation prompt asks for our next line, and is
 	// no question to the caller.
 	typing atomic.Bool
 }
 
-func (g *guess) poke() {
+// lookAgain makes the goroutine judge the last line anew, as after a prompt was taught.
+func (g *guessedCommand) lookAgain() {
 	select {
-	case g.poked <- struct{}{}:
+	case g.recheck <- struct{}{}:
 	default:
 	}
 }
 
-func (r *REPL) newGuess(text string, typed bool) *guess {
-	g := &guess{repl: r, poked: make(chan struct{}, 1)}
+func (r *REPL) beginGuessed(text string, typed bool) *guessedCommand {
+	g := &guessedCommand{repl: r, recheck: make(chan struct{}, 1)}
 	g.command = r.session.BeginAtPrompt(text, typed, func(line string) bool {
 		prompt, continuation := r.match(line)
 		return prompt != "" && (!continuation || g.typing.Load())
 	})
 	r.mu.Lock()
-	r.guess = g
+	r.guessed = g
 	r.mu.Unlock()
 	return g
 }
 
 // watch begins a command that we do not type, and ends it at the next prompt.
-func (r *REPL) watch(text string, typed bool) *guess {
-	g := r.newGuess(text, typed)
+func (r *REPL) watch(text string, typed bool) *guessedCommand {
+	g := r.beginGuessed(text, typed)
 	go func() {
 		if prompt, _, ok := g.awaitPrompt(nil); ok {
 			g.command.FinishAtPrompt(supervisor.Status{State: supervisor.Done, Guessed: true}, prompt)
@@ -58,8 +63,9 @@ func (r *REPL) watch(text string, typed bool) *guess {
 }
 
 // watchTyped follows a line that somebody enters at the prompt.
-func (r *REPL) watchTyped(unechoed string, secret bool) {
-	if r.session.Last().Running() {
+func (r *REPL) watchTyped(keys []byte, secret bool) {
+	enter := bytes.IndexAny(keys, "\r\n")
+	if enter < 0 || r.session.Last().Running() {
 		return
 	}
 	// The prompt is the longest start of the line that is one.
@@ -71,7 +77,7 @@ func (r *REPL) watchTyped(unechoed string, secret bool) {
 			break
 		}
 	}
-	text := cmp.Or(strings.TrimSpace(echoed+unechoed), "(typed)")
+	text := cmp.Or(strings.TrimSpace(echoed+terminal.Clean(keys[:enter])), "(typed)")
 	if secret {
 		text = "[secret]"
 	}
@@ -83,10 +89,10 @@ func (r *REPL) watchTyped(unechoed string, secret bool) {
 // atNestedPrompt reports whether a running command shows a prompt that we know.
 func (r *REPL) atNestedPrompt() bool {
 	r.mu.Lock()
-	g := r.guess
+	g := r.guessed
 	r.mu.Unlock()
 	if g != nil && g.command.Running() {
-		return false // the prompt is that command's end
+		return false // The prompt is that command's end.
 	}
 	_, continuation, sure := r.shownPrompt()
 	return sure && !continuation
@@ -96,7 +102,8 @@ func (r *REPL) atNestedPrompt() bool {
 // known to wait behind it.
 func (r *REPL) shownPrompt() (prompt string, continuation, sure bool) {
 	line := r.lastLine()
-	if prompt, continuation = r.match(line); prompt == "" {
+	prompt, continuation = r.match(line)
+	if prompt == "" {
 		return "", false, false
 	}
 	waiting := r.session.Reading().Waiting
@@ -104,15 +111,13 @@ func (r *REPL) shownPrompt() (prompt string, continuation, sure bool) {
 	return prompt, continuation, sure && r.lastLine() == line
 }
 
-// awaitPrompt gives up when the command ends otherwise, or limit fires.
-func (g *guess) awaitPrompt(limit <-chan time.Time) (prompt string, continuation, ok bool) {
+// awaitPrompt waits for a prompt behind which the program waits. It gives up when
+// the command ends otherwise, or limit fires.
+func (g *guessedCommand) awaitPrompt(limit <-chan time.Time) (prompt string, continuation, ok bool) {
 	s := g.repl.session
 	for pause := time.Millisecond; ; {
 		printed, changed := s.Printed(), s.Changed()
-		if !g.command.Running() {
-			return "", false, false
-		}
-		if g.orphaned() {
+		if !g.command.Running() || g.orphaned() {
 			return "", false, false
 		}
 		prompt, continuation, sure := g.repl.shownPrompt()
@@ -121,7 +126,7 @@ func (g *guess) awaitPrompt(limit <-chan time.Time) (prompt string, continuation
 			return prompt, continuation, true
 		}
 		var again <-chan time.Time
-		if wanted { // the program is about to read, or the line only looks like a prompt
+		if wanted { // The program is about to read, or the line only looks like a prompt.
 			again, pause = time.After(pause), min(2*pause, 200*time.Millisecond)
 		}
 		select {
@@ -129,7 +134,7 @@ func (g *guess) awaitPrompt(limit <-chan time.Time) (prompt string, continuation
 			pause = time.Millisecond
 		case <-changed:
 		case <-again:
-		case <-g.poked:
+		case <-g.recheck:
 		case <-limit:
 			return "", false, false
 		}
@@ -138,7 +143,7 @@ func (g *guess) awaitPrompt(limit <-chan time.Time) (prompt string, continuation
 
 // orphaned reports whether the command that showed the prompt has ended, as it
 // does after "continue" in a debugger.
-func (g *guess) orphaned() bool {
+func (g *guessedCommand) orphaned() bool {
 	outer := g.command.Outer()
 	return outer != nil && !outer.Running()
 }
@@ -150,7 +155,7 @@ func (r *REPL) typeCode(request Request) (*supervisor.Command, error) {
 		return nil, r.errEnded()
 	}
 	if !r.session.Info().Terminal {
-		return nil, fmt.Errorf("session %s has no terminal, so no prompt to evaluate at: use send", r.session.ID())
+		return nil, problem.Errorf("session %s has no terminal, so no prompt to evaluate at: use send", r.id())
 	}
 	prompt, _ := r.match(r.lastLine())
 	if prompt == "" && r.lastLine() != "" {
@@ -158,12 +163,12 @@ func (r *REPL) typeCode(request Request) (*supervisor.Command, error) {
 		if err := r.session.Type([]byte("\x05\x15")); err != nil {
 			return nil, err
 		}
-		time.Sleep(settleTime)
+		time.Sleep(conversation.SettleTime)
 		prompt = r.lastLine()
 	}
 	scope := tree.NewScope(cmp.Or(r.session.Reading().PID, tree.PID()))
 	r.session.ErasePrompt(prompt)
-	g := r.newGuess(request.text(), false)
+	g := r.beginGuessed(request.text(), false)
 	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(request.Code, "\r\n", "\n"), "\n"), "\n")
 	g.typing.Store(true)
 	if err := r.session.TypeLine(lines[0]); err != nil {
@@ -177,7 +182,7 @@ func (r *REPL) typeCode(request Request) (*supervisor.Command, error) {
 }
 
 // follow types each further line at the prompt for it.
-func (g *guess) follow(lines []string, scope *platform.Scope, timeout time.Duration) {
+func (g *guessedCommand) follow(lines []string, scope *platform.Scope, timeout time.Duration) {
 	s := g.repl.session
 	var limit <-chan time.Time
 	if timeout > 0 {
@@ -194,7 +199,8 @@ func (g *guess) follow(lines []string, scope *platform.Scope, timeout time.Durat
 		case !ok:
 		case len(lines) > 0 || (continuation && !closed):
 			// A block at the end needs an empty line, in Python for one.
-			if closed = len(lines) == 0; closed {
+			closed = len(lines) == 0
+			if closed {
 				lines = []string{""}
 			}
 			s.ErasePrompt(prompt)
@@ -205,7 +211,7 @@ func (g *guess) follow(lines []string, scope *platform.Scope, timeout time.Durat
 			lines = lines[1:]
 			continue
 		case continuation:
-			g.typing.Store(false) // the code is incomplete: now it is a question
+			g.typing.Store(false) // The code is incomplete, so now the prompt is a question.
 			continue
 		default:
 			g.command.FinishAtPrompt(supervisor.Status{State: supervisor.Done, Guessed: true}, prompt)
@@ -215,13 +221,13 @@ func (g *guess) follow(lines []string, scope *platform.Scope, timeout time.Durat
 	}
 }
 
-func (g *guess) expire(scope *platform.Scope) {
+func (g *guessedCommand) expire(scope *platform.Scope) {
 	s := g.repl.session
 	g.typing.Store(false)
 	var prompt string
 	status := expiry{
 		repl: g.repl, scope: scope,
-		// The key itself, since the REPL may be on another machine.
+		// This types the key itself, since the REPL may be on another machine.
 		interrupt: func() { _ = s.Signal(signals.Interrupt) },
 		back: func(limit time.Duration) bool {
 			if prompt == "" {

@@ -1,4 +1,4 @@
-package repl
+package conversation
 
 import "bytes"
 
@@ -12,8 +12,11 @@ type scanner struct {
 	held             []byte // what may be the start of a mark
 }
 
+// printable reports whether marks are plain text, as where the terminal drops
+// escape sequences that it does not know.
 func (s *scanner) printable() bool { return s.opening[0] >= ' ' }
 
+// scan passes p on in order, and holds back an end that may be part of a mark.
 func (s *scanner) scan(p []byte, text func([]byte), mark func(message string)) {
 	if len(s.held) > 0 {
 		p, s.held = append(s.held, p...), nil
@@ -36,7 +39,7 @@ func (s *scanner) scan(p []byte, text func([]byte), mark func(message string)) {
 			mark(string(body[:end]))
 			p = body[end+len(s.closing):]
 		} else if len(body) >= maxMark {
-			p = body // cut short by a signal: what follows is text
+			p = body // A signal cut the mark short, so what follows is text.
 		} else {
 			break
 		}
@@ -44,7 +47,7 @@ func (s *scanner) scan(p []byte, text func([]byte), mark func(message string)) {
 	s.held = bytes.Clone(p)
 }
 
-// partial is the length of the longest end of p that begins an opening.
+// partial returns the length of the longest end of p that begins an opening.
 func (s *scanner) partial(p []byte) int {
 	for n := min(len(p), len(s.opening)-1); n > 0; n-- {
 		if p[len(p)-n] == s.opening[0] && bytes.Equal(p[len(p)-n:], s.opening[:n]) {

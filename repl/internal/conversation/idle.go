@@ -1,0 +1,151 @@
+package conversation
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/paddock/paddock/internal/terminal"
+)
+
+// maxIdleText bounds what is held of a prompt, and of what follows it.
+const maxIdleText = 64 << 10
+
+// idleText is what a REPL prints between commands. The prompt and the echo of
+// typing stay out of the log, but whole lines from background jobs belong there.
+// The methods return such lines, as clean text, when they have found some.
+type idleText struct {
+	prompt []byte
+	held   []byte // what has followed the prompt, and is not logged yet
+	// exact means that the hook marks where the prompt's text begins, so that all
+	// else but the echo is known to be output.
+	exact bool
+	// drawn means that the hook has marked the end of this prompt.
+	drawn bool
+	// redrawing means that the line editor is painting the prompt again.
+	redrawing bool
+	// abandoned means that what is held is the echo of a line that was given up.
+	abandoned bool
+}
+
+func (t *idleText) addPrompt(data []byte) {
+	if len(t.prompt) < maxIdleText {
+		t.prompt = append(t.prompt, data...)
+	}
+}
+
+// beginPromptText notes that the prompt's own text begins. What came before it was output.
+func (t *idleText) beginPromptText() (lines []byte) {
+	if bytes.IndexByte(t.prompt, '\n') >= 0 {
+		lines = outputLines(terminal.Clean(t.prompt))
+	}
+	t.prompt, t.exact = t.prompt[:0], true
+	return lines
+}
+
+// add takes what follows the prompt. Each line is output once it is complete, unless
+// it may be an echo.
+func (t *idleText) add(data []byte, mayBeEcho bool) (lines []byte) {
+	if t.redrawing {
+		return nil
+	}
+	t.held = append(t.held, data...)
+	if len(t.held) > maxIdleText {
+		return t.takeHeld()
+	}
+	if end := bytes.LastIndexByte(t.held, '\n') + 1; end > 0 && !mayBeEcho {
+		lines = outputLines(terminal.Clean(t.held[:end]))
+		t.held = t.held[end:]
+	}
+	return lines
+}
+
+// outputLines leaves out the blank lines and the echo of Ctrl-C, and ends the last line.
+func outputLines(text string) (lines []byte) {
+	for line := range strings.SplitSeq(text, "\n") {
+		if strings.TrimSpace(line) != "" && line != "^C" {
+			lines = append(append(lines, line...), '\n')
+		}
+	}
+	return lines
+}
+
+func (t *idleText) takeHeld() (lines []byte) {
+	if !t.abandoned {
+		lines = outputLines(terminal.Clean(t.held))
+	}
+	t.held = nil
+	return lines
+}
+
+// flush ends this prompt.
+func (t *idleText) flush() (lines []byte) {
+	lines = t.takeHeld()
+	*t = idleText{prompt: t.prompt[:0], exact: t.exact}
+	return lines
+}
+
+// abandon keeps a half-typed line, and the REPL's answer to its being given up,
+// out of the log. Whole lines before it may be a background job's.
+func (t *idleText) abandon() (lines []byte) {
+	if !t.abandoned {
+		lines = t.add(nil, false)
+	}
+	t.abandoned = true
+	return lines
+}
+
+// beforeTrigger gives up waiting for the end of a line that a background job began.
+func (t *idleText) beforeTrigger() (lines []byte) {
+	t.redrawing = false
+	if t.exact {
+		return t.takeHeld()
+	}
+	return nil
+}
+
+// dropTrigger separates output from the trigger's echo. A line editor may redraw
+// the prompt with the echo, so unless the prompt is marked, that whole line goes.
+func (t *idleText) dropTrigger(trigger string) (lines []byte) {
+	held := t.held
+	t.held = t.held[:0]
+	if before, after, found := bytes.Cut(held, []byte(trigger)); found && t.exact {
+		// The terminal may have echoed the trigger as well as the line editor.
+		return outputLines(strings.ReplaceAll(terminal.Clean(append(before, after...)), trigger, ""))
+	}
+	if bytes.Count(held, []byte("\n")) <= 1 {
+		return nil
+	}
+	for line := range strings.Lines(terminal.Clean(held)) {
+		if !strings.Contains(line, trigger) && !strings.Contains(trigger, strings.TrimSpace(line)) {
+			lines = append(lines, outputLines(line)...)
+		}
+	}
+	return lines
+}
+
+// hasEcho reports whether something stands after the prompt.
+func (t *idleText) hasEcho() bool { return strings.TrimSpace(terminal.Clean(t.held)) != "" }
+
+func (t *idleText) forgetEcho() { t.held, t.prompt = nil, nil }
+
+// takeEcho reads a typed command off its echo, which also shows what history recall
+// and completion made of the keys.
+func (t *idleText) takeEcho() string {
+	prompt := t.lastPromptLine()
+	text := terminal.Clean(append(bytes.Clone(prompt), t.held...))
+	t.held, t.abandoned = nil, false
+	return strings.TrimSpace(strings.TrimPrefix(text, strings.TrimRight(terminal.Clean(prompt), " ")))
+}
+
+func (t *idleText) lastPromptLine() []byte { return t.prompt[bytes.LastIndexByte(t.prompt, '\n')+1:] }
+
+// indent lines code up under its first line, unless the prompt is long.
+func (t *idleText) indent() string {
+	const longPrompt, usualIndent = 12, 2
+	width := utf8.RuneCountInString(terminal.Clean(t.lastPromptLine()))
+	if width > longPrompt {
+		width = usualIndent
+	}
+	return strings.Repeat(" ", width)
+}

@@ -1,0 +1,195 @@
+package conversation
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// mark handles one message of the hook. A kind that is not known is ignored, so that
+// a hook written for a later release still works.
+func (c *Conversation) mark(message string) {
+	if c.state == Ended {
+		return
+	}
+	kind, rest, _ := strings.Cut(message, ";")
+	switch kind {
+	case "H":
+		c.markHello(rest)
+	case "A":
+		c.markPrompt(rest == "shared")
+	case "B":
+		c.markPromptText()
+	case "P":
+		c.markPromptDrawn()
+	case "S":
+		c.markTypedStart(rest)
+	case "T":
+		c.markCodeStart()
+	case "Q":
+		c.markQuestion(rest)
+	case "E":
+		c.markEnd(rest)
+	}
+}
+
+func (c *Conversation) report(kind string) {
+	c.act(Action{Kind: Report, Text: fmt.Sprintf("the hook printed mark %s while %s", kind, c.state)})
+}
+
+func (c *Conversation) markHello(fields string) {
+	if c.state != Starting {
+		c.report("H")
+		return
+	}
+	pid, option, _ := strings.Cut(fields, ";")
+	c.hook.pid, _ = strconv.Atoi(pid) // Without one, the session's own program is the REPL.
+	c.hook.enterStarts = option == "enter"
+}
+
+func (c *Conversation) markPrompt(shared bool) {
+	switch {
+	case shared && c.state.runsCommand():
+		c.command.shared = &sharedPrompt{} // This replaces one that Ctrl-C cut short.
+	case c.state.AwaitsCode():
+		c.enter(Doubted)
+	default:
+		c.beginPrompt()
+	}
+}
+
+func (c *Conversation) beginPrompt() {
+	switch {
+	case c.state == Starting || c.state.runsCommand():
+		// The start-up has no end mark. A command's was lost, to Ctrl-C at the wrong
+		// moment or to code that damaged the hook.
+		c.finish(End{Guessed: true})
+	case c.state == Prompting || c.state == AtPrompt:
+		// A theme that wraps the hook can announce one prompt twice. Only a prompt that
+		// follows a drawn one shows that the REPL has taken a line, which was empty.
+		if c.idle.drawn || !c.hook.marksDrawn {
+			c.keyboard.take(1)
+		}
+	}
+	c.log(c.idle.flush())
+	c.enter(Prompting)
+}
+
+func (c *Conversation) markPromptText() {
+	if c.state == Between {
+		c.beginPrompt() // The prompt's first mark was lost.
+	}
+	switch c.state {
+	case Prompting:
+		c.log(c.idle.beginPromptText())
+	case AtPrompt, Triggered, Doubted:
+		c.idle.redrawing = !c.lineInUse()
+	default:
+		// A child that has inherited the prompt prints its marks too.
+	}
+}
+
+func (c *Conversation) markPromptDrawn() {
+	if c.state == Between {
+		c.beginPrompt() // The prompt's first mark was lost.
+	}
+	c.hook.marksDrawn = true
+	c.idle.drawn, c.idle.redrawing = true, false
+	switch {
+	case c.command.shared != nil:
+		c.command.shared.drawnAt = c.now
+	case c.state == Prompting:
+		c.awaitLine()
+	}
+}
+
+func (c *Conversation) awaitLine() {
+	c.keyboard.promptAt = c.now
+	c.enter(AtPrompt)
+}
+
+func (c *Conversation) markTypedStart(text string) {
+	switch {
+	case c.state.AwaitsCode():
+		// This is the trigger's own line in a hook that announces every line, or a line
+		// that was typed ahead of it.
+		c.pending.lineAnnounced = true
+	case c.state.readsLine() || c.state == Between:
+		if text != "" {
+			c.idle.forgetEcho() // The hook knows the line better than its echo tells.
+		}
+		c.beginTyped(strings.TrimSpace(text), RunningTyped)
+	}
+}
+
+// beginTyped starts a command that somebody typed. Unechoed is the end of its text,
+// if the terminal has yet to show that.
+func (c *Conversation) beginTyped(unechoed string, next State) {
+	text := c.idle.takeEcho() + unechoed
+	switch {
+	case c.keyboard.secret:
+		text = "[secret]"
+	case strings.TrimSpace(text) == "":
+		text = "(typed)"
+	}
+	c.keyboard.take(1 + strings.Count(text, "\n"))
+	c.act(Action{Kind: BeginTyped, Text: text})
+	c.enter(next)
+}
+
+func (c *Conversation) markCodeStart() {
+	if !c.state.AwaitsCode() {
+		c.report("T")
+		return
+	}
+	c.beginCode()
+}
+
+func (c *Conversation) markEnd(fields string) {
+	switch {
+	case c.state.runsCommand():
+		status, dir, _ := strings.Cut(fields, ";")
+		end := End{Dir: dir}
+		if exit, err := strconv.Atoi(status); err == nil {
+			end.Exit = &exit
+		}
+		c.finish(end)
+	case c.state.AwaitsCode():
+		c.pending.unexplainedEnd = c.pending.unexplainedEnd || !c.pending.lineAnnounced
+		c.pending.lineAnnounced = false
+	default:
+		// Some hooks cannot tell an empty line from a command, and mark its end too.
+	}
+}
+
+func (c *Conversation) finish(end End) {
+	c.act(Action{Kind: Finish, End: end})
+	c.command = runningCommand{}
+	c.enter(Between)
+}
+
+// A Question is what a hook has said of the running command's interest in input.
+type Question uint8
+
+// The questions.
+const (
+	// Unsaid means that the hook has said nothing, or that it cannot tell.
+	Unsaid Question = iota
+	// NotAsking means that the command does not wait for input.
+	NotAsking
+	// Asking means that the command waits for input.
+	Asking
+	// AskingHidden means that the command waits for a password.
+	AskingHidden
+)
+
+func (c *Conversation) markQuestion(answer string) {
+	if c.state.runsCommand() {
+		c.command.question = map[string]Question{"no": NotAsking, "yes": Asking, "hidden": AskingHidden}[answer]
+	}
+}
+
+// Question returns what the hook has said of the running command, and whether one runs.
+func (c *Conversation) Question() (question Question, running bool) {
+	return c.command.question, c.state.runsCommand()
+}

@@ -1,0 +1,141 @@
+package repl
+
+import (
+	"crypto/rand"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/paddock/paddock/internal/problem"
+	"github.com/paddock/paddock/platform"
+	"github.com/paddock/paddock/repl/internal/conversation"
+	"github.com/paddock/paddock/supervisor"
+)
+
+// launch makes a new process of the REPL, and has start run it as a new or an
+// existing session. If that fails, the REPL keeps the options that it had.
+func (r *REPL) launch(options Options, start func(supervisor.Spec) error) error {
+	if options.Preset == nil {
+		return errors.New("cannot start a REPL without a preset")
+	}
+	p := newProcess(r, options.Preset)
+	if err := p.start(options, start); err != nil {
+		return problem.Errorf("cannot start preset %q: %w", options.Preset.Name, err)
+	}
+	go p.setUp()
+	return nil
+}
+
+func (p *process) start(options Options, start func(supervisor.Spec) error) (err error) {
+	r := p.repl
+	options.Dir, err = filepath.Abs(options.Dir)
+	if err != nil {
+		return err
+	}
+	spec := supervisor.Spec{
+		Name: options.Name, Workspace: options.Workspace, Dir: options.Dir, Env: options.Env,
+		Terminal: true, Transient: options.Transient, Owner: options.Owner, Preset: p.preset.Name, Environment: options.Environment,
+	}
+	if spec.Environment == "" {
+		spec.Environment = defaultEnvironment(p.preset, options)
+	}
+	if r.session != nil {
+		spec.Cols, spec.Rows = r.session.Size()
+	}
+	active, err := activate(&spec, p.preset.ProjectVariable)
+	if err != nil {
+		return err
+	}
+	program, err := findProgram(p.preset, spec.Env, spec.Dir, active.programs)
+	if err != nil {
+		return err
+	}
+	options.Environment, p.dir = spec.Environment, newWorkingDir(spec.Dir)
+
+	var previous Options
+	spec.Driver = &supervisor.Driver{Output: p.output, Typed: p.typed, Asking: p.asking, Ended: p.ended}
+	spec.Driver.Prepare = func(s *supervisor.Session) (argv, env []string, err error) {
+		p.session = s
+		folder := filepath.Join(s.Folder(), "repl")
+		if err := p.files.create(folder, p.preset); err != nil {
+			return nil, nil, err
+		}
+		argv, env = p.prepareHook(folder, spec.Env, active.programs)
+		previous = p.begin(options)
+		return append([]string{program}, argv...), env, nil
+	}
+	if err := start(spec); err != nil {
+		p.abort(err, previous)
+		return err
+	}
+	return nil
+}
+
+// prepareHook makes the conversation, and returns the arguments and the environment
+// that tell the hook of it. Programs are the active environment's folders.
+func (p *process) prepareHook(folder string, env, programs []string) (args, hookEnv []string) {
+	opening, closing := platform.Marks(rand.Text()[:10])
+	expand := strings.NewReplacer("{dir}", folder, "{open}", opening, "{close}", closing).Replace
+	for _, word := range p.preset.Command[1:] {
+		args = append(args, expand(word))
+	}
+	var changes []string
+	for _, name := range slices.Sorted(maps.Keys(p.preset.Env)) {
+		if old := platform.Getenv(env, name); old != "" && p.hooked() {
+			changes = append(changes, "PADDOCK_HOOK_OLD_"+name+"="+old)
+		}
+		changes = append(changes, name+"="+expand(p.preset.Env[name]))
+	}
+	if p.hooked() {
+		p.mu.Lock()
+		p.trigger = expand(p.preset.Trigger)
+		p.conversation = conversation.New(conversation.Options{
+			Opening: opening, Closing: closing, Trigger: p.trigger, InterruptStop: p.preset.InterruptStop,
+		})
+		p.mu.Unlock()
+		changes = append(changes, "PADDOCK_HOOK_DIR="+folder, "PADDOCK_HOOK_OPEN="+opening, "PADDOCK_HOOK_CLOSE="+closing,
+			"PADDOCK_HOOK_PATH="+strings.Join(programs, string(os.PathListSeparator)))
+	}
+	return args, platform.MergeEnv(env, changes...)
+}
+
+// begin makes p the REPL's process, and returns the options of the one before. The
+// start-up becomes a command, so that a question from a start-up file can be seen
+// and answered like any other.
+func (p *process) begin(options Options) (previous Options) {
+	r := p.repl
+	r.mu.Lock()
+	if r.session == nil {
+		r.session = p.session
+	}
+	previous, r.options = r.options, options
+	r.mu.Unlock()
+	if p.hooked() {
+		p.mu.Lock()
+		p.beginLocked("", false)
+		p.startUp = p.command
+		p.mu.Unlock()
+	} else {
+		p.startUp = r.watch("", false).command
+	}
+	r.mu.Lock()
+	r.process = p
+	r.mu.Unlock()
+	return previous
+}
+
+// abort undoes a start that failed, and tells any Eval that waits for it why.
+func (p *process) abort(cause error, previous Options) {
+	p.ended()
+	r := p.repl
+	r.mu.Lock()
+	if r.process == p {
+		r.options = previous
+	}
+	r.mu.Unlock()
+	p.failure = cause
+	close(p.ready)
+}
