@@ -14,13 +14,14 @@ import (
 // MaxInput is the most code or input that one call takes.
 const MaxInput = 8 << 20
 
-// DefaultGrace is the usual StopRequest.Grace.
+// DefaultGrace is the usual time between asking a tree to end and killing it.
 const DefaultGrace = 2 * time.Second
 
 // Forever is a wait without limit.
 const Forever = 100 * 365 * 24 * time.Hour
 
-// Words are strings that keep every byte in JSON, as arguments and variables must.
+// Words are strings that travel as base64, because JSON text would spoil the bytes of
+// an argument or a variable that is not valid UTF-8.
 type Words []string
 
 // MarshalJSON implements json.Marshaler.
@@ -44,26 +45,32 @@ func (w *Words) UnmarshalJSON(data []byte) error {
 
 // Start is what RunRequest and EvalRequest share.
 type Start struct {
+	// Host is the machine to start on. The client acts on it, and does not send it.
 	Host string `json:"-"`
 	// Cwd is relative to the client's directory.
 	Cwd string `json:",omitempty"`
 	// Env is NAME=VALUE, added to the client's environment.
-	Env         Words  `json:",omitempty"`
+	Env Words `json:",omitempty"`
+	// Environment is a venv, a conda name or prefix, or a Julia project to activate.
 	Environment string `json:",omitempty"`
 	// Timeout is nil for the configured default, and 0 for none.
 	Timeout *time.Duration `json:",omitempty"`
-	Keep    bool           `json:",omitempty"`
+	// Keep makes the session stay when the agent that started it has left.
+	Keep bool `json:",omitempty"`
 }
 
 // Waiting says how long a call waits, and how its output comes back.
 type Waiting struct {
-	Wait      time.Duration `json:",omitempty"`
-	Until     string        `json:",omitempty"`
-	UntilPort int           `json:",omitempty"`
+	// Wait is the longest that the call waits. Nothing is ended when it runs out.
+	Wait time.Duration `json:",omitempty"`
+	// Until and UntilPort end the wait when the output matches that regular
+	// expression, or when that port is listened to.
+	Until     string `json:",omitempty"`
+	UntilPort int    `json:",omitempty"`
 	// IgnoreInput goes on waiting while the program asks for input.
 	IgnoreInput bool `json:",omitempty"`
-	// Whole sends all the output as it comes, to the call's Stream, in place of a
-	// bounded Reply.Output. With Excerpt, the reply has that as well.
+	// Whole sends all the output as it comes, in frames ahead of the reply, in place
+	// of a bounded Reply.Output. With Excerpt, the reply has that as well.
 	Whole   bool `json:",omitempty"`
 	Excerpt bool `json:",omitempty"`
 	// EndOnCancel ends code that the call has started or answered, as its timeout
@@ -91,14 +98,16 @@ type RunRequest struct {
 	MemoryMB   int    `json:",omitempty"`
 	// Modules puts Paddock's PowerShell modules on PSModulePath.
 	Modules bool `json:",omitempty"`
-	// Foreground passes raw input and output through the call's Stream, and stops
+	// Foreground passes raw input and output in the call's frames, and stops
 	// the session if the call is cut off. RealTerminal means that a terminal at
 	// the client's end answers queries.
 	Foreground   bool `json:",omitempty"`
 	RealTerminal bool `json:",omitempty"`
 }
 
-// An EvalRequest runs code in a REPL.
+// An EvalRequest runs code in a REPL, which is started if need be. Session is its id
+// or name. Without one, an agent gets its private REPL of the Preset, and any other
+// client the REPL that has the preset's name.
 type EvalRequest struct {
 	Start
 	Waiting
@@ -142,7 +151,8 @@ type SendRequest struct {
 	Quiet bool `json:",omitempty"`
 }
 
-// A ReadRequest waits, and reads from the log or the screen.
+// A ReadRequest waits, and reads from the log or the screen. Unless From, Tail, Grep
+// or View say otherwise, it gives what the client has not read yet.
 type ReadRequest struct {
 	Target
 	Waiting
@@ -161,15 +171,15 @@ type ReadRequest struct {
 	Quiet bool `json:",omitempty"`
 }
 
-// A LogsRequest streams the log, without a bound.
+// A LogsRequest streams the log, without a bound, and marks nothing as read.
 type LogsRequest struct {
 	Target
 	From, Lines, Tail int64
 	Grep, Stream      string
 	Follow            bool
-	OnlyNew           bool // start at the end
+	OnlyNew           bool // Start at the end of the log.
 	Timestamps        bool
-	JSON              bool // an object on each line
+	JSON              bool // Give each line as an object.
 }
 
 // A SignalRequest sends a signal.

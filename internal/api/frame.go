@@ -25,7 +25,7 @@ const (
 	FrameError   FrameKind = 'E' // an Error
 )
 
-// A Size is a terminal's.
+// A Size is the size of a terminal, in characters.
 type Size struct{ Cols, Rows int }
 
 // maxFrame has room for MaxInput with every byte escaped.
@@ -42,7 +42,7 @@ func JSONFrame(kind FrameKind, v any) []byte {
 	return AppendFrame(nil, kind, data)
 }
 
-// ReadFrame returns io.EOF only between frames.
+// ReadFrame returns the next frame. The error is io.EOF only between frames.
 func ReadFrame(r io.Reader) (FrameKind, []byte, error) {
 	var head [5]byte
 	if _, err := io.ReadFull(r, head[:]); err != nil {

@@ -49,13 +49,6 @@ func TestClientsReconnectAndRecordsRemain(t *testing.T) {
 	own := a.eval("python", "x = 1").id
 	b := p.agent()
 	b.eval("python", "x = 1", "session", "shared")
-	testkit.Eventually(t, "the output is on disk", func() bool {
-		logs, _ := filepath.Glob(filepath.Join(p.home, "sessions", live, "out-*"))
-		return slices.ContainsFunc(logs, func(path string) bool {
-			data, _ := os.ReadFile(path)
-			return strings.Contains(string(data), "last words")
-		})
-	})
 	p.killDaemonAt(p.daemonPID())
 	a.call("read", args{"id": done, "from": 1}).is("state=done exit=3").prints("kept")
 	a.call("read", args{"id": live, "from": 1}).is("state=lost").prints("last words")

@@ -35,7 +35,7 @@ func Quote(text string) string {
 	var quoted strings.Builder
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string cannot fail
+	_ = encoder.Encode(text) // Encoding a string cannot fail.
 	return strings.TrimSuffix(quoted.String(), "\n")
 }
 

@@ -13,7 +13,8 @@ import (
 	"github.com/paddock/paddock/internal/api"
 )
 
-// OneLine makes any text safe for a line of a table on a terminal.
+// OneLine makes any text safe for a line of a table on a terminal, and cuts it to at
+// most that many characters.
 func OneLine(text string, most int) string {
 	runes := []rune(strings.Map(func(r rune) rune {
 		switch {
@@ -30,6 +31,7 @@ func OneLine(text string, most int) string {
 	return string(runes)
 }
 
+// These are the most characters in a table's cell, and on a line of details.
 const (
 	shortText = 80
 	longText  = 400
