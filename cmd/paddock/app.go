@@ -32,15 +32,15 @@ func (a *app) close() {
 	}
 }
 
-// calling completes a command that calls the daemon, and has a result for --json.
-func (a *app) calling(cmd *cobra.Command) *cobra.Command {
+// withClient gives a command a client for the daemon, and the flags --host and --json.
+func (a *app) withClient(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().StringVar(&a.host, "host", "", "another `machine`: ssh://user@name, or a name from config.toml")
-	_ = cmd.RegisterFlagCompletionFunc("host", completeHosts) // the flag exists
-	return a.callingHere(cmd)
+	_ = cmd.RegisterFlagCompletionFunc("host", completeHosts) // The flag exists.
+	return a.withLocalClient(cmd)
 }
 
-// callingHere is calling for a command that is about this machine alone.
-func (a *app) callingHere(cmd *cobra.Command) *cobra.Command {
+// withLocalClient is withClient for a command that is about this machine alone.
+func (a *app) withLocalClient(cmd *cobra.Command) *cobra.Command {
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		l, err := local()
 		a.client = client.NewClient(l)
@@ -50,7 +50,7 @@ func (a *app) callingHere(cmd *cobra.Command) *cobra.Command {
 	return a.withJSON(cmd)
 }
 
-// onSession is calling for a command whose first argument is a session.
+// onSession is withClient for a command whose first argument is a session.
 func (a *app) onSession(cmd *cobra.Command) *cobra.Command {
 	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 		if len(args) > 0 {
@@ -58,7 +58,7 @@ func (a *app) onSession(cmd *cobra.Command) *cobra.Command {
 		}
 		return completeSessions(cmd, args, prefix)
 	}
-	return a.calling(cmd)
+	return a.withClient(cmd)
 }
 
 func (a *app) withJSON(cmd *cobra.Command) *cobra.Command {
@@ -108,14 +108,15 @@ func (d duration) Set(text string) error {
 	return err
 }
 
-func or(d *time.Duration, fallback time.Duration) time.Duration {
+// durationOr returns a flag's value, or fallback if the flag was not given.
+func durationOr(d *time.Duration, fallback time.Duration) time.Duration {
 	if d == nil {
 		return fallback
 	}
 	return *d
 }
 
-// startFlags are what run and eval share.
+// startFlags adds the flags that run and eval share.
 func startFlags(cmd *cobra.Command, start *api.Start) {
 	flags := cmd.Flags()
 	flags.StringVarP(&start.Cwd, "cwd", "C", "", "working `directory`")
@@ -144,5 +145,5 @@ func (w *waitFlags) addPort(cmd *cobra.Command) {
 }
 
 func (w *waitFlags) waiting(usual time.Duration) api.Waiting {
-	return api.Waiting{Wait: or(w.wait, usual), Until: w.until, UntilPort: w.port, Whole: true}
+	return api.Waiting{Wait: durationOr(w.wait, usual), Until: w.until, UntilPort: w.port, Whole: true}
 }

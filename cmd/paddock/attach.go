@@ -62,14 +62,16 @@ func (a *app) runAttached(ctx context.Context, request api.AttachRequest, keyNam
 	defer input.Close()
 	request.Cols, request.Rows, _ = term.GetSize(int(os.Stdout.Fd()))
 
-	// The terminal is left alone until then, for ssh may have a question to ask.
+	// The terminal is left alone until the session is reached, because ssh may have a
+	// question to ask.
 	var screen *borrowedScreen
 	defer func() { screen.giveBack() }()
 	reply, err := a.client.Attach(ctx, request, &client.Stream{Input: input, Output: func(kind api.FrameKind, data []byte) (err error) {
 		if kind != api.FrameStarted {
 			return screen.show(data, kind == api.FrameRepaint)
 		}
-		if screen, err = borrowScreen(fmt.Sprintf("%s (%s detaches)", render.OneLine(request.ID, 80), keyName)); err != nil {
+		screen, err = borrowScreen(fmt.Sprintf("%s (%s detaches)", render.OneLine(request.ID, 80), keyName))
+		if err != nil {
 			return err
 		}
 		var to io.Writer = frames
@@ -119,10 +121,10 @@ func forwardKeys(frames io.Writer, detachKeys string) error {
 			keys, err = keys[:i], errDetached
 		}
 		if len(keys) > 0 {
-			_, _ = frames.Write(api.AppendFrame(nil, api.FrameInput, keys)) // the call says why it has ended
+			_, _ = frames.Write(api.AppendFrame(nil, api.FrameInput, keys)) // The call says why it has ended.
 		}
 		if err != nil {
-			return errDetached // a terminal that has closed has detached too
+			return errDetached // A terminal that has closed has detached too.
 		}
 	}
 }
@@ -159,7 +161,7 @@ func (s *borrowedScreen) show(data []byte, repaint bool) error {
 	return err
 }
 
-// giveBack does nothing if s is nil, or has been given back.
+// giveBack restores the terminal. It does nothing if s is nil, or has been given back.
 func (s *borrowedScreen) giveBack() {
 	if s != nil && s.shown != nil {
 		fmt.Printf("%s%s\r\n\x1b[J", s.shown.Undo(), restoreTitle)

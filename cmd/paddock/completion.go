@@ -21,12 +21,13 @@ func addCompletion(root *cobra.Command) {
 	cmd.Example = "  source <(paddock completion bash)\n  paddock completion zsh > \"${fpath[1]}/_paddock\""
 }
 
-// completeSessions starts no daemon, and keeps no shell waiting.
+// completeSessions offers the sessions' names. It starts no daemon, and gives up after
+// a second so as to keep no shell waiting.
 func completeSessions(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 	ctx, cancel := context.WithTimeout(cmd.Context(), time.Second)
 	defer cancel()
 	if l, err := local(); err == nil {
-		l.File = nil // So the client replaces no daemon either.
+		l.File = nil // Without a File, the client replaces no daemon.
 		if _, err := l.Status(ctx); err == nil {
 			client := client.NewClient(l)
 			defer client.Close()
@@ -41,7 +42,7 @@ func completeSessions(cmd *cobra.Command, _ []string, _ string) (names []string,
 
 func completeHosts(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
 	if l, err := local(); err == nil {
-		settings, _ := l.Home.Load() // a command says what is wrong with it
+		settings, _ := l.Home.Load() // A command says what is wrong with it.
 		names = slices.Sorted(maps.Keys(settings.Hosts))
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp

@@ -92,13 +92,13 @@ func (a *app) daemonStop(cmd *cobra.Command, _ []string) error {
 func serveDaemon(cmd *cobra.Command, _ []string) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // that client may have gone
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // The client that reads stdout may have gone.
 	l, err := local()
 	if err == nil {
 		err = daemon.Serve(ctx, l.Home, l.Build, func() {
 			fmt.Println(api.DaemonReady)
 			_ = os.Stdout.Close()
-			os.Stdout, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0) // so that no session's file takes its number
+			os.Stdout, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0) // No session's file may take stdout's number.
 		})
 	}
 	if err != nil {

@@ -28,7 +28,8 @@ Colours, CRLF and UTF-16 make no difference. Add patterns of your own in config.
 			in := os.Stdin
 			if len(args) == 1 && args[0] != "-" {
 				var err error
-				if in, err = os.Open(args[0]); err != nil {
+				in, err = os.Open(args[0])
+				if err != nil {
 					return err
 				}
 				defer in.Close()

@@ -70,12 +70,12 @@ The exit status is 1 if any check fails. An interpreter that is not installed is
 			if timeout != nil && *timeout == 0 {
 				return errors.New("--timeout must be more than 0")
 			}
-			return a.reportFindings(diagnose(cmd.Context(), l, a.client, or(timeout, 20*time.Second)))
+			return a.reportFindings(diagnose(cmd.Context(), l, a.client, durationOr(timeout, 20*time.Second)))
 		},
 	}
 	cmd.Flags().Var(duration{&timeout}, "timeout", "fail a check that takes longer (default 20s)")
 	cmd.AddCommand(runawayCommand())
-	return a.callingHere(cmd)
+	return a.withLocalClient(cmd)
 }
 
 func diagnose(ctx context.Context, l client.Local, caller *client.Client, limit time.Duration) []finding {

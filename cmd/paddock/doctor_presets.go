@@ -17,7 +17,7 @@ import (
 	"github.com/paddock/paddock/repl"
 )
 
-// checkPresets needs no daemon, and so leaves no sessions to list.
+// checkPresets tries each preset's program. It uses no daemon, and so leaves no sessions to list.
 func checkPresets(ctx context.Context, home config.Home, limit time.Duration) []finding {
 	host, err := platform.NewHost(false)
 	if err != nil {
@@ -65,7 +65,8 @@ func checkPreset(ctx context.Context, host *platform.Host, home config.Home, nam
 	return fmt.Sprintf("%s (%s)", said, program), nil
 }
 
-// firstLineOf runs a program, and leaves nothing of its tree.
+// firstLineOf runs a program and returns the first line that it prints. It leaves
+// nothing of the program's tree.
 func firstLineOf(ctx context.Context, host *platform.Host, argv []string, dir string) (string, error) {
 	const keptBytes = 4096
 	var mu sync.Mutex

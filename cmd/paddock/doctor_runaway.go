@@ -39,7 +39,8 @@ func checkRunaway(ctx context.Context, client *client.Client) (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return "", err
 	}
 	if err := os.WriteFile(filepath.Join(dir, runawayLeash), nil, 0o600); err != nil {
@@ -56,7 +57,8 @@ func checkRunaway(ctx context.Context, client *client.Client) (string, error) {
 		return "", errors.Join(fmt.Errorf("the child did not start, so nothing was shown: %s", render.Reply(reply)), err)
 	}
 	const grace = 100 * time.Millisecond
-	if reply, err = client.Stop(ctx, api.StopRequest{Target: api.Target{ID: reply.ID}, Grace: grace}); err != nil {
+	reply, err = client.Stop(ctx, api.StopRequest{Target: api.Target{ID: reply.ID}, Grace: grace})
+	if err != nil {
 		return "", err
 	}
 	// Windows may take a moment to free a dead process's lock.

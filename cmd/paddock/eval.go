@@ -27,14 +27,17 @@ with -s, a PRESET of - means whatever that session runs.`,
 		Args:              takes(1, 2),
 		ValidArgsFunction: completePresets,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if request.Preset = args[0]; args[0] == "-" && request.Session != "" {
+			request.Preset = args[0]
+			if args[0] == "-" && request.Session != "" {
 				request.Preset = ""
 			}
 			if len(args) == 2 {
 				request.Code = args[1]
-			} else if code, err := readInput(); err != nil {
-				return err
 			} else {
+				code, err := readInput()
+				if err != nil {
+					return err
+				}
 				request.Code = strings.TrimPrefix(string(code), "\ufeff")
 			}
 			if len(request.Code) <= api.MaxInput && !utf8.ValidString(request.Code) {
@@ -45,8 +48,8 @@ with -s, a PRESET of - means whatever that session runs.`,
 		},
 	}
 	cmd.Flags().StringVarP(&request.Session, "session", "s", "", "the REPL's `name`")
-	_ = cmd.RegisterFlagCompletionFunc("session", completeSessions) // the flag exists
+	_ = cmd.RegisterFlagCompletionFunc("session", completeSessions) // The flag exists.
 	startFlags(cmd, &request.Start)
 	w.addWait(cmd, "no limit")
-	return a.calling(cmd)
+	return a.withClient(cmd)
 }

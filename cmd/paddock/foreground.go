@@ -31,7 +31,8 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 	restore := func() {}
 	if request.TTY && !a.json && isTerminal(os.Stdin) && isTerminal(os.Stdout) {
 		var err error
-		if restore, err = platform.MakeRaw(os.Stdin, os.Stdout); err != nil {
+		restore, err = platform.MakeRaw(os.Stdin, os.Stdout)
+		if err != nil {
 			return err
 		}
 		defer restore()
@@ -43,8 +44,8 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 	// Signals wait here until there is a session to pass them to. A closed stdout
 	// must reach the command as its own, rather than end us.
 	caught := make(chan os.Signal, 8)
-	for sig := range forwarded() {
-		if !signal.Ignored(sig) { // as under nohup
+	for sig := range forwardedSignals() {
+		if !signal.Ignored(sig) { // A signal that is ignored, as under nohup, stays so.
 			signal.Notify(caught, sig)
 		}
 	}
@@ -67,17 +68,18 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 		case out != nil:
 			if _, err := out.Write(data); err != nil {
 				if info, _ := out.Stat(); info == nil || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 {
-					writeErr = err // a reader may leave, but a full disk is a failure
+					writeErr = err // A reader may leave, but a full disk is a failure.
 				}
 				delete(outputs, kind)
 				name := map[api.FrameKind]string{api.FrameStdout: "stdout", api.FrameStderr: "stderr"}[kind]
-				_, _ = a.client.HangUp(ctx, api.HangUpRequest{Target: target, Stream: name}) // it may have ended meanwhile
+				_, _ = a.client.HangUp(ctx, api.HangUpRequest{Target: target, Stream: name}) // It may have ended meanwhile.
 			}
 		}
 		return nil
 	}})
 	restore()
-	if err = cmp.Or(err, writeErr); err != nil {
+	err = cmp.Or(err, writeErr)
+	if err != nil {
 		return err
 	}
 	if a.json {
@@ -85,7 +87,8 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 		return a.finish(reply, nil)
 	}
 	// A script gets the command's stderr and nothing else, unless it must know more.
-	if unusual := reply.State != api.Done || reply.Left > 0 || reply.GaveUp; (unusual && isTerminal(os.Stderr)) || reply.State == api.Limit || reply.Survivors != nil {
+	unusual := reply.State != api.Done || reply.Left > 0 || reply.GaveUp
+	if (unusual && isTerminal(os.Stderr)) || reply.State == api.Limit || reply.Survivors != nil {
 		fmt.Fprintln(os.Stderr, render.Status(reply.Status))
 	}
 	if interrupted.Load() && reply.Exit != nil && *reply.Exit == 128+int(syscall.SIGINT) {
@@ -98,11 +101,12 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 func dieOfInterrupt() {
 	signal.Reset(os.Interrupt)
 	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(os.Interrupt) == nil {
-		time.Sleep(time.Second) // another thread may be the one to get it
+		time.Sleep(time.Second) // Another thread may be the one to get it.
 	}
 }
 
-func forwarded() map[os.Signal]string {
+// forwardedSignals returns the signals that are passed on to the command, with their names.
+func forwardedSignals() map[os.Signal]string {
 	return map[os.Signal]string{os.Interrupt: "INT", syscall.SIGQUIT: "QUIT", syscall.SIGTERM: "TERM", syscall.SIGHUP: "HUP"}
 }
 
@@ -118,10 +122,10 @@ func (a *app) forwardSignals(ctx context.Context, target api.Target, caught <-ch
 				interrupted.Store(true)
 			}
 			// An error means that it has ended meanwhile.
-			if restarts { // a signal would only start it again
+			if restarts { // A signal would only make the session start again.
 				_, _ = a.client.Stop(ctx, api.StopRequest{Target: target, Grace: api.DefaultGrace})
 			} else {
-				_, _ = a.client.Signal(ctx, api.SignalRequest{Target: target, Signal: forwarded()[sig]})
+				_, _ = a.client.Signal(ctx, api.SignalRequest{Target: target, Signal: forwardedSignals()[sig]})
 			}
 		}
 	}
@@ -144,6 +148,6 @@ func forwardStdin(frames io.Writer, skip bool) {
 
 func forwardSize(ctx context.Context, frames io.Writer) {
 	platform.WatchSize(ctx, os.Stdout, func(cols, rows int) {
-		_, _ = frames.Write(api.JSONFrame(api.FrameSize, api.Size{Cols: cols, Rows: rows})) // the call may have ended
+		_, _ = frames.Write(api.JSONFrame(api.FrameSize, api.Size{Cols: cols, Rows: rows})) // The call may have ended.
 	})
 }

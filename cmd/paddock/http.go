@@ -67,17 +67,20 @@ func (h *httpFlags) serve(ctx context.Context, options mcpserver.Options) error 
 	return mcpserver.ServeHTTP(ctx, options, listener, mcpserver.Guard{Token: token, Names: append(h.names, host)})
 }
 
-// httpToken comes from the environment, or else from a file that it makes on first
+// httpToken returns the bearer token and where it is from. It comes from the
+// environment, or else from a file that it makes on first
 // use, so that clients stay configured across restarts.
 func httpToken(home config.Home) (token, source string, err error) {
 	token, given := os.LookupEnv(tokenVariable)
-	if source = tokenVariable; given {
-		err = os.Unsetenv(tokenVariable) // sessions start with this process's environment
+	source = tokenVariable
+	if given {
+		err = os.Unsetenv(tokenVariable) // Sessions start with this process's environment.
 	} else {
 		source = home.Path("http-token")
 		token, err = tokenFile(home, source)
 	}
-	if token = strings.TrimSpace(token); err != nil {
+	token = strings.TrimSpace(token)
+	if err != nil {
 		return "", "", fmt.Errorf("cannot get the token for --http: %w", err)
 	}
 	if len(token) < minToken || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {

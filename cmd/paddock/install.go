@@ -37,10 +37,12 @@ file is edited, and all else in it is kept. PADDOCK_HOME is passed on, unless it
 			if server.Tools != "" && !slices.Contains(toolsetNames(), server.Tools) {
 				return fmt.Errorf("unknown tool set %q: use one of %s", server.Tools, strings.Join(toolsetNames(), ", "))
 			}
-			if server.Program, err = lastingPath(); err != nil {
+			server.Program, err = stablePath()
+			if err != nil {
 				return err
 			}
-			if server.Home, err = unusualHome(); err != nil {
+			server.Home, err = customHome()
+			if err != nil {
 				return err
 			}
 			if show {
@@ -59,9 +61,9 @@ file is edited, and all else in it is kept. PADDOCK_HOME is passed on, unless it
 	return a.withJSON(cmd)
 }
 
-// lastingPath names this program as PATH does, where that is a link: a package
+// stablePath names this program as PATH does, where that is a link: a package
 // manager keeps the link, and deletes its target at the next upgrade.
-func lastingPath() (string, error) {
+func stablePath() (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
@@ -75,8 +77,8 @@ func lastingPath() (string, error) {
 	return self, nil
 }
 
-// unusualHome is "" for the default home.
-func unusualHome() (string, error) {
+// customHome returns the home in use, or "" if that is the default one.
+func customHome() (string, error) {
 	home, err := config.FindHome()
 	if usual, _ := platform.DefaultHome(); string(home) == usual {
 		return "", err

@@ -30,5 +30,5 @@ func (a *app) ls() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVarP(&request.All, "all", "a", false, "take in other workspaces, and every ended session")
-	return a.calling(cmd)
+	return a.withClient(cmd)
 }

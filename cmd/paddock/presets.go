@@ -14,7 +14,7 @@ import (
 
 func (a *app) presets() *cobra.Command {
 	request := api.ListRequest{Brief: true, Presets: true}
-	return a.calling(&cobra.Command{
+	return a.withClient(&cobra.Command{
 		Use:     "presets",
 		Short:   "List the REPL presets, and which are installed",
 		Long:    "List the built-in presets and your own, from the presets folder of PADDOCK_HOME.",

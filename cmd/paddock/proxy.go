@@ -24,7 +24,7 @@ this through ssh, docker or kubectl. Its sessions start in this environment, in 
 				return err
 			}
 			if home, err := os.UserHomeDir(); err == nil {
-				_ = os.Chdir(home) // a container's user may have none, and stays where it is
+				_ = os.Chdir(home) // A container's user may have none, and stays where it is.
 			}
 			return l.Proxy(cmd.Context(), os.Stdin, os.Stdout)
 		},

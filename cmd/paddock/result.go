@@ -24,6 +24,7 @@ func (a *app) relay(call func(*client.Stream) (api.Reply, error)) (api.Reply, er
 	return reply, err
 }
 
+// writeTo returns a stream that copies a call's output to out.
 func writeTo(out io.Writer) *client.Stream {
 	return &client.Stream{Output: func(kind api.FrameKind, data []byte) (err error) {
 		if kind == api.FrameStdout {
@@ -41,8 +42,11 @@ func (a *app) finish(reply api.Reply, err error) error {
 	plain := api.Status{ID: reply.ID, State: api.Done, Exit: reply.Exit, Guessed: reply.Guessed, Cwd: reply.Cwd}
 	if a.json {
 		err = printJSON(reply)
-	} else if _, err = fmt.Print(reply.Output); render.Status(reply.Status) != render.Status(plain) {
-		fmt.Fprintln(os.Stderr, render.Status(reply.Status))
+	} else {
+		_, err = fmt.Print(reply.Output)
+		if status := render.Status(reply.Status); status != render.Status(plain) {
+			fmt.Fprintln(os.Stderr, status)
+		}
 	}
 	if err != nil {
 		return err
@@ -63,6 +67,7 @@ func (a *app) report(reply api.Reply, err error) error {
 	return err
 }
 
+// exitFor returns the exit status that stands for a session's status, or nil for success.
 func exitFor(status api.Status) error {
 	const terminated, killed = 128 + 15, 128 + 9
 	switch {

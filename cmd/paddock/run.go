@@ -27,7 +27,8 @@ and the tree ends if this program is killed. With -d it prints the session's id 
   paddock run -d --name web --until-port 3000 --restart on-failure -- npm run dev`,
 		Args: takes(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if request.Argv = args; len(args) == 1 {
+			request.Argv = args
+			if len(args) == 1 {
 				request.Command, request.Argv = args[0], nil
 			}
 			request.Waiting, request.Stdin = w.waiting(api.Forever), []byte(stdin)
@@ -54,7 +55,7 @@ and the tree ends if this program is killed. With -d it prints the session's id 
 	w.addWait(cmd, "no limit")
 	w.addUntil(cmd)
 	w.addPort(cmd)
-	return a.calling(cmd)
+	return a.withClient(cmd)
 }
 
 // runDetached prints only the id, so that a script can keep it.
@@ -67,8 +68,11 @@ func (a *app) runDetached(cmd *cobra.Command, request api.RunRequest) error {
 	missed := (request.Until != "" || request.UntilPort != 0) && !reply.Matched
 	if a.json {
 		err = printJSON(reply)
-	} else if _, err = fmt.Println(reply.ID); missed {
-		fmt.Fprintln(os.Stderr, render.Reply(reply))
+	} else {
+		_, err = fmt.Println(reply.ID)
+		if missed {
+			fmt.Fprintln(os.Stderr, render.Reply(reply))
+		}
 	}
 	if err != nil || !missed {
 		return err
@@ -76,7 +80,8 @@ func (a *app) runDetached(cmd *cobra.Command, request api.RunRequest) error {
 	return exitUnmatched(reply.Status)
 }
 
-// exitUnmatched fails even for a command that succeeded without what was awaited.
+// exitUnmatched is the exit status when what was awaited never came. It is a failure
+// even if the command succeeded.
 func exitUnmatched(status api.Status) error {
 	if err := exitFor(status); err != nil {
 		return err

@@ -29,7 +29,8 @@ A TEXT of - is read from stdin, which keeps a secret out of your shell's history
 			case len(args) == 1:
 				request.Enter = request.Enter && cmd.Flags().Changed("enter")
 			case args[1] == "-":
-				if request.Text, err = readInput(); err != nil {
+				request.Text, err = readInput()
+				if err != nil {
 					return err
 				}
 				request.Enter = request.Enter && !bytes.HasSuffix(request.Text, []byte("\n"))

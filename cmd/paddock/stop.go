@@ -21,8 +21,9 @@ func (a *app) stop() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var errs []error
 			for _, id := range args {
-				reply, err := a.client.Stop(cmd.Context(), api.StopRequest{Target: api.Target{ID: id}, Grace: or(grace, api.DefaultGrace)})
-				if errs = append(errs, a.report(reply, err)); reply.Survivors != nil {
+				reply, err := a.client.Stop(cmd.Context(), api.StopRequest{Target: api.Target{ID: id}, Grace: durationOr(grace, api.DefaultGrace)})
+				errs = append(errs, a.report(reply, err))
+				if reply.Survivors != nil {
 					errs = append(errs, fmt.Errorf("cannot kill processes %v of %s", reply.Survivors, id))
 				}
 			}
@@ -30,6 +31,6 @@ func (a *app) stop() *cobra.Command {
 		},
 	}
 	cmd.Flags().Var(duration{&grace}, "grace", "how long it has before it is killed (default 2s)")
-	a.calling(cmd).ValidArgsFunction = completeSessions
+	a.withClient(cmd).ValidArgsFunction = completeSessions
 	return cmd
 }

@@ -37,11 +37,13 @@ The link works on this machine only. Whoever has it can type in every session, u
 			if a.json {
 				return printJSON(reply)
 			}
-			if fmt.Println(reply.URL); noOpen {
+			fmt.Println(reply.URL)
+			if noOpen {
 				return nil
 			}
 			request.Value = api.OneTime
-			if reply, err = a.client.Manage(cmd.Context(), request, nil); err != nil {
+			reply, err = a.client.Manage(cmd.Context(), request, nil)
+			if err != nil {
 				return err
 			}
 			if err := openBrowser(reply.URL); err != nil {

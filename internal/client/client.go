@@ -34,7 +34,7 @@ type Client struct {
 	local  Local
 
 	mu     sync.Mutex
-	links  map[string]*link // by host
+	links  map[string]*link // The key is the host.
 	closed bool
 }
 
