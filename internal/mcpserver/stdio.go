@@ -35,11 +35,12 @@ func ServeStdio(ctx context.Context, options Options, in io.Reader, out io.Write
 	defer release()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := &stdio{server: newServer(options.Local.Build.Version, set), order: set.NewOrder(), out: out, fail: cancel, calls: map[string]context.CancelFunc{}}
+	s := &stdio{server: newServer(options.Local.Build.Version, set), order: set.NewOrder(), worker: make(chan func()), out: out, fail: cancel, calls: map[string]context.CancelFunc{}}
 	ctx = context.WithValue(ctx, notifierKey{}, s.notify)
 	ended := make(chan error, 1)
 	go func() {
 		err := s.readAll(ctx, bufio.NewReaderSize(in, 64<<10))
+		close(s.worker)
 		defer time.AfterFunc(lastCalls, cancel).Stop()
 		s.running.Wait()
 		ended <- err
@@ -58,6 +59,10 @@ type stdio struct {
 	fail    context.CancelFunc
 	running sync.WaitGroup
 	order   *mcptool.Order
+	// worker takes a call whenever the goroutine that stays is free. Only the reader
+	// uses it and hasWorker.
+	worker    chan func()
+	hasWorker bool
 
 	writing sync.Mutex
 	out     io.Writer
@@ -118,7 +123,7 @@ func (s *stdio) dispatch(ctx context.Context, line []byte, whole bool) {
 		s.calls[id] = cancel
 		s.mu.Unlock()
 		ctx, leave := s.order.Join(ctx, head.Params.Name, head.Params.Arguments)
-		s.running.Go(func() {
+		s.runCall(func() {
 			defer leave()
 			defer cancel()
 			response := s.server.HandleMessage(ctx, line)
@@ -127,6 +132,26 @@ func (s *stdio) dispatch(ctx context.Context, line []byte, whole bool) {
 			}
 		})
 	}
+}
+
+// runCall runs a call beside the others. One goroutine stays for later calls, because
+// a new one spends much of a short call on growing its stack.
+func (s *stdio) runCall(call func()) {
+	select {
+	case s.worker <- call:
+		return
+	default:
+	}
+	stays := !s.hasWorker
+	s.hasWorker = true
+	s.running.Go(func() {
+		call()
+		if stays {
+			for call := range s.worker {
+				call()
+			}
+		}
+	})
 }
 
 // forget cancels a call, and reports whether it was still wanted.
