@@ -68,8 +68,8 @@ func (h *httpFlags) serve(ctx context.Context, options mcpserver.Options) error 
 }
 
 // httpToken returns the bearer token and where it is from. It comes from the
-// environment, or else from a file that it makes on first
-// use, so that clients stay configured across restarts.
+// environment, or else from a file that is made on first use, so that clients stay
+// configured across restarts.
 func httpToken(home config.Home) (token, source string, err error) {
 	token, given := os.LookupEnv(tokenVariable)
 	source = tokenVariable

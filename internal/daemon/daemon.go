@@ -59,6 +59,8 @@ type daemon struct {
 	calls       int
 	quiet       chan struct{} // gets a value when the last connection closes
 	clients     map[string]*client
+	// lastAdmitted is when the latest client was admitted for calls.
+	lastAdmitted time.Time
 }
 
 // Serve runs the daemon until ctx ends, it is stopped, or it has been idle for

@@ -14,7 +14,13 @@ import (
 	"github.com/paddock/paddock/supervisor"
 )
 
-const greetingPatience = 30 * time.Second
+const (
+	// greetingPatience is how long a connection may take to send its greeting.
+	greetingPatience = 30 * time.Second
+	// firstCallPatience is how long a client that has just been admitted has to make its
+	// call, before the daemon may be replaced under it.
+	firstCallPatience = 500 * time.Millisecond
+)
 
 // A listener yields the connections that have greeted the daemon and come for calls.
 type listener struct {
@@ -70,7 +76,7 @@ func (d *daemon) greet(l *listener, raw net.Conn) {
 	_ = raw.SetDeadline(time.Time{})
 	welcome := d.welcome(greeting)
 	if greeting.Purpose != "" || welcome.Leaving || welcome.Refusal != "" {
-		_ = api.WriteLine(raw, welcome) // a client that has gone needs no answer
+		_ = api.WriteLine(raw, welcome) // A client that has gone needs no answer.
 		if greeting.Purpose == api.AskStop {
 			d.leave()
 			<-d.left
@@ -95,7 +101,7 @@ func (d *daemon) greet(l *listener, raw net.Conn) {
 func (d *daemon) welcome(greeting api.Greeting) api.Welcome {
 	w := api.Welcome{Build: d.build, PID: os.Getpid(), Home: string(d.home), Started: d.started, Sessions: len(d.sup.Live())}
 	if greeting.Purpose == "" {
-		replaced := greeting.Replace && greeting.NewerThan(d.build) && d.leaveIf(func() bool { return d.calls == 0 })
+		replaced := greeting.Replace && greeting.NewerThan(d.build) && w.Sessions == 0 && d.leaveIfIdle()
 		if !replaced && greeting.Speaks() != d.build.Speaks() {
 			w.Refusal = protocolRefusal(greeting.Build, w)
 		}
@@ -105,8 +111,21 @@ func (d *daemon) welcome(greeting api.Greeting) api.Welcome {
 	w.Leaving, w.Clients, w.Goroutines = d.leaving, d.connections, runtime.NumGoroutine()
 	if greeting.Purpose == "" && !w.Leaving && w.Refusal == "" {
 		d.connections++
+		d.lastAdmitted = time.Now()
 	}
 	return w
+}
+
+// leaveIfIdle begins to leave unless a session is live or a call is under way. A client
+// connects in order to make a call, so it first waits for that of the latest client.
+func (d *daemon) leaveIfIdle() bool {
+	d.mu.Lock()
+	latest, connected := d.lastAdmitted, d.connections > 0
+	d.mu.Unlock()
+	if connected {
+		time.Sleep(time.Until(latest.Add(firstCallPatience)))
+	}
+	return d.leaveIf(func() bool { return d.calls == 0 && (d.connections == 0 || d.lastAdmitted.Equal(latest)) })
 }
 
 // protocolRefusal words the way out for a client of another protocol.
@@ -129,7 +148,7 @@ type connection struct {
 	dir, workspace string
 	closeOnce      sync.Once
 
-	// Under daemon.mu.
+	// daemon.mu guards these.
 	clients []*client
 	closed  bool
 }

@@ -3,16 +3,19 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/testkit"
 )
 
@@ -22,8 +25,8 @@ const (
 )
 
 // builtFuture builds a Paddock of the year 2200 from this source, in which a memory
-// limit is a feature that today's build lacks. Only the packages above api are
-// compiled again.
+// limit is a feature that today's build lacks, and which itself lacks first-frames.
+// Only api and the packages above it are compiled again.
 var builtFuture = sync.OnceValues(func() (string, error) {
 	source, err := filepath.Abs("../api/api.go")
 	if err != nil {
@@ -34,6 +37,7 @@ var builtFuture = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	tagged := regexp.MustCompile("(MemoryMB +int +`[^`]*)`").ReplaceAll(text, []byte(`$1 feature:"`+futureFeature+"\"`"))
+	tagged = bytes.Replace(tagged, []byte(`feature:"`+api.FeatureFirstFrames+`"`), nil, 1)
 	changed, overlay, binary := filepath.Join(buildDir, "api.go"), filepath.Join(buildDir, "overlay.json"), filepath.Join(buildDir, "future")
 	replacements, _ := json.Marshal(map[string]any{"Replace": map[string]string{source: changed}})
 	for path, data := range map[string][]byte{changed: tagged, overlay: replacements} {
@@ -192,4 +196,22 @@ func TestAMissingFeatureIsRefusedByName(t *testing.T) {
 	older.cli("stop", id).want(t, 0, "")
 	a.call("run", limited).is("exit=0")
 	near.cli("run", "--host", "old", "--memory-mb", "500", "--", "rm", trace).want(t, 0, "")
+}
+
+func TestDoctorNotesAnotherBuild(t *testing.T) {
+	older, newer := twoBuilds(t)
+	older.occupy()
+	// Without interpreters to try, the doctor is quick.
+	newer.env = append(slices.Clone(newer.env), "PATH="+t.TempDir())
+	newer.doctor(0, map[string]string{"daemon": "ok: is of an older build"})
+}
+
+func TestAToolsetDoesWithoutAMissingFeature(t *testing.T) {
+	testkit.Need(t, "julia")
+	client, daemon := twoBuilds(t)
+	daemon.occupy()
+	if r := client.cli("daemon", "status"); !strings.Contains(r.stdout, "lacks the features: "+api.FeatureFirstFrames) {
+		t.Fatalf("daemon status: %+v", r)
+	}
+	client.agent("--tools", "agentrepl").call("eval", args{"code": `error("so " * "sad")`}).has("so sad", "Stacktrace")
 }
