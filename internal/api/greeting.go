@@ -56,12 +56,13 @@ const (
 	HostHeader = "Paddock-Host"
 	// CallHeader numbers a client's calls to one daemon, from 1.
 	CallHeader = "Paddock-Call"
-	// UnheardHeader has the numbers of calls whose replies never arrived.
-	UnheardHeader = "Paddock-Unheard"
+	// UndeliveredHeader has the numbers of calls whose replies never arrived. Its
+	// spelling is part of protocol 1.
+	UndeliveredHeader = "Paddock-Unheard"
 )
 
-// MaxUnheard is the most numbers in an UnheardHeader.
-const MaxUnheard = 1024
+// MaxUndelivered is the most numbers in an UndeliveredHeader.
+const MaxUndelivered = 1024
 
 // DaemonLog is the file in config.Home.Run that gets the daemon's stderr.
 const DaemonLog = "daemon.log"

@@ -228,7 +228,7 @@ func (c *Client) callHeader(host string, number uint64, lost []uint64) http.Head
 	header := c.header.Clone()
 	header.Set(api.CallHeader, strconv.FormatUint(number, 10))
 	if len(lost) > 0 {
-		header.Set(api.UnheardHeader, strings.Trim(fmt.Sprint(lost), "[]"))
+		header.Set(api.UndeliveredHeader, strings.Trim(fmt.Sprint(lost), "[]"))
 	}
 	if host != "" {
 		header.Set(api.HostHeader, host)

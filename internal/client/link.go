@@ -206,7 +206,7 @@ func (l *link) begin(conn *connection) (number uint64, lost []uint64) {
 	slices.Sort(lost)
 	l.calls++
 	l.undelivered[l.calls] = conn
-	return l.calls, lost[:min(len(lost), api.MaxUnheard)]
+	return l.calls, lost[:min(len(lost), api.MaxUndelivered)]
 }
 
 // end notes whether a call's reply came. If so, the daemon has also taken in the

@@ -132,7 +132,7 @@ func TestKeepAlives(t *testing.T) {
 				_, _ = w.Write(api.AppendFrame(nil, api.FrameStdout, nil))
 				_ = http.NewResponseController(w).Flush()
 			}
-			_, _ = w.Write(api.JSONFrame(api.FrameReply, api.Reply{Output: r.Header.Get(api.UnheardHeader)}))
+			_, _ = w.Write(api.JSONFrame(api.FrameReply, api.Reply{Output: r.Header.Get(api.UndeliveredHeader)}))
 		})
 		server := &http.Server{Handler: mux, Protocols: api.Protocols()}
 		go func() { _ = server.Serve(n) }()
@@ -152,9 +152,9 @@ func TestKeepAlives(t *testing.T) {
 		if time.Sleep(proxySilence); n.proxies.Load() != 0 {
 			t.Error("the proxy outlived its client")
 		}
-		for _, unheard := range []string{"2", ""} {
-			if reply, err := c.Eval(t.Context(), api.EvalRequest{}, nil); err != nil || reply.Output != unheard {
-				t.Errorf("want the unheard calls %q, got %q, %v", unheard, reply.Output, err)
+		for _, undelivered := range []string{"2", ""} {
+			if reply, err := c.Eval(t.Context(), api.EvalRequest{}, nil); err != nil || reply.Output != undelivered {
+				t.Errorf("want the undelivered calls %q, got %q, %v", undelivered, reply.Output, err)
 			}
 		}
 

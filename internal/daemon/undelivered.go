@@ -12,7 +12,7 @@ import (
 
 // parseUndelivered returns the calls whose replies, as the client says, never arrived.
 func parseUndelivered(header http.Header) (calls []uint64) {
-	for word := range strings.FieldsSeq(header.Get(api.UnheardHeader)) {
+	for word := range strings.FieldsSeq(header.Get(api.UndeliveredHeader)) {
 		if number, _ := strconv.ParseUint(word, 10, 64); number != 0 {
 			calls = append(calls, number)
 		}
@@ -51,7 +51,7 @@ func (c *client) takeBackLocked(calls []uint64) {
 			cancel()
 		}
 	}
-	c.undelivered = append(c.undelivered[max(0, len(c.undelivered)-api.MaxUnheard):], calls...)
+	c.undelivered = append(c.undelivered[max(0, len(c.undelivered)-api.MaxUndelivered):], calls...)
 	for _, use := range c.uses {
 		use.cursor.Undo(calls)
 	}
