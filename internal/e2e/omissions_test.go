@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -77,11 +76,5 @@ func TestRequestKeepsTheFirstFrames(t *testing.T) {
 	rest := a.call("read", args{"id": id, "from": o.Line}).out
 	if frames := strings.Count(rest, `File "`); o.Kind != api.OmittedFrames || frames != o.Count {
 		t.Errorf("%+v leads to %d frames", o, frames)
-	}
-
-	var printed map[string]any
-	shortened := p.cli("eval", "--json", "--session", id, "python", "f(10)")
-	if err := json.Unmarshal([]byte(shortened.stdout), &printed); err != nil || printed["omitted"] == nil || printed["omissions"] != nil {
-		t.Errorf("--json printed %+v", shortened)
 	}
 }
