@@ -15,7 +15,7 @@ const codePageUTF8 = 65001
 // console's code page or, if that is UTF-8, in the system's ANSI one.
 type decoder struct {
 	consolePage func() uint32
-	held        []byte // the start of a character
+	held        []byte // This is the start of a character that the next read completes.
 }
 
 func (d *decoder) Feed(p []byte) []byte {
@@ -29,7 +29,8 @@ func (d *decoder) Feed(p []byte) []byte {
 			break
 		}
 	}
-	if d.held = bytes.Clone(p[len(whole):]); utf8.Valid(whole) {
+	d.held = bytes.Clone(p[len(whole):])
+	if utf8.Valid(whole) {
 		return whole
 	}
 	var out []byte

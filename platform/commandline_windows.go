@@ -43,7 +43,7 @@ func newRequest(path string, spec Spec) (keeper.Request, error) {
 	if n := len(utf16.Encode([]rune(line))); n > limit {
 		return keeper.Request{}, fmt.Errorf("the command line has %d characters, and Windows allows %d: pass the data in a file or on stdin", n, limit)
 	}
-	if Getenv(env, "SystemRoot") == "" { // without it, Winsock and .NET do not start
+	if Getenv(env, "SystemRoot") == "" { // Without it, Winsock and .NET do not start.
 		env = append(slices.Clone(env), "SystemRoot="+os.Getenv("SystemRoot"))
 	}
 	// CreateProcess wants each name once, in order.

@@ -16,7 +16,8 @@ import (
 
 // DefaultHome is where Paddock keeps its files unless PADDOCK_HOME says otherwise.
 func DefaultHome() (dir string, err error) {
-	if dir = os.Getenv("LOCALAPPDATA"); dir == "" { // some clients clear it
+	dir = os.Getenv("LOCALAPPDATA")
+	if dir == "" { // Some MCP clients clear the variable.
 		dir, err = windows.KnownFolderPath(windows.FOLDERID_LocalAppData, 0)
 	}
 	return filepath.Join(dir, "paddock"), err

@@ -158,6 +158,7 @@ func (h *Host) popIdle() *keeperProcess {
 	return k
 }
 
+// addKeeper starts a keeper for the caller to use.
 func (h *Host) addKeeper() (*keeperProcess, error) {
 	h.starting.RLock()
 	defer h.starting.RUnlock()

@@ -62,7 +62,7 @@ type keeperProcess struct {
 	control *os.File
 
 	mu      sync.Mutex
-	overdue int // answers that were given up on, and may yet come
+	overdue int // This many answers were given up on, and may yet come.
 }
 
 // startKeeper starts a keeper on the pseudoconsole, or else on a console without

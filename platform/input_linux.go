@@ -30,14 +30,14 @@ func (t *Tree) Input() Input {
 			waiting := Busy
 			switch {
 			case os.IsPermission(err) && m.State == 'S':
-				waiting = Maybe // another user's process, such as sudo
+				waiting = Maybe // It is another user's process, such as sudo.
 			case bytes.HasPrefix(data, []byte("running")):
 				running = running || task == m.PID
 			default:
 				waiting = source.awaitedBy(m.PID, data)
 			}
 			if task != m.PID {
-				waiting = min(waiting, Maybe) // the main thread may have other work
+				waiting = min(waiting, Maybe) // The main thread may have other work.
 			}
 			if waiting > Busy && waiting >= found.Waiting {
 				found.Waiting, found.PID = waiting, m.PID
@@ -87,14 +87,15 @@ func (s inputSource) is(pid, fd int) bool {
 
 // awaitedBy judges one line of /proc/PID/task/TID/syscall.
 func (s inputSource) awaitedBy(pid int, line []byte) Waiting {
-	var call [3]uint64 // the number and two arguments
+	var call [3]uint64 // These are the call's number and its first two arguments.
 	fields := bytes.Fields(line)
 	if len(fields) < len(call) {
 		return Busy
 	}
 	for i := range call {
 		var err error
-		if call[i], err = strconv.ParseUint(string(fields[i]), 0, 64); err != nil {
+		call[i], err = strconv.ParseUint(string(fields[i]), 0, 64)
+		if err != nil {
 			return Busy
 		}
 	}

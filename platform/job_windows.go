@@ -29,7 +29,7 @@ func newFatalJob() (job, error) {
 	if err != nil {
 		return 0, err
 	}
-	var pin runtime.Pinner // x/sys takes the address as a number
+	var pin runtime.Pinner // It must be pinned, because x/sys takes the address as a number.
 	defer pin.Unpin()
 	limits := new(windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION)
 	pin.Pin(limits)
@@ -87,7 +87,7 @@ const (
 // A member is a process of a tree. While its handle is open, its pid is its own.
 type member struct {
 	pid    int
-	handle windows.Handle // 0 if the process refuses us
+	handle windows.Handle // It is 0 if the process cannot be opened.
 }
 
 // members opens the job's processes, but for the console hosts that Windows adds
@@ -112,7 +112,7 @@ func (j job) member(pid int) (member, error) {
 	switch {
 	case errors.Is(err, windows.ERROR_ACCESS_DENIED):
 		return member{pid: pid}, err
-	case err != nil || !j.holds(handle) || (member{handle: handle}).await(0): // a stranger may have the pid by now
+	case err != nil || !j.holds(handle) || (member{handle: handle}).await(0): // Another process may have the pid by now.
 		closeHandles(handle)
 		return member{}, ErrGone
 	}

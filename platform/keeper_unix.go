@@ -26,6 +26,7 @@ type keeperProcess struct {
 // cannot have acted on it.
 var errNotDelivered = errors.New("the request was not delivered")
 
+// startKeeper starts this binary as an idle keeper, in a session of its own.
 func startKeeper(lifeline *os.File) (k *keeperProcess, err error) {
 	binary, err := ownBinary()
 	if err != nil {
@@ -106,6 +107,7 @@ func socketPair() (ours *net.UnixConn, theirs *os.File, err error) {
 	return ours, os.NewFile(uintptr(pair[1]), "owner"), err
 }
 
+// hangUp closes the connections, which makes an idle keeper exit.
 func (k *keeperProcess) hangUp() {
 	for _, conn := range []*net.UnixConn{k.conn, k.census} {
 		if conn != nil {

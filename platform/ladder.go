@@ -6,15 +6,15 @@ import (
 	"github.com/paddock/paddock/signals"
 )
 
-// killPatience bounds the killing of processes that will not go: another
+// killTimeout bounds the killing of processes that will not go: another
 // user's, or ones in an uninterruptible sleep.
-const killPatience = 3 * time.Second
+const killTimeout = 3 * time.Second
 
-// dyingTime is about what the kernel needs to take one process apart.
-const dyingTime = 100 * time.Microsecond
+// exitTimePerProcess is about what the kernel needs to take one process apart.
+const exitTimePerProcess = 100 * time.Microsecond
 
-// victims are processes that are to end.
-type victims struct {
+// killTargets are processes that are to end.
+type killTargets struct {
 	// signal sends sig, unless it is "", to each of them and returns their pids.
 	signal func(sig signals.Signal) []int
 	// gone is closed when none is left. If it is nil, they are polled.
@@ -23,31 +23,31 @@ type victims struct {
 
 // end climbs the ladder and then kills. One round of kills is not enough: a
 // process can fork between being found and being signalled.
-func (v victims) end(ladder signals.Ladder) Result {
-	hit := map[int]bool{}
+func (v killTargets) end(ladder signals.Ladder) Result {
+	signalled := map[int]bool{}
 	send := func(sig signals.Signal) []int {
 		pids := v.signal(sig)
 		for _, pid := range pids {
-			hit[pid] = true
+			signalled[pid] = true
 		}
 		return pids
 	}
 	for _, step := range ladder {
 		send(step.Signal)
 		if v.await(step.Wait, func() []int { return v.signal("") }, v.gone == nil) {
-			return Result{Killed: len(hit)}
+			return Result{Killed: len(signalled)}
 		}
 	}
-	if v.await(killPatience, func() []int { return send(signals.Kill) }, true) {
-		return Result{Killed: len(hit)}
+	if v.await(killTimeout, func() []int { return send(signals.Kill) }, true) {
+		return Result{Killed: len(signalled)}
 	}
 	survivors := send("")
-	return Result{Killed: len(hit) - len(survivors), Survivors: survivors}
+	return Result{Killed: len(signalled) - len(survivors), Survivors: survivors}
 }
 
-// await reports whether the victims went within limit. If repeat is set, it
+// await reports whether the targets went within limit. If repeat is set, it
 // calls round at growing intervals.
-func (v victims) await(limit time.Duration, round func() []int, repeat bool) bool {
+func (v killTargets) await(limit time.Duration, round func() []int, repeat bool) bool {
 	deadline := time.After(limit)
 	for pause := time.Millisecond; ; pause = min(pause*3/2, 25*time.Millisecond) {
 		var again <-chan time.Time
@@ -59,7 +59,7 @@ func (v victims) await(limit time.Duration, round func() []int, repeat bool) boo
 				return true
 			}
 			// Looking again while many are dying would only slow them.
-			again = time.After(max(pause, time.Duration(left)*dyingTime))
+			again = time.After(max(pause, time.Duration(left)*exitTimePerProcess))
 		}
 		select {
 		case <-v.gone:

@@ -10,8 +10,8 @@ import (
 	"github.com/paddock/paddock/platform/internal/proc"
 )
 
-// censusPatience bounds the wait for a keeper that has been stopped.
-const censusPatience = 5 * time.Second
+// censusTimeout bounds the wait for a keeper that has been stopped.
+const censusTimeout = 5 * time.Second
 
 // A member is a live process of a tree.
 type member struct{ proc.Process }
@@ -22,31 +22,31 @@ func (m member) ignores(sig syscall.Signal) bool { return m.Ignored&(1<<(sig-1))
 
 func ownBinary() (string, error) { return os.Executable() }
 
-// A roll is the keeper's last list of a tree's members.
-type roll struct {
-	calling sync.Mutex
+// A memberCache is the keeper's last list of a tree's members.
+type memberCache struct {
+	mu      sync.Mutex
 	root    proc.ID
 	members []proc.ID
 }
 
-func (r *roll) begin(pid int) {
+func (c *memberCache) begin(pid int) {
 	root, _ := proc.Read(pid)
-	r.root = proc.ID{PID: pid, Start: root.Start}
+	c.root = proc.ID{PID: pid, Start: root.Start}
 }
 
 // each visits the members, parents first.
 func (t *Tree) each(visit func(member)) {
 	var members []proc.ID
 	t.withKeeper(func(k *keeperProcess) {
-		t.roll.calling.Lock()
-		defer t.roll.calling.Unlock()
-		_ = k.census.SetDeadline(time.Now().Add(censusPatience))
+		t.memberCache.mu.Lock()
+		defer t.memberCache.mu.Unlock()
+		_ = k.census.SetDeadline(time.Now().Add(censusTimeout))
 		if fresh, err := keeper.Census(k.census); err == nil {
-			t.roll.members = fresh
+			t.memberCache.members = fresh
 		} else {
-			_ = k.process.Kill() // a late answer would be taken for the next; follow ends the tree
+			_ = k.process.Kill() // A late answer would be taken for the next one. Tree.follow then ends the tree.
 		}
-		members = t.roll.members
+		members = t.memberCache.members
 	})
 	for _, id := range members {
 		if p, ok := proc.Read(id.PID); ok && p.ID == id && p.Alive() {

@@ -31,10 +31,10 @@ func procField(pid int, file, key string) string {
 // ownBinary still names this program after its file has been replaced.
 func ownBinary() (string, error) { return "/proc/self/exe", nil }
 
-// A roll is empty here: the kernel knows a tree's members.
-type roll struct{}
+// A memberCache is empty here: the kernel knows a tree's members.
+type memberCache struct{}
 
-func (roll) begin(int) {}
+func (memberCache) begin(int) {}
 
 // each visits the members, parents first.
 func (t *Tree) each(visit func(member)) {

@@ -27,10 +27,11 @@ type outputReader struct {
 	deliver   func(Stream, []byte)
 	abandoned atomic.Bool
 
-	mu    sync.Mutex // keeps chunks in order between run and drain
+	mu    sync.Mutex // It keeps chunks in order between run and drain.
 	grown bool
 }
 
+// run delivers output until the stream ends, is closed or is abandoned.
 func (r *outputReader) run() {
 	raw, err := r.file.SyscallConn()
 	if err != nil {
@@ -50,6 +51,7 @@ func (r *outputReader) run() {
 	}
 }
 
+// drain delivers all that can be read now, without waiting for more.
 func (r *outputReader) drain() {
 	_ = control(r.file, func(fd int) error {
 		for total := 0; total <= pipeBytes; {

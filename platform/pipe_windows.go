@@ -32,7 +32,8 @@ func pipe(ourAccess uint32) (ours *os.File, theirs windows.Handle, err error) {
 	if err != nil {
 		return nil, 0, os.NewSyscallError("CreateNamedPipe", err)
 	}
-	if theirs, err = windows.CreateFile(name, theirAccess, 0, nil, windows.OPEN_EXISTING, 0, 0); err != nil {
+	theirs, err = windows.CreateFile(name, theirAccess, 0, nil, windows.OPEN_EXISTING, 0, 0)
+	if err != nil {
 		closeHandles(server)
 		return nil, 0, os.NewSyscallError("CreateFile", err)
 	}
@@ -50,7 +51,7 @@ type outputReader struct {
 	file      *os.File
 	stream    Stream
 	deliver   func(Stream, []byte)
-	convert   converter // nil if the bytes pass as they are
+	convert   converter // It is nil if the bytes pass as they are.
 	abandoned atomic.Bool
 
 	draining sync.Mutex
@@ -79,7 +80,8 @@ func (r *outputReader) run() {
 		} else {
 			r.send(data)
 		}
-		if owed -= n; n == len(buffer) && n < pipeBytes {
+		owed -= n
+		if n == len(buffer) && n < pipeBytes {
 			buffer = make([]byte, pipeBytes)
 		}
 		if errors.Is(err, os.ErrDeadlineExceeded) {

@@ -101,16 +101,16 @@ func NewTag(name string) Tag {
 
 // A Result says how the ending of processes went.
 type Result struct {
-	Killed    int   // processes that were signalled and have gone
-	Survivors []int // pids that could not be killed
+	Killed    int   // Killed counts the processes that were signalled and have gone.
+	Survivors []int // Survivors are the pids that could not be killed.
 }
 
 // A Process is one live member of a tree.
 type Process struct {
 	PID, Parent int
 	Argv        []string
-	CPU         time.Duration // used so far
-	Memory      int64         // resident bytes
+	CPU         time.Duration // CPU is the time used so far.
+	Memory      int64         // Memory is the resident size in bytes.
 	Suspended   bool
 }
 
@@ -130,6 +130,6 @@ const (
 // An Input describes the reading end of a tree's terminal or stdin.
 type Input struct {
 	Waiting Waiting
-	PID     int  // the process that waits, if known
-	Hidden  bool // the terminal reads a line without echo, as for a password
+	PID     int  // PID is the process that waits, if that is known.
+	Hidden  bool // Hidden is set if the terminal reads a line without echo, as for a password.
 }

@@ -54,7 +54,8 @@ func TestVariableNamesIgnoreCase(t *testing.T) {
 		t.Errorf("got %q", env)
 	}
 	r := start(t, platform.Spec{Argv: testkit.Helper("env", "FRUIT"), Env: []string{"FRUIT=pear", "fruit=plum"}})
-	if r.Wait(); r.text(platform.Stdout) != "plum\n" {
+	r.Wait()
+	if r.text(platform.Stdout) != "plum\n" {
 		t.Errorf("the program saw %q", r.text(platform.Stdout))
 	}
 }
@@ -69,7 +70,8 @@ func TestBatchArgumentsStayText(t *testing.T) {
 				testkit.SkipUnderWine(t, "cmd expands a line twice")
 			}
 			r := start(t, platform.Spec{Argv: []string{shim, "print", arg}, Env: []string{"FRUIT=pear"}})
-			if r.Wait(); r.text(platform.Stdout) != arg+"\n" {
+			r.Wait()
+			if r.text(platform.Stdout) != arg+"\n" {
 				t.Errorf("%q arrived as %q (%s)", arg, r.text(platform.Stdout), r.text(platform.Stderr))
 			}
 		})
@@ -137,7 +139,8 @@ func TestCodePagesAreDecoded(t *testing.T) {
 				}
 			}
 			_ = r.CloseInput()
-			if r.Wait(); r.text(platform.Stdout) != c.want {
+			r.Wait()
+			if r.text(platform.Stdout) != c.want {
 				t.Errorf("got %q, want %q", r.text(platform.Stdout), c.want)
 			}
 		})

@@ -11,13 +11,13 @@ const ticksPerSecond = 100
 
 type scopeTag struct {
 	value uint64
-	since uint64 // ticks
+	since uint64 // The scope began this many clock ticks after boot.
 }
 
 // tagREPL makes the REPL's next children inherit the scope's tag.
 func (s *Scope) tagREPL() bool {
 	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now) // cannot fail
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now) // It cannot fail with this clock.
 	s.tag.since = uint64(now.Nano()) / (1e9 / ticksPerSecond)
 	return proc.SetTag(s.repl, s.tag.value) == nil
 }

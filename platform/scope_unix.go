@@ -14,7 +14,7 @@ type Scope struct {
 	repl int
 	tag  scopeTag
 
-	// Where the REPL cannot be tagged, what was there before it began.
+	// Where the REPL cannot be tagged, these hold what was there before the scope began.
 	older       map[proc.ID]bool
 	olderGroups map[int]bool
 }
@@ -40,7 +40,7 @@ func (t *Tree) NewScope(pid int) *Scope {
 
 // End ends the scope's processes, and returns when they have gone.
 func (s *Scope) End(ladder signals.Ladder) Result {
-	// Remembered, because a process known by its parent outlives it.
+	// Members are remembered, because one that is known only by its parent may outlive that parent.
 	inside := map[proc.ID]bool{}
 	each := func(visit func(member)) {
 		parents := map[int]member{}
@@ -53,12 +53,13 @@ func (s *Scope) End(ladder signals.Ladder) Result {
 			}
 		})
 	}
-	return victims{signal: func(sig signals.Signal) []int { return signalEach(each, sig, nil) }}.end(ladder)
+	return killTargets{signal: func(sig signals.Signal) []int { return signalEach(each, sig, nil) }}.end(ladder)
 }
 
 // Close releases the scope. Its processes go on.
 func (s *Scope) Close() {}
 
+// holds reports whether a member of the tree is in the scope.
 func (s *Scope) holds(m member, parentInside, orphan bool) bool {
 	if m.PID == s.repl {
 		return false

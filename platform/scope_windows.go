@@ -12,23 +12,23 @@ import (
 // every change to a process in it.
 const maxNesting = 48
 
-// A nest is the chain of jobs around one REPL. A process never leaves a job, but
+// A jobChain is the chain of jobs around one REPL. A process never leaves a job, but
 // the REPL can move into a new one inside its last: its next children are then
 // born there, and its earlier ones and theirs stay outside. The chain only grows
 // after a command that has left processes behind.
-type nest struct {
+type jobChain struct {
 	jobs    []job
 	current *Scope
 }
 
-func (n *nest) close() {
+func (n *jobChain) close() {
 	for _, j := range n.jobs {
 		j.close()
 	}
 	n.jobs = nil
 }
 
-func (n *nest) job(depth int) job {
+func (n *jobChain) job(depth int) job {
 	if depth < 0 || depth >= len(n.jobs) {
 		return 0
 	}
@@ -40,34 +40,34 @@ func (n *nest) job(depth int) job {
 type Scope struct {
 	tree  *Tree
 	repl  int
-	nest  *nest
-	depth int // of its job; -1 if it has none
+	chain *jobChain
+	depth int // This is how deeply its job is nested, or -1 if it has none.
 
-	// Where the REPL could not move, the processes that were there before. A new
+	// Where the REPL could not move, older has the processes that were there before. A new
 	// process is then taken for theirs if its living ancestors lead to one.
-	older map[identity]bool
-	over  bool // a later scope has taken over its job
+	older      map[identity]bool
+	superseded bool // A later scope has taken over its job.
 }
 
 // NewScope begins a scope in the REPL with this pid. The REPL is not in it.
 func (t *Tree) NewScope(pid int) *Scope {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	s := &Scope{tree: t, repl: pid, nest: &nest{}, over: true}
+	s := &Scope{tree: t, repl: pid, chain: &jobChain{}, superseded: true}
 	if t.job == 0 {
 		return s
 	}
-	if t.nests[pid] == nil {
-		t.nests[pid] = s.nest
+	if t.jobsByREPL[pid] == nil {
+		t.jobsByREPL[pid] = s.chain
 	}
-	n := t.nests[pid]
-	s.nest, s.depth, s.over = n, len(n.jobs)-1, false
+	n := t.jobsByREPL[pid]
+	s.chain, s.depth, s.superseded = n, len(n.jobs)-1, false
 	previous := n.current
 	n.current = s
 	innermost := n.job(s.depth).members()
 	defer innermost.close()
 	if !slices.Equal(innermost.pids(), []int{pid}) {
-		if t.deepen(n, pid) {
+		if t.addNestedJob(n, pid) {
 			s.depth++
 			return s
 		}
@@ -79,12 +79,13 @@ func (t *Tree) NewScope(pid int) *Scope {
 		}
 	}
 	if previous != nil {
-		previous.over = true
+		previous.superseded = true
 	}
 	return s
 }
 
-func (t *Tree) deepen(n *nest, pid int) bool {
+// addNestedJob moves the REPL into a new job inside its last, and reports whether it could.
+func (t *Tree) addNestedJob(n *jobChain, pid int) bool {
 	repl, err := t.job.member(pid)
 	defer closeHandles(repl.handle)
 	if err != nil || len(n.jobs) == maxNesting {
@@ -99,11 +100,11 @@ func (t *Tree) deepen(n *nest, pid int) bool {
 	return true
 }
 
-// pick returns those of the tree's processes that are in the scope. The tree is locked.
-func (s *Scope) pick(all members) (inside members) {
-	own, inner := s.nest.job(s.depth), s.nest.job(s.depth+1)
+// selectMembers returns those of the tree's processes that are in the scope. The tree is locked.
+func (s *Scope) selectMembers(all members) (inside members) {
+	own, inner := s.chain.job(s.depth), s.chain.job(s.depth+1)
 	for _, m := range all {
-		if !s.over && m.pid != s.repl && (own == 0 || own.holds(m.handle)) && !inner.holds(m.handle) &&
+		if !s.superseded && m.pid != s.repl && (own == 0 || own.holds(m.handle)) && !inner.holds(m.handle) &&
 			(s.older == nil || !slices.ContainsFunc(all.lineage(m, s.repl), func(m member) bool { return s.older[m.identity()] })) {
 			inside = append(inside, m)
 		}
@@ -127,7 +128,7 @@ func (list members) lineage(m member, stop int) (line members) {
 
 // End ends the scope's processes, and returns when they have gone.
 func (s *Scope) End(ladder signals.Ladder) Result {
-	// Remembered by handle: a job stops listing a process before it has let go of its files.
+	// Killed processes are remembered by handle, because a job stops listing a process before it has let go of its files.
 	var killed members
 	defer func() {
 		for _, m := range killed {
@@ -135,10 +136,10 @@ func (s *Scope) End(ladder signals.Ladder) Result {
 		}
 		killed.close()
 	}()
-	return victims{signal: func(sig signals.Signal) []int {
+	return killTargets{signal: func(sig signals.Signal) []int {
 		s.tree.mu.RLock()
 		all := s.tree.job.members()
-		inside := s.pick(all)
+		inside := s.selectMembers(all)
 		s.tree.mu.RUnlock()
 		if sig == signals.Terminate {
 			inside.closeWindows()
@@ -147,7 +148,7 @@ func (s *Scope) End(ladder signals.Ladder) Result {
 			switch {
 			case !slices.Contains(inside, m):
 			case sig == signals.Interrupt:
-				_ = m.raiseCtrlC() // the later steps do not depend on it
+				_ = m.raiseCtrlC() // The later steps do not depend on it.
 			case sig == signals.Kill && windows.TerminateProcess(m.handle, killedStatus) == nil:
 				killed = append(killed, m)
 				continue

@@ -28,7 +28,7 @@ const (
 // through the wait the terminal is closed; a REPL's is closed at once.
 func (t *Tree) End(ladder signals.Ladder) Result {
 	t.mu.RLock()
-	repl := len(t.nests) > 0
+	repl := len(t.jobsByREPL) > 0
 	t.mu.RUnlock()
 	var steps signals.Ladder
 	for _, step := range ladder {
@@ -41,7 +41,7 @@ func (t *Tree) End(ladder signals.Ladder) Result {
 		}
 		steps = append(steps, step)
 	}
-	return victims{gone: t.empty, signal: func(sig signals.Signal) []int {
+	return killTargets{gone: t.empty, signal: func(sig signals.Signal) []int {
 		list := t.members()
 		defer list.close()
 		if len(list) == 0 || sig == "" {
@@ -77,7 +77,8 @@ func (t *Tree) Signal(sig signals.Signal) error {
 		return t.kill()
 	}
 	list := t.members()
-	if list.close(); len(list) == 0 {
+	list.close()
+	if len(list) == 0 {
 		return ErrGone
 	}
 	switch sig {
@@ -94,13 +95,15 @@ func (t *Tree) Signal(sig signals.Signal) error {
 
 // pressCtrlC types the key if there is a terminal. Unlike the event alone, that
 // also ends a pending read, and reaches a program that reads keys as a key.
-func (t *Tree) pressCtrlC() (err error) {
+func (t *Tree) pressCtrlC() error {
 	if t.terminal != nil {
-		_, err = t.Write([]byte{ctrlC})
-	} else if _, err = t.keeper.order(keeper.RaiseCtrlC, 0); err != nil {
-		err = fmt.Errorf("cannot raise Ctrl-C: %w", err)
+		_, err := t.Write([]byte{ctrlC})
+		return err
 	}
-	return err
+	if _, err := t.keeper.order(keeper.RaiseCtrlC, 0); err != nil {
+		return fmt.Errorf("cannot raise Ctrl-C: %w", err)
+	}
+	return nil
 }
 
 // Interrupt is Ctrl-C for the one process pid, a REPL. It presses the key only

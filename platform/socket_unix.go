@@ -23,7 +23,8 @@ func Listen(dir string) (net.Listener, error) {
 	var l *net.UnixListener
 	err := withSocketPath(dir, func(path string) (err error) {
 		_ = os.Remove(path)
-		if l, err = net.ListenUnix("unix", &net.UnixAddr{Name: path}); err != nil {
+		l, err = net.ListenUnix("unix", &net.UnixAddr{Name: path})
+		if err != nil {
 			return err
 		}
 		// By the time we close, the path may be another daemon's.
@@ -57,7 +58,7 @@ func withSocketPath(dir string, use func(path string) error) error {
 	if path := filepath.Join(dir, socketName); len(path) <= maxSocketPath {
 		return use(path)
 	}
-	short, err := os.MkdirTemp("/tmp", "paddock") // TMPDIR may be long too
+	short, err := os.MkdirTemp("/tmp", "paddock") // TMPDIR may be long too.
 	if err != nil {
 		return err
 	}

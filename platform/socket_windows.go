@@ -53,7 +53,7 @@ func Dial(ctx context.Context, dir string) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !strings.HasPrefix(string(name), `\\.\pipe\`) { // it is being written
+	if !strings.HasPrefix(string(name), `\\.\pipe\`) { // The file is still being written.
 		return nil, fmt.Errorf("%s names no pipe: %w", filepath.Join(dir, pipeFile), os.ErrNotExist)
 	}
 	conn, err := winio.DialPipeContext(ctx, string(name))

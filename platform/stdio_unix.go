@@ -13,8 +13,8 @@ import (
 
 // stdio is our ends of a tree's terminal or pipes.
 type stdio struct {
-	terminal *terminal // nil on pipes
-	input    *os.File  // nil if stdin is empty
+	terminal *terminal // It is nil on pipes.
+	input    *os.File  // It is nil if stdin is empty.
 	outputs  []*outputReader
 	reading  sync.WaitGroup
 }
@@ -22,7 +22,7 @@ type stdio struct {
 // childEnds are the descriptors for the program's stdin, stdout and stderr.
 type childEnds struct {
 	files [3]int
-	owned []int // to close once the keeper has them
+	owned []int // These are closed once the keeper has them.
 }
 
 func (c childEnds) close() {
@@ -33,7 +33,8 @@ func (c childEnds) close() {
 
 func (s *stdio) open(spec Spec) (theirs childEnds, err error) {
 	if spec.Cols > 0 {
-		if s.terminal, err = openTerminal(spec.Cols, spec.Rows); err != nil {
+		s.terminal, err = openTerminal(spec.Cols, spec.Rows)
+		if err != nil {
 			return theirs, err
 		}
 		s.input = s.terminal.master
@@ -65,7 +66,8 @@ func (s *stdio) open(spec Spec) (theirs childEnds, err error) {
 func pipe(weWrite bool) (ours *os.File, theirs int, err error) {
 	var ends [2]int
 	syscall.ForkLock.RLock()
-	if err = syscall.Pipe(ends[:]); err == nil {
+	err = syscall.Pipe(ends[:])
+	if err == nil {
 		syscall.CloseOnExec(ends[0])
 		syscall.CloseOnExec(ends[1])
 	}
@@ -76,7 +78,7 @@ func pipe(weWrite bool) (ours *os.File, theirs int, err error) {
 	if weWrite {
 		slices.Reverse(ends[:])
 	}
-	_ = syscall.SetNonblock(ends[0], true) // cannot fail on a new pipe
+	_ = syscall.SetNonblock(ends[0], true) // It cannot fail on a new pipe.
 	return os.NewFile(uintptr(ends[0]), "pipe"), ends[1], nil
 }
 
@@ -118,7 +120,7 @@ func (t *Tree) CloseInput() error {
 		return err
 	}
 	if t.input != nil {
-		_ = t.input.Close() // an error means that it is closed already
+		_ = t.input.Close() // An error means that it is closed already.
 	}
 	return nil
 }
@@ -129,7 +131,7 @@ func (t *Tree) CloseOutput(stream Stream) {
 	for _, r := range t.outputs {
 		if r.stream == stream && t.terminal == nil {
 			r.abandoned.Store(true)
-			_ = r.file.SetReadDeadline(time.Now()) // wakes the reader, which closes it
+			_ = r.file.SetReadDeadline(time.Now()) // This wakes the reader, which closes the file.
 		}
 	}
 }

@@ -14,8 +14,8 @@ import (
 // stdio is our ends of a tree's terminal or pipes, and the keeper on its console.
 type stdio struct {
 	keeper      *keeperProcess
-	terminal    *terminal // nil on pipes
-	input       *os.File  // nil if stdin is empty
+	terminal    *terminal // It is nil on pipes.
+	input       *os.File  // It is nil if stdin is empty.
 	inputClosed atomic.Bool
 	outputs     []*outputReader
 }
@@ -39,12 +39,14 @@ func (s *stdio) open(h *Host, spec Spec) (err error) {
 	}
 	for stream := Stdout; stream <= Stderr && err == nil && s.terminal == nil; stream++ {
 		var file *os.File
-		if file, theirs[stream], err = pipe(windows.PIPE_ACCESS_INBOUND); err != nil {
+		file, theirs[stream], err = pipe(windows.PIPE_ACCESS_INBOUND)
+		if err != nil {
 			break
 		}
 		switch {
 		case spec.Cols > 0:
-			if s.terminal, err = openTerminal(spec.Cols, spec.Rows, s.input, theirs[0], theirs[1]); err != nil {
+			s.terminal, err = openTerminal(spec.Cols, spec.Rows, s.input, theirs[0], theirs[1])
+			if err != nil {
 				_ = file.Close()
 				break
 			}
@@ -75,7 +77,7 @@ func (s *stdio) codePage() uint32 {
 // to a process outside the tree.
 func (s *stdio) close() {
 	if s.terminal == nil {
-		s.closeOutputs() // while the keeper can still name the code page
+		s.closeOutputs() // This comes first, while the keeper can still name the code page.
 	}
 	if s.keeper != nil {
 		s.keeper.close()
@@ -111,7 +113,8 @@ func (t *Tree) Write(p []byte) (n int, err error) {
 	case t.terminal == nil:
 		n, err = t.input.Write(p)
 	default:
-		if err = t.terminal.write(t.keeper, p); err == nil {
+		err = t.terminal.write(t.keeper, p)
+		if err == nil {
 			n = len(p)
 		}
 	}
@@ -130,7 +133,7 @@ func (t *Tree) CloseInput() error {
 	}
 	if t.input != nil {
 		t.inputClosed.Store(true)
-		_ = t.input.Close() // an error means that it is closed already
+		_ = t.input.Close() // An error means that it is closed already.
 	}
 	return nil
 }

@@ -18,13 +18,14 @@ func tagEnv(spec Spec) []string { return MergeEnv(spec.Env, proc.TagVariable(uin
 // this process, which one of them may have started; call it before starting other
 // trees. The tag is in the environment, which macOS hides for its own programs.
 func Sweep(tags ...Tag) Result {
-	if tags = slices.DeleteFunc(slices.Clone(tags), func(tag Tag) bool { return tag == 0 }); len(tags) == 0 {
+	tags = slices.DeleteFunc(slices.Clone(tags), func(tag Tag) bool { return tag == 0 })
+	if len(tags) == 0 {
 		return Result{}
 	}
-	return endTraced(proc.NewTracer(proc.ID{PID: -1}, carries(tags...)))
+	return endTraced(proc.NewTracer(proc.ID{PID: -1}, hasAnyTag(tags...)))
 }
 
-func carries(tags ...Tag) func(pid int) bool {
+func hasAnyTag(tags ...Tag) func(pid int) bool {
 	var numbers []uint64
 	for _, tag := range tags {
 		if tag != 0 {
@@ -41,7 +42,7 @@ func endTraced(tracer *proc.Tracer) Result {
 			visit(member{p})
 		}
 	}
-	return victims{signal: func(sig signals.Signal) []int { return signalEach(each, sig, nil) }}.end(nil)
+	return killTargets{signal: func(sig signals.Signal) []int { return signalEach(each, sig, nil) }}.end(nil)
 }
 
 // endOrphans ends what a keeper may have started before it died.
@@ -49,10 +50,10 @@ func (*Host) endOrphans(tag Tag) { Sweep(tag) }
 
 // endOrphans takes over the tracing of a keeper that has died.
 func (t *Tree) endOrphans() {
-	t.roll.calling.Lock()
-	defer t.roll.calling.Unlock()
-	tracer := proc.NewTracer(t.roll.root, carries(t.tag))
-	for _, id := range t.roll.members {
+	t.memberCache.mu.Lock()
+	defer t.memberCache.mu.Unlock()
+	tracer := proc.NewTracer(t.memberCache.root, hasAnyTag(t.tag))
+	for _, id := range t.memberCache.members {
 		tracer.Include(id)
 	}
 	endTraced(tracer)

@@ -25,7 +25,7 @@ func tagEnv(spec Spec) []string {
 	return MergeEnv(spec.Env, spec.Tag.variable())
 }
 
-func (tag Tag) marks(pid int) bool {
+func (tag Tag) isOnProcess(pid int) bool {
 	value, taggable := proc.Tag(pid)
 	if taggable {
 		return tag.owns(value)
@@ -56,7 +56,7 @@ func Sweep(tags ...Tag) Result {
 				}
 				listed[pid], fresh = true, true
 				p, ok := proc.Read(pid)
-				if !ok || !slices.ContainsFunc(tags, func(tag Tag) bool { return tag.marks(pid) }) {
+				if !ok || !slices.ContainsFunc(tags, func(tag Tag) bool { return tag.isOnProcess(pid) }) {
 					continue
 				}
 				proc.WalkFrom(p, func(p proc.Process) {
@@ -68,7 +68,7 @@ func Sweep(tags ...Tag) Result {
 			}
 		}
 	}
-	return victims{signal: func(sig signals.Signal) []int { return signalEach(each, sig, nil) }}.end(nil)
+	return killTargets{signal: func(sig signals.Signal) []int { return signalEach(each, sig, nil) }}.end(nil)
 }
 
 func (t *Tree) endOrphans() { t.host.endOrphans(t.tag) }
@@ -79,7 +79,7 @@ func (h *Host) endOrphans(tag Tag) {
 		Sweep(tag)
 		return
 	}
-	victims{signal: func(sig signals.Signal) (pids []int) {
+	killTargets{signal: func(sig signals.Signal) (pids []int) {
 		h.starting.Lock() // Otherwise a keeper that is starting would be taken for an orphan.
 		defer h.starting.Unlock()
 		h.mu.Lock()

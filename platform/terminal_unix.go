@@ -30,11 +30,11 @@ func openTerminal(cols, rows int) (*terminal, error) {
 		_ = slave.Close()
 		return nil, fmt.Errorf("cannot open a terminal: %w", err)
 	}
-	_ = unix.SetNonblock(fd, true) // cannot fail on a new descriptor
+	_ = unix.SetNonblock(fd, true) // It cannot fail on a new descriptor.
 	t := &terminal{os.NewFile(uintptr(fd), "terminal"), slave}
 	modes := t.modes()
-	modes.Iflag |= unix.IUTF8 // Backspace erases a whole character
-	modes.Iflag &^= unix.IXON // a stray Ctrl-S must not freeze a session
+	modes.Iflag |= unix.IUTF8 // Backspace erases a whole character.
+	modes.Iflag &^= unix.IXON // A stray Ctrl-S must not freeze a session.
 	if err := errors.Join(unix.IoctlSetTermios(int(slave.Fd()), setTermios, &modes), t.resize(cols, rows)); err != nil {
 		_ = t.master.Close()
 		_ = slave.Close()

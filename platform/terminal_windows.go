@@ -22,10 +22,10 @@ const ctrlC = 0x03
 type terminal struct {
 	input   *os.File
 	closing sync.Once
-	started atomic.Bool // the program is about to run
+	started atomic.Bool // It is set just before the program runs.
 
 	mu     sync.Mutex
-	handle windows.Handle // 0 once it is being closed
+	handle windows.Handle // It is 0 once the console is being closed.
 	filter *conpty.Filter
 
 	syncing sync.Mutex
@@ -46,7 +46,7 @@ func openTerminal(cols, rows int, input *os.File, in, out windows.Handle) (*term
 		}
 		t.titled <- title
 	}
-	syscall.ForkLock.Lock() // the console's host is a new process
+	syscall.ForkLock.Lock() // The console's host is a new process.
 	defer syscall.ForkLock.Unlock()
 	if err := windows.CreatePseudoConsole(windows.Coord{X: int16(cols), Y: int16(rows)}, in, out, 0, &t.handle); err != nil {
 		return nil, fmt.Errorf("cannot open a terminal: %w", err)
@@ -61,7 +61,7 @@ func (t *terminal) Feed(p []byte) []byte {
 	// A newer console asks what terminal it has, and holds its first process up for
 	// seconds until it is told. Our caller has no Tree yet to answer through.
 	if query := []byte("\x1b[c"); !t.started.Load() && bytes.Contains(p, query) {
-		_, _ = t.input.WriteString("\x1b[?62;22c") // a VT220 with colour; the pipe is empty
+		_, _ = t.input.WriteString("\x1b[?62;22c") // This answers as a VT220 with colour. The pipe is empty, so it cannot block.
 		p = bytes.Replace(p, query, nil, 1)
 	}
 	return p
@@ -108,7 +108,7 @@ func (t *terminal) awaitPaint(k *keeperProcess, output *outputReader) {
 				waiting = false
 			}
 		}
-		output.drain() // a slow consumer is no reason to give up
+		output.drain() // A slow consumer is no reason to give up.
 	}
 }
 
@@ -128,7 +128,7 @@ func (t *terminal) write(k *keeperProcess, p []byte) error {
 	t.typing.Unlock()
 	for len(keys) > 0 {
 		text, rest, interrupt := keys, []byte(nil), false
-		if underWine() { // whose console takes the byte for the end of its input
+		if underWine() { // Wine's console takes the byte for the end of its input.
 			text, rest, interrupt = bytes.Cut(keys, []byte{ctrlC})
 		}
 		var err error
@@ -138,7 +138,8 @@ func (t *terminal) write(k *keeperProcess, p []byte) error {
 		if err == nil && interrupt {
 			_, err = k.order(keeper.TypeCtrlC, 0)
 		}
-		if keys = rest; err != nil {
+		keys = rest
+		if err != nil {
 			return err
 		}
 	}

@@ -23,19 +23,19 @@ func (t *Tree) kill() error {
 	return nil
 }
 
-// emptied announces that no process is left, once the last output is delivered. With
-// left, the program's own end is announced elsewhere, and comes first.
-func (t *Tree) emptied(left bool) {
+// announceEmpty announces that no process is left, once the last output is delivered.
+// If other processes remained after the program, its own end is announced elsewhere, and comes first.
+func (t *Tree) announceEmpty(othersRemain bool) {
 	close(t.empty)
 	// Reading to the end of file could wait for ever: a descriptor may have been
 	// passed to a process outside the tree, such as an ssh master.
 	t.Sync()
-	if left {
+	if othersRemain {
 		<-t.exited
 	}
 	t.close()
 	close(t.gone)
-	if !left {
+	if !othersRemain {
 		close(t.exited)
 	}
 }

@@ -49,7 +49,8 @@ func start(t *testing.T, spec platform.Spec) *run {
 		r.printed[stream].Write(p)
 	}
 	var err error
-	if r.Tree, err = newHost(t).Start(spec); err != nil {
+	r.Tree, err = newHost(t).Start(spec)
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {

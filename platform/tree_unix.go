@@ -17,14 +17,14 @@ import (
 // from any goroutine but the one in Spec.Output, which may only Write.
 type Tree struct {
 	stdio
-	host   *Host
-	tag    Tag
-	pid    int
-	status int
-	exited chan struct{}
-	empty  chan struct{} // closed when no process is left
-	gone   chan struct{}
-	roll   roll
+	host        *Host
+	tag         Tag
+	pid         int
+	status      int
+	exited      chan struct{}
+	empty       chan struct{} // It is closed when no process is left.
+	gone        chan struct{}
+	memberCache memberCache
 
 	// mu is read-locked while the keeper's descendants are walked: once the tree
 	// is empty, the keeper moves on to another.
@@ -54,7 +54,7 @@ func (h *Host) Start(spec Spec) (*Tree, error) {
 		t.close()
 		return nil, explainExec(path, err)
 	}
-	t.roll.begin(t.pid)
+	t.memberCache.begin(t.pid)
 	t.startReading()
 	go t.follow(t.keeper)
 	if spec.MemoryBytes > 0 {
@@ -63,6 +63,7 @@ func (h *Host) Start(spec Spec) (*Tree, error) {
 	return t, nil
 }
 
+// explainExec gives an error of exec its usual cause, or the way out.
 func explainExec(path string, err error) error {
 	switch {
 	case errors.Is(err, syscall.ENOENT):
@@ -79,8 +80,8 @@ func explainExec(path string, err error) error {
 func (t *Tree) follow(k *keeperProcess) {
 	event, err := k.next()
 	t.status = event.Value
-	left := err == nil && event.Kind == keeper.Exited
-	if left {
+	othersRemain := err == nil && event.Kind == keeper.Exited
+	if othersRemain {
 		// The reading goroutine may be held up by a slow consumer, which must not
 		// delay the news that the tree is empty.
 		go func() {
@@ -97,17 +98,17 @@ func (t *Tree) follow(k *keeperProcess) {
 	} else {
 		t.host.discard(k)
 		t.endOrphans()
-		if !left {
+		if !othersRemain {
 			t.status = 128 + int(syscall.SIGKILL)
 		}
 	}
-	t.emptied(left)
+	t.announceEmpty(othersRemain)
 }
 
 // End ends every process of the tree, and returns when they have gone.
 func (t *Tree) End(ladder signals.Ladder) Result {
 	t.withKeeper((*keeperProcess).resume) // A stopped keeper reaps nothing, and a closed host resumes none.
-	return victims{gone: t.empty, signal: func(sig signals.Signal) []int {
+	return killTargets{gone: t.empty, signal: func(sig signals.Signal) []int {
 		if sig == signals.Kill {
 			return t.killEach()
 		}
@@ -124,25 +125,26 @@ func (t *Tree) End(ladder signals.Ladder) Result {
 // one call. The group is in a session of ours, so it has no outsider, and its number
 // cannot be reused while a member lives.
 func (t *Tree) killEach() (pids []int) {
-	witness := 0
+	groupMember := 0
 	t.each(func(m member) {
-		if pids = append(pids, m.PID); m.Group == t.pid {
-			witness = m.PID
+		pids = append(pids, m.PID)
+		if m.Group == t.pid {
+			groupMember = m.PID
 		} else {
-			_ = m.Signal(syscall.SIGKILL) // one that refuses is reported as a survivor
+			_ = m.Signal(syscall.SIGKILL) // A process that refuses is reported as a survivor.
 		}
 	})
-	if witness == 0 {
+	if groupMember == 0 {
 		return pids
 	}
-	if m, ok := t.find(witness); ok && m.Group == t.pid {
+	if m, ok := t.find(groupMember); ok && m.Group == t.pid {
 		_ = syscall.Kill(-t.pid, syscall.SIGKILL)
 		return pids
 	}
 	return append(pids, signalEach(t.each, signals.Kill, nil)...)
 }
 
-// signalEach is victims.signal for the members that each visits.
+// signalEach is killTargets.signal for the members that each visits.
 func signalEach(each func(func(member)), sig signals.Signal, also func(member)) (pids []int) {
 	number := sig.Number()
 	each(func(m member) {
@@ -150,7 +152,7 @@ func signalEach(each func(func(member)), sig signals.Signal, also func(member)) 
 		if number == 0 {
 			return
 		}
-		_ = m.Signal(number) // one that refuses is reported as a survivor
+		_ = m.Signal(number) // A process that refuses is reported as a survivor.
 		if also != nil {
 			also(m)
 		}
@@ -161,6 +163,7 @@ func signalEach(each func(func(member)), sig signals.Signal, also func(member)) 
 	return pids
 }
 
+// withKeeper calls f unless the tree is empty. The keeper serves no other tree meanwhile.
 func (t *Tree) withKeeper(f func(*keeperProcess)) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
@@ -192,7 +195,8 @@ func (t *Tree) Signal(sig signals.Signal) error {
 	}
 	var all, chosen []member
 	t.each(func(m member) {
-		if all = append(all, m); m.Group == group {
+		all = append(all, m)
+		if m.Group == group {
 			chosen = append(chosen, m)
 		}
 	})

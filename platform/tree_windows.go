@@ -19,13 +19,13 @@ type Tree struct {
 	pid    int
 	status int
 	exited chan struct{}
-	empty  chan struct{} // closed when no process is left
+	empty  chan struct{} // It is closed when no process is left.
 	gone   chan struct{}
 
-	mu        sync.RWMutex
-	job       job // 0 once it is empty
-	suspended members
-	nests     map[int]*nest // by the REPL's pid
+	mu         sync.RWMutex
+	job        job // It is 0 once the tree is empty.
+	suspended  members
+	jobsByREPL map[int]*jobChain // They are keyed by the REPL's pid.
 }
 
 // Start starts a program as a new tree.
@@ -41,9 +41,10 @@ func (h *Host) Start(spec Spec) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{exited: make(chan struct{}), empty: make(chan struct{}), gone: make(chan struct{}), nests: map[int]*nest{}}
+	t := &Tree{exited: make(chan struct{}), empty: make(chan struct{}), gone: make(chan struct{}), jobsByREPL: map[int]*jobChain{}}
 	var root member
-	if t.job, err = newJob(); err == nil {
+	t.job, err = newJob()
+	if err == nil {
 		err = t.open(h, spec)
 	}
 	if err == nil {
@@ -75,13 +76,15 @@ func (t *Tree) launch(h *Host, request keeper.Request) (root member, err error) 
 	if err != nil {
 		return root, err
 	}
-	if root.handle, err = windows.OpenProcess(memberAccess, false, uint32(root.pid)); err != nil {
+	root.handle, err = windows.OpenProcess(memberAccess, false, uint32(root.pid))
+	if err != nil {
 		return root, err
 	}
 	if t.terminal != nil {
 		t.terminal.started.Store(true)
 	}
-	if err = t.job.add(root.handle); err == nil {
+	err = t.job.add(root.handle)
+	if err == nil {
 		err = root.resume()
 	}
 	if err != nil {
@@ -108,14 +111,15 @@ func explainExec(path string, err error) error {
 func (t *Tree) follow(root member) {
 	root.await(windows.INFINITE)
 	var code uint32
-	_ = windows.GetExitCodeProcess(root.handle, &code) // cannot fail with this handle
+	_ = windows.GetExitCodeProcess(root.handle, &code) // It cannot fail with this handle.
 	closeHandles(root.handle)
-	if t.status = int(int32(code)); windows.NTStatus(code) == windows.STATUS_CONTROL_C_EXIT {
+	t.status = int(int32(code))
+	if windows.NTStatus(code) == windows.STATUS_CONTROL_C_EXIT {
 		t.status = 128 + 2
 	}
 	list := t.job.members()
-	left := len(list) > 0
-	if left {
+	othersRemain := len(list) > 0
+	if othersRemain {
 		// The reading goroutine may be held up by a slow consumer, which must not
 		// delay the news that the tree is empty.
 		go func() {
@@ -126,25 +130,25 @@ func (t *Tree) follow(root member) {
 	for ; len(list) > 0; list = t.job.members() {
 		for _, m := range list {
 			if !m.await(windows.INFINITE) {
-				time.Sleep(50 * time.Millisecond) // it refuses us, so poll
+				time.Sleep(50 * time.Millisecond) // The process cannot be opened, so it is polled.
 			}
 		}
 		list.close()
 	}
 	t.release()
-	t.emptied(left)
+	t.announceEmpty(othersRemain)
 }
 
 func (t *Tree) release() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.job.kill() // a process that was still being created, should there be one
+	t.job.kill() // This ends any process that was still being created.
 	t.job.close()
 	t.suspended.close()
-	for _, n := range t.nests {
+	for _, n := range t.jobsByREPL {
 		n.close()
 	}
-	t.job, t.suspended, t.nests = 0, nil, nil
+	t.job, t.suspended, t.jobsByREPL = 0, nil, nil
 }
 
 // members opens the tree's processes. The caller closes them.

@@ -55,7 +55,8 @@ func TestScopeEndsOneCommand(t *testing.T) {
 		later := testkit.NewChild(t, "later")
 		repl.command(t, later.Argv())
 		testkit.Eventually(t, "the REPL still starts commands", later.Started)
-		if earlier.End(nil); server.Alive() || worker.Alive() || !later.Alive() {
+		earlier.End(nil)
+		if server.Alive() || worker.Alive() || !later.Alive() {
 			t.Error("ending the earlier scope did not end exactly its own processes")
 		}
 	})
@@ -161,7 +162,8 @@ func TestResize(t *testing.T) {
 	if err := r.Resize(100, 30); err != nil {
 		t.Fatal(err)
 	}
-	if r.Wait(); r.text(platform.Stdout) != "once\nresized\n" {
+	r.Wait()
+	if r.text(platform.Stdout) != "once\nresized\n" {
 		t.Errorf("got %q", r.text(platform.Stdout))
 	}
 }
@@ -181,7 +183,8 @@ func TestDetach(t *testing.T) {
 
 func TestDetachWarnsInAJobThatItCannotLeave(t *testing.T) {
 	r := start(t, platform.Spec{Argv: testkit.Helper("detach", "exit", "0")})
-	if r.Wait(); !strings.Contains(r.text(platform.Stdout), "may end with the client") {
+	r.Wait()
+	if !strings.Contains(r.text(platform.Stdout), "may end with the client") {
 		t.Errorf("got %q %q", r.text(platform.Stdout), r.text(platform.Stderr))
 	}
 }

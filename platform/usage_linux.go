@@ -15,7 +15,7 @@ import (
 func (t *Tree) Processes() (list []Process) {
 	t.each(func(m member) {
 		line, _ := proc.ReadFile(proc.Path(m.PID, "/cmdline"))
-		if len(line) == 0 { // its main thread has exited, or it is in exec
+		if len(line) == 0 { // Its main thread has exited, or it is in exec.
 			line, _ = proc.ReadFile(proc.Path(m.PID, "/comm"))
 		}
 		list = append(list, Process{
@@ -81,7 +81,7 @@ func Listening(port int) bool {
 type listener struct {
 	port     int
 	inode    string
-	loopback bool // or on every address
+	loopback bool // It is also set for a socket that listens on every address.
 }
 
 func listeners() (list []listener) {

@@ -67,7 +67,7 @@ func (m member) argv() []string {
 		return windows.ReadProcessMemory(m.handle, address, (*byte)(into), size, nil) == nil
 	}
 	var parameters uintptr
-	var line struct { // UNICODE_STRING
+	var line struct { // This is a UNICODE_STRING.
 		bytes, _ uint16
 		address  uintptr
 	}

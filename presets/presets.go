@@ -89,7 +89,7 @@ type Preset struct {
 }
 
 var builtin = sync.OnceValue(func() fs.FS {
-	folder, _ := fs.Sub(embedded, "builtin") // the name is valid
+	folder, _ := fs.Sub(embedded, "builtin") // The name is valid.
 	return folder
 })
 
@@ -97,7 +97,7 @@ var builtin = sync.OnceValue(func() fs.FS {
 func Names(userDir string) []string {
 	var names []string
 	for _, folder := range folders(userDir) {
-		files, _ := fs.Glob(folder, "*/"+fileName) // the pattern is valid
+		files, _ := fs.Glob(folder, "*/"+fileName) // The pattern is valid.
 		for _, file := range files {
 			names = append(names, strings.TrimSuffix(file, "/"+fileName))
 		}
@@ -137,7 +137,7 @@ func load(userDir, name string, chain []string) (*Preset, tomlfile.File, error) 
 	if _, err := os.Stat(path); err == nil && userDir != "" && !slices.Contains(chain, name) {
 		folder, shown, chain = os.DirFS(userDir), path, append(chain, name)
 	} else {
-		userDir = "" // a built-in preset extends built-in ones
+		userDir = "" // A built-in preset extends built-in ones.
 	}
 	data, err := fs.ReadFile(folder, name+"/"+fileName)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -155,7 +155,8 @@ func load(userDir, name string, chain []string) (*Preset, tomlfile.File, error) 
 		if err != nil {
 			return nil, file, file.Errorf([]string{"extends"}, "%w", err)
 		}
-		if p, err = extend(base, p, file); err != nil {
+		p, err = extend(base, p, file)
+		if err != nil {
 			return nil, file, err
 		}
 	}
@@ -202,7 +203,8 @@ func (p *Preset) readFiles(folder fs.FS, name string) error {
 		if info.Size() > maxFileBytes {
 			return fmt.Errorf("%s in preset %q is over 1 MiB: keep it outside the preset's folder", entry.Name(), name)
 		}
-		if p.Files[entry.Name()], err = fs.ReadFile(folder, name+"/"+entry.Name()); err != nil {
+		p.Files[entry.Name()], err = fs.ReadFile(folder, name+"/"+entry.Name())
+		if err != nil {
 			return err
 		}
 	}

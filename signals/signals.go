@@ -14,12 +14,12 @@ type Signal string
 
 // The signals that Paddock itself sends. Parse accepts more.
 const (
-	Interrupt Signal = "INT"  // Ctrl-C
-	Terminate Signal = "TERM" // a polite request to end
-	Hangup    Signal = "HUP"  // the terminal has gone
-	Kill      Signal = "KILL" // cannot be refused
-	Suspend   Signal = "TSTP" // Ctrl-Z
-	Continue  Signal = "CONT" // resume after Suspend
+	Interrupt Signal = "INT"  // Interrupt is what Ctrl-C sends.
+	Terminate Signal = "TERM" // Terminate is a polite request to end.
+	Hangup    Signal = "HUP"  // Hangup says that the terminal has gone.
+	Kill      Signal = "KILL" // Kill cannot be refused.
+	Suspend   Signal = "TSTP" // Suspend is what Ctrl-Z sends.
+	Continue  Signal = "CONT" // Continue resumes a process after Suspend.
 )
 
 func names() []Signal {

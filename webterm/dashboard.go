@@ -64,7 +64,8 @@ func (s *Server) serveDashboard(k *socket, _ *http.Request) {
 		list, ended := []summary{}, 0
 		for _, session := range slices.Backward(s.sup.Sessions()) {
 			if !session.Live() {
-				if ended++; ended > endedShown {
+				ended++
+				if ended > endedShown {
 					continue
 				}
 			}

@@ -10,7 +10,7 @@ import (
 func file(name string) http.HandlerFunc {
 	kind := map[string]string{
 		".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".mjs": "text/javascript", ".svg": "image/svg+xml",
-		"": "text/plain", // the licences
+		"": "text/plain", // The licence files have no extension.
 	}[path.Ext(name)]
 	return func(w http.ResponseWriter, r *http.Request) {
 		data, err := assets.ReadFile(name)
@@ -19,6 +19,6 @@ func file(name string) http.HandlerFunc {
 			return
 		}
 		w.Header().Set("Content-Type", kind+"; charset=utf-8")
-		_, _ = w.Write(data) // a browser that has gone needs no file
+		_, _ = w.Write(data) // A browser that has gone needs no file.
 	}
 }

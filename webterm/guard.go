@@ -30,17 +30,19 @@ type guard struct {
 	token, cookie string
 
 	mu      sync.Mutex
-	tickets map[string]time.Time // one-time tokens, and when they were made
+	tickets map[string]time.Time // It gives the time at which each one-time token was made.
 }
 
 func newGuard() *guard {
 	return &guard{token: rand.Text(), cookie: rand.Text(), tickets: map[string]time.Time{}}
 }
 
-func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+// equalSecrets takes a time that does not reveal where the two differ.
+func equalSecrets(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
-func (g *guard) isToken(text string) bool { return same(text, g.token) }
+func (g *guard) isToken(text string) bool { return equalSecrets(text, g.token) }
 
+// newTicket returns a token that works once, within ticketLife.
 func (g *guard) newTicket() string {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -50,6 +52,7 @@ func (g *guard) newTicket() string {
 	return ticket
 }
 
+// redeem reports whether a ticket is valid, and uses it up.
 func (g *guard) redeem(ticket string) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -58,6 +61,8 @@ func (g *guard) redeem(ticket string) bool {
 	return ok && time.Since(made) <= ticketLife
 }
 
+// admit sets the security headers, and passes a request on only if it is for localhost,
+// from no other origin, and has the token or the cookie. A ticket is redirected to the token.
 func (g *guard) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range map[string]string{
@@ -74,14 +79,14 @@ func (g *guard) admit(next http.Handler) http.Handler {
 			return
 		}
 		name, token := "paddock-"+host.Port(), r.URL.Query().Get("token")
-		cookies := r.CookiesNamed(name) // another server may have set one of the same name
+		cookies := r.CookiesNamed(name) // Another server may have set one of the same name.
 		switch {
 		case g.isToken(token):
 			http.SetCookie(w, &http.Cookie{Name: name, Value: g.cookie, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
 			next.ServeHTTP(w, r)
 		case g.redeem(token):
 			http.Redirect(w, r, "http://"+r.Host+r.URL.EscapedPath()+"?token="+g.token, http.StatusSeeOther)
-		case slices.ContainsFunc(cookies, func(c *http.Cookie) bool { return same(c.Value, g.cookie) }):
+		case slices.ContainsFunc(cookies, func(c *http.Cookie) bool { return equalSecrets(c.Value, g.cookie) }):
 			next.ServeHTTP(w, r)
 		default:
 			refuse(w)
@@ -92,8 +97,9 @@ func (g *guard) admit(next http.Handler) http.Handler {
 // withToken serves a form that holds the token.
 func (g *guard) withToken(serve http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		const enough = 1 << 10
-		if r.Body = http.MaxBytesReader(w, r.Body, enough); g.isToken(r.PostFormValue("token")) {
+		const maxFormBytes = 1 << 10
+		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+		if g.isToken(r.PostFormValue("token")) {
 			serve(w, r)
 		} else {
 			refuse(w)
@@ -105,5 +111,5 @@ func refuse(w http.ResponseWriter) {
 	page, _ := assets.ReadFile("page/locked.html")
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(http.StatusUnauthorized)
-	_, _ = w.Write(page) // a browser that has gone needs no page
+	_, _ = w.Write(page) // A browser that has gone needs no page.
 }

@@ -22,30 +22,30 @@ const framesAhead = 4
 // A terminal is a session's open page.
 //
 // Binary messages are keys one way and frames (appendFrame) the other. Text
-// messages are an order one way, and the other way an object with one key:
+// messages are a pageMessage one way, and the other way an object with one key:
 // session, history, echo, problem or missing.
 type terminal struct {
 	*socket
 	server  *Server
 	session *supervisor.Session
 	viewer  *supervisor.Viewer
-	undrawn chan struct{} // a value for each frame that the page has yet to draw
-	acting  chan struct{} // a value while a stop or a reset is under way
+	undrawn chan struct{} // It holds a value for each frame that the page has yet to draw.
+	acting  chan struct{} // It holds a value while a stop or a reset is under way.
 }
 
-type order struct {
-	Do         string // drawn, resize, interrupt, stop or reset
+type pageMessage struct {
+	Do         string // Do is drawn, resize, interrupt, stop or reset.
 	Cols, Rows int
 }
 
 func (s *Server) serveTerminal(k *socket, r *http.Request) {
 	session, err := s.sup.Find("", r.PathValue("id"))
 	if err != nil {
-		k.tell("missing", true)
+		k.sendUpdate("missing", true)
 		k.discardInput()
 		return
 	}
-	position, _ := strconv.ParseInt(r.URL.Query().Get("from"), 10, 64) // any other text gets a repaint
+	position, _ := strconv.ParseInt(r.URL.Query().Get("from"), 10, 64) // Any other text gets a repaint.
 	t := &terminal{
 		socket: k, server: s, session: session, viewer: session.Attach(position),
 		undrawn: make(chan struct{}, framesAhead), acting: make(chan struct{}, 1),
@@ -64,27 +64,27 @@ func (s *Server) serveTerminal(k *socket, r *http.Request) {
 		if kind == websocket.BinaryMessage {
 			t.report(t.typeKeys(data))
 		} else {
-			t.report(t.obey(data))
+			t.report(t.handleMessage(data))
 		}
 	}
 }
 
 func (t *terminal) report(err error) {
 	if err != nil && t.ctx.Err() == nil {
-		t.tell("problem", err.Error())
+		t.sendUpdate("problem", err.Error())
 	}
 }
 
 func (t *terminal) typeKeys(keys []byte) error {
 	echo, err := t.viewer.Type(keys)
 	if len(echo) > 0 {
-		t.tell("echo", string(echo))
+		t.sendUpdate("echo", string(echo))
 	}
 	return err
 }
 
-func (t *terminal) obey(message []byte) error {
-	var o order
+func (t *terminal) handleMessage(message []byte) error {
+	var o pageMessage
 	if err := json.Unmarshal(message, &o); err != nil {
 		return fmt.Errorf("cannot read the page's message: %w", err)
 	}
@@ -92,7 +92,7 @@ func (t *terminal) obey(message []byte) error {
 	case o.Do == "drawn":
 		select {
 		case <-t.undrawn:
-		default: // a frame from before it reconnected
+		default: // The page drew a frame from before it reconnected.
 		}
 	case o.Do == "resize":
 		return t.session.Resize(o.Cols, o.Rows)
@@ -179,6 +179,6 @@ func (s *Server) serveLog(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	w.Header().Set("Content-Disposition", `attachment; filename="paddock-`+session.ID()+`.log"`)
 	if _, err := io.Copy(w, session.Output()); err != nil {
-		panic(http.ErrAbortHandler) // so that a part does not pass for the whole
+		panic(http.ErrAbortHandler) // Breaking the connection keeps a part of the log from passing for the whole.
 	}
 }

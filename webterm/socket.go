@@ -30,10 +30,10 @@ const (
 // A socket is the connection to one open page.
 type socket struct {
 	conn *websocket.Conn
-	ctx  context.Context // ends when either side goes
+	ctx  context.Context // It ends when either side goes.
 
-	mu   sync.Mutex
-	told map[string][]byte // the last update of each kind
+	mu       sync.Mutex
+	lastSent map[string][]byte // It holds the last update of each kind.
 }
 
 // withSocket upgrades a request that has the token. Serve must read the
@@ -47,7 +47,7 @@ func (s *Server) withSocket(serve func(*socket, *http.Request)) http.HandlerFunc
 		}
 		conn, err := upgrader.Upgrade(w, r, nil)
 		if err != nil {
-			return // Upgrade has said why
+			return // Upgrade has sent the error to the client.
 		}
 		if s.options.Opened != nil {
 			defer s.options.Opened()()
@@ -56,7 +56,7 @@ func (s *Server) withSocket(serve func(*socket, *http.Request)) http.HandlerFunc
 		defer cancel()
 		context.AfterFunc(ctx, func() { _ = conn.Close() })
 		conn.SetReadLimit(maxMessage)
-		serve(&socket{conn: conn, ctx: ctx, told: map[string][]byte{}}, r)
+		serve(&socket{conn: conn, ctx: ctx, lastSent: map[string][]byte{}}, r)
 	}
 }
 
@@ -70,17 +70,19 @@ func (k *socket) write(kind int, data []byte) {
 }
 
 func encode(kind string, value any) []byte {
-	data, _ := json.Marshal(map[string]any{kind: value}) // it is plain data
+	data, _ := json.Marshal(map[string]any{kind: value}) // Plain data always encodes.
 	return data
 }
 
-// tell sends {kind: value}.
-func (k *socket) tell(kind string, value any) { k.write(websocket.TextMessage, encode(kind, value)) }
+// sendUpdate sends {kind: value}.
+func (k *socket) sendUpdate(kind string, value any) {
+	k.write(websocket.TextMessage, encode(kind, value))
+}
 
-// update is tell, unless the page has that value already. It is for one goroutine.
+// update calls sendUpdate unless the page has that value already. Only one goroutine may call it.
 func (k *socket) update(kind string, value any) {
-	if data := encode(kind, value); !bytes.Equal(data, k.told[kind]) {
-		k.told[kind] = data
+	if data := encode(kind, value); !bytes.Equal(data, k.lastSent[kind]) {
+		k.lastSent[kind] = data
 		k.write(websocket.TextMessage, data)
 	}
 }

@@ -61,7 +61,7 @@ func Listen(sup *supervisor.Supervisor, options Options) (*Server, error) {
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	for _, listener := range listeners {
-		s.running.Go(func() { _ = s.http.Serve(listener) }) // it ends with Close
+		s.running.Go(func() { _ = s.http.Serve(listener) }) // It ends with Close.
 	}
 	return s, nil
 }
@@ -74,17 +74,21 @@ func listenLoopback(first int) (port int, listeners []net.Listener, err error) {
 		_ = probe.Close()
 	}
 	for try := range portsTried {
-		if port = first; first != 0 {
+		port = first
+		if first != 0 {
 			port += try
 		}
 		var v4, v6 net.Listener
-		if v4, err = net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err != nil {
+		v4, err = net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port))
+		if err != nil {
 			continue
 		}
-		if port = v4.Addr().(*net.TCPAddr).Port; noIPv6 != nil {
+		port = v4.Addr().(*net.TCPAddr).Port
+		if noIPv6 != nil {
 			return port, []net.Listener{v4}, nil
 		}
-		if v6, err = net.Listen("tcp", "[::1]:"+strconv.Itoa(port)); err == nil {
+		v6, err = net.Listen("tcp", "[::1]:"+strconv.Itoa(port))
+		if err == nil {
 			return port, []net.Listener{v4, v6}, nil
 		}
 		_ = v4.Close()

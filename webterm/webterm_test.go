@@ -182,7 +182,8 @@ func (p *page) lines() []string {
 
 // drawUntil draws frames up to one that holds the text.
 func (p *page) drawUntil(text string) error {
-	for _ = p.SetReadDeadline(time.Now().Add(testkit.Patience)); ; {
+	_ = p.SetReadDeadline(time.Now().Add(testkit.Patience))
+	for {
 		kind, frame, err := p.ReadMessage()
 		if err != nil {
 			return fmt.Errorf("never got %q: %w", text, err)

@@ -31,7 +31,8 @@ type file struct {
 // It writes only files that are missing or damaged. Any number of processes may
 // call it at once, and PowerShell sees either no module or all of it.
 func Install(dir string) (modulesDir string, err error) {
-	if modulesDir, err = install(dir); err != nil {
+	modulesDir, err = install(dir)
+	if err != nil {
 		return "", fmt.Errorf("cannot install the AgentBlocks module in %s: %w", dir, err)
 	}
 	return modulesDir, nil

@@ -36,7 +36,8 @@ func (b *bench) eval() {
 		tmux, n := b.tmux(c.preset, c.program), 1_000_000
 		viaTmux := func() {
 			n += 2
-			for tmux("send-keys", fmt.Sprintf(c.sum, n), "Enter"); !strings.Contains(tmux("capture-pane", "-p"), strconv.Itoa(n+1)); {
+			tmux("send-keys", fmt.Sprintf(c.sum, n), "Enter")
+			for !strings.Contains(tmux("capture-pane", "-p"), strconv.Itoa(n+1)) {
 				continue
 			}
 		}

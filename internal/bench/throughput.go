@@ -65,7 +65,7 @@ func (b *bench) read() {
 
 func (b *bench) stop() {
 	const script = "for i in {1..199}; do sleep 60 & done; echo ready; wait"
-	const settle = 200 * time.Millisecond // for the last to finish starting
+	const settle = 200 * time.Millisecond // This lets the last process finish starting.
 	const setChildSubreaper = 36
 	if _, _, errno := syscall.RawSyscall(syscall.SYS_PRCTL, setChildSubreaper, 1, 0); errno != 0 {
 		panic(errno)

@@ -27,7 +27,7 @@ type Home string
 func FindHome() (Home, error) {
 	dir := os.Getenv("PADDOCK_HOME")
 	var err error
-	if rest, ok := strings.CutPrefix(dir, "~/"); ok { // MCP clients expand nothing
+	if rest, ok := strings.CutPrefix(dir, "~/"); ok { // MCP clients expand nothing.
 		dir, err = os.UserHomeDir()
 		dir = filepath.Join(dir, rest)
 	} else if dir == "" {
@@ -69,7 +69,7 @@ type Host struct {
 	Command []string `toml:"command"`
 }
 
-type written struct {
+type fileSettings struct {
 	Linger         string             `toml:"linger"`
 	DefaultTimeout string             `toml:"default_timeout"`
 	ReplyBytes     int                `toml:"reply_bytes"`
@@ -94,7 +94,7 @@ func (h Home) Load() (Config, error) {
 		return Config{}, err
 	}
 	file := tomlfile.New(path, data)
-	w := written{Linger: "30m", DefaultTimeout: "0", ReplyBytes: 16000, LogMB: 256, TotalLogMB: 2048, MaxSessions: 1000}
+	w := fileSettings{Linger: "30m", DefaultTimeout: "0", ReplyBytes: 16000, LogMB: 256, TotalLogMB: 2048, MaxSessions: 1000}
 	if err := file.Decode(&w); err != nil {
 		return Config{}, err
 	}
@@ -127,10 +127,14 @@ func (h Home) Load() (Config, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.Patterns)) {
 		p := digest.Pattern{Name: name, Regex: w.Patterns[name].Regex}
-		if err := p.Check(); err != nil {
-			errs = append(errs, file.Errorf([]string{"patterns", name, "regex"}, "%w", err))
-		} else if p.Severity = w.Patterns[name].Severity; p.Check() != nil {
-			errs = append(errs, file.Errorf([]string{"patterns", name, "severity"}, "%w", p.Check()))
+		// The pattern is checked before and after it gets its severity, to tell which key is at fault.
+		key, err := "regex", p.Check()
+		if err == nil {
+			p.Severity = w.Patterns[name].Severity
+			key, err = "severity", p.Check()
+		}
+		if err != nil {
+			errs = append(errs, file.Errorf([]string{"patterns", name, key}, "%w", err))
 		}
 		c.Patterns = append(c.Patterns, p)
 	}

@@ -3,22 +3,22 @@ package digest
 import "bytes"
 
 const (
-	maxLine     = 4096 // bytes of a line that are searched
-	maxText     = 400  // bytes of a line that are kept
-	maxGroups   = 500  // of each rank; later kinds of finding are only counted
-	maxSamples  = 20   // different lines kept of a group of errors
-	maxCompared = 32   // groups that a new message is compared with
-	maxWords    = 32   // of a message that are compared
-	maxNotes    = 2000 // tests whose last logged line is remembered
-	detailLines = 4    // how far below a finding its detail may be
+	maxLine     = 4096 // Only this many bytes of a line are searched.
+	maxText     = 400  // Only this many bytes of a line are kept.
+	maxGroups   = 500  // Each rank has at most this many groups. Later kinds of finding are only counted.
+	maxSamples  = 20   // A group of errors keeps this many different lines.
+	maxCompared = 32   // A new message is compared with this many groups.
+	maxWords    = 32   // Only this many words of a message are compared.
+	maxNotes    = 2000 // The last logged line is remembered for this many tests.
+	detailLines = 4    // A finding's detail may be this far below it.
 )
 
 // Digest accumulates the diagnostics of one log. It is for one goroutine.
 type Digest struct {
-	banks   []bank
-	lines   int64
-	context context
-	groups  grouper
+	banks        []bank
+	lines        int64
+	earlierLines earlierLines
+	groups       grouper
 	// open is the latest finding. It is not yet in a group while waiting, the
 	// number of lines in which its detail may still come, is above zero.
 	open    finding
@@ -49,35 +49,35 @@ func (d *Digest) Add(number int64, line []byte) {
 	switch {
 	case isDetail:
 		d.open.complete(number, &detail)
-		d.settle()
+		d.closeFinding()
 	case r != nil:
-		d.settle()
+		d.closeFinding()
 		d.begin(r, number, &found)
 	case d.waiting == 1:
-		d.settle()
+		d.closeFinding()
 	case d.waiting > 1:
 		d.waiting--
 	}
-	d.context.observe(number, line)
+	d.earlierLines.observe(number, line)
 }
 
 func (d *Digest) begin(r *rule, number int64, m *match) {
 	d.open.start(r, number, m)
-	d.context.complete(&d.open)
+	d.earlierLines.complete(&d.open)
 	d.waiting = detailLines
 	if r.Detail == "" || len(d.open.detail) > 0 || d.open.rank == rankConsequence {
-		d.settle()
+		d.closeFinding()
 	}
 }
 
-// settle puts the open finding, if there is one, into its group.
-func (d *Digest) settle() {
+// closeFinding puts the open finding, if there is one, into its group.
+func (d *Digest) closeFinding() {
 	if d.waiting == 0 {
 		return
 	}
 	d.waiting = 0
 	if !d.open.rule.NeedsFile || len(d.open.fields[fileField]) > 0 {
-		d.groups.add(&d.open, d.context.recapFrom)
+		d.groups.add(&d.open, d.earlierLines.recapFrom)
 	}
 }
 

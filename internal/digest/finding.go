@@ -11,9 +11,9 @@ import (
 type rank int
 
 const (
-	rankError       rank = iota // a known tool's error, or a crash
-	rankLooseError              // a line that merely says "error"
-	rankConsequence             // says that something else failed
+	rankError       rank = iota // It is a known tool's error, or a crash.
+	rankLooseError              // The line merely says "error".
+	rankConsequence             // The line says that something else failed.
 	rankWarning
 	rankInfo
 	rankCount
@@ -48,7 +48,7 @@ type finding struct {
 	rank   rank
 	number int64
 	line   []byte
-	focus  int // where in line the message starts
+	focus  int // The message starts here in line.
 	fields [fieldCount][]byte
 	// detail is a neighbouring line that completes this one, and detailNumber
 	// its place in the log.
@@ -96,7 +96,7 @@ func (f *finding) subject() []byte {
 // clip returns text as one printable line of about maxText bytes at most, which
 // shows the part at focus.
 func clip(text []byte, focus int) string {
-	text = bytes.TrimRight(text, " \t\r━") // Biome fills its headings with a rule
+	text = bytes.TrimRight(text, " \t\r━") // Biome fills its headings with a rule.
 	var before, after string
 	if len(text) > maxText && focus > maxText/2 {
 		text, before = text[runeStart(text, focus-maxText/3):], "…"

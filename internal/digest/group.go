@@ -17,8 +17,8 @@ const wordsPerDifference = 4
 type group struct {
 	Group
 	rank    rank
-	words   []uint64 // of the first message
-	samples []sample // the first, and for errors further different ones
+	words   []uint64 // These are the hashes of the first message's words.
+	samples []sample // The first finding is kept, and for errors so are further different ones.
 }
 
 // sample is a finding as it is shown.
@@ -49,7 +49,7 @@ type family struct {
 type grouper struct {
 	seed     maphash.Seed
 	counts   [rankCount]int64
-	ranked   [rankCount][]*group // each in log order
+	ranked   [rankCount][]*group // Each rank's groups are in log order.
 	families map[family][]*group
 	exact    map[uint64]*group
 	// latest is the last error of each rank for which there was no room: a
@@ -65,40 +65,40 @@ func newGrouper() grouper {
 // add counts f in its group, unless it repeats a group from before recapFrom.
 func (g *grouper) add(f *finding, recapFrom int64) {
 	g.words = g.words[:0]
-	if f.rank != rankInfo { // stack frames and file lists are one group each
+	if f.rank != rankInfo { // Stack frames and file lists are one group each.
 		g.words = appendWords(g.words, f.subject())
 	}
-	kin := family{f.rule.index, len(g.words), f.rank, maphash.Bytes(g.seed, f.fields[codeField])}
-	key := maphash.Comparable(g.seed, kin)
+	familyKey := family{f.rule.index, len(g.words), f.rank, maphash.Bytes(g.seed, f.fields[codeField])}
+	key := maphash.Comparable(g.seed, familyKey)
 	for _, word := range g.words {
 		key = (key ^ word) * fnvPrime
 	}
-	home := g.exact[key]
-	if home == nil && len(g.words) >= wordsPerDifference {
-		home = g.similar(kin)
+	matched := g.exact[key]
+	if matched == nil && len(g.words) >= wordsPerDifference {
+		matched = g.similar(familyKey)
 	}
-	if home != nil && home.Number < recapFrom && bytes.HasSuffix(f.line, []byte("]")) {
-		return // MSBuild ends each diagnostic with its project, in brackets
+	if matched != nil && matched.Number < recapFrom && bytes.HasSuffix(f.line, []byte("]")) {
+		return // MSBuild ends each diagnostic with its project, in brackets.
 	}
 	g.counts[f.rank]++
 	switch {
-	case home != nil:
-		home.add(f)
+	case matched != nil:
+		matched.add(f)
 	case len(g.ranked[f.rank]) < maxGroups:
-		home = newGroup(f)
-		home.words = slices.Clone(g.words)
-		g.exact[key] = home
-		g.families[kin] = append(g.families[kin], home)
-		g.ranked[f.rank] = append(g.ranked[f.rank], home)
+		matched = newGroup(f)
+		matched.words = slices.Clone(g.words)
+		g.exact[key] = matched
+		g.families[familyKey] = append(g.families[familyKey], matched)
+		g.ranked[f.rank] = append(g.ranked[f.rank], matched)
 	case f.rank < rankConsequence:
-		g.latest[f.rank], *f = *f, g.latest[f.rank] // they trade buffers
+		g.latest[f.rank], *f = *f, g.latest[f.rank] // They trade buffers, which saves a copy.
 	}
 }
 
 // similar returns a recent group of the family in which few of the words
 // differ from g.words, or nil.
-func (g *grouper) similar(kin family) *group {
-	groups := g.families[kin]
+func (g *grouper) similar(familyKey family) *group {
+	groups := g.families[familyKey]
 	for _, candidate := range groups[max(0, len(groups)-maxCompared):] {
 		spare := len(g.words) / wordsPerDifference
 		for i := 0; i < len(g.words) && spare >= 0; i++ {

@@ -43,7 +43,7 @@ func newBanks(table []entry) []bank {
 		var rules []*rule
 		var sources []string
 		for _, e := range entries {
-			rules = append(rules, &rule{e, index, lazily(e.Regex), lazily(e.Detail), lazily(e.Consequence), lazily(e.Ignore)})
+			rules = append(rules, &rule{e, index, compileLazily(e.Regex), compileLazily(e.Detail), compileLazily(e.Consequence), compileLazily(e.Ignore)})
 			sources = append(sources, e.Regex)
 			index++
 		}

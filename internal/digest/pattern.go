@@ -84,6 +84,6 @@ type rule struct {
 	main, detail, consequence, ignore func() *expression
 }
 
-func lazily(source string) func() *expression {
+func compileLazily(source string) func() *expression {
 	return sync.OnceValue(func() *expression { return compile(source) })
 }

@@ -26,13 +26,13 @@ func (s *satisfied) add(other *satisfied) {
 // Aho-Corasick automaton over the literals that their matches must contain.
 // It never rules out an expression that matches.
 type prefilter struct {
-	class [256]uint8 // byte to column; 0 for bytes in no literal
-	width uint32     // columns in a row
+	class [256]uint8 // It gives each byte's column, which is 0 for a byte in no literal.
+	width uint32     // A row has this many columns.
 	// next has a row per state. A cell is the next state's row offset, doubled,
 	// plus one if a literal ends in that state.
-	next  []uint32
-	ends  []satisfied // by state
-	given satisfied   // the clauses that an expression does not have
+	next            []uint32
+	ends            []satisfied // It gives, for each state, the clauses that reaching it satisfies.
+	alwaysSatisfied satisfied   // The clauses that an expression does not have count as satisfied.
 }
 
 func newPrefilter(sources []string) *prefilter {
@@ -42,7 +42,7 @@ func newPrefilter(sources []string) *prefilter {
 		needs := literals.Extractor{MaxSpellings: maxSpellings}.Required(source)
 		for n := range maxClauses {
 			if n >= len(needs) || n > 0 && needs[n].Strength() < minStrength {
-				f.given[n] |= 1 << i
+				f.alwaysSatisfied[n] |= 1 << i
 				continue
 			}
 			for _, literal := range needs[n] {
@@ -117,7 +117,7 @@ func (f *prefilter) linkSuffixes() {
 
 // candidates returns a bit for each expression that may match line.
 func (f *prefilter) candidates(line []byte) uint64 {
-	seen := f.given
+	seen := f.alwaysSatisfied
 	cell := f.step(0, literals.Edge[0], &seen)
 	for _, b := range line {
 		cell = f.step(cell, b, &seen)

@@ -45,7 +45,7 @@ type Hit struct {
 
 // ordered returns all groups in the order of Report.Groups.
 func (d *Digest) ordered() []*group {
-	d.settle()
+	d.closeFinding()
 	var all []*group
 	for r, groups := range d.groups.ranked {
 		start := len(all)
@@ -59,9 +59,9 @@ func (d *Digest) ordered() []*group {
 	return all
 }
 
-// telling returns the first n groups, except that the log's last error takes
+// groupsToShow returns the first n groups, except that the log's last error takes
 // the last place if it would be left out.
-func telling(groups []*group, n int) []*group {
+func groupsToShow(groups []*group, n int) []*group {
 	if n >= len(groups) {
 		return groups
 	}
@@ -101,14 +101,14 @@ func (d *Digest) Report() Report {
 func (d *Digest) Summary(maxLines int) string {
 	r, groups := d.Report(), d.ordered()
 	room := max(maxLines-1, 0)
-	shown := telling(groups, room)
+	shown := groupsToShow(groups, room)
 	counts := fmt.Sprintf("%s: %s, %s", plural(r.Lines, "line"), plural(r.Errors, "error"), plural(r.Warnings, "warning"))
 	if r.Infos > 0 {
 		counts += fmt.Sprintf(", %d info", r.Infos)
 	}
 	hidden := r.Errors + r.Warnings + r.Infos
 	var body strings.Builder
-	others := spread(shown, room-len(shown))
+	others := extraSamples(shown, room-len(shown))
 	for i, g := range shown {
 		hidden -= g.Count
 		fmt.Fprintf(&body, "\n%dx %s, line %d: %s", g.Count, g.Severity, g.Number, g.Text)
@@ -122,8 +122,8 @@ func (d *Digest) Summary(maxLines int) string {
 	return counts + body.String()
 }
 
-// spread shares room evenly among the groups' samples after the first.
-func spread(groups []*group, room int) [][]sample {
+// extraSamples shares room evenly among the groups' samples after the first.
+func extraSamples(groups []*group, room int) [][]sample {
 	others := make([][]sample, len(groups))
 	for depth := 1; depth < maxSamples; depth++ {
 		for i, g := range groups {
@@ -141,7 +141,7 @@ func spread(groups []*group, room int) [][]sample {
 func (d *Digest) Errors(limit int) []Hit {
 	limit = max(limit, 0)
 	groups := slices.DeleteFunc(d.ordered(), func(g *group) bool { return g.rank >= rankWarning })
-	groups = telling(groups, limit)
+	groups = groupsToShow(groups, limit)
 	var hits []Hit
 	for _, g := range groups {
 		hits = append(hits, g.samples[0].line)
@@ -151,7 +151,7 @@ func (d *Digest) Errors(limit int) []Hit {
 			hits = append(hits, detail)
 		}
 	}
-	for _, s := range slices.Concat(spread(groups, limit-len(hits))...) {
+	for _, s := range slices.Concat(extraSamples(groups, limit-len(hits))...) {
 		hits = append(hits, s.line)
 	}
 	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Compare(a.Number, b.Number) })

@@ -118,7 +118,7 @@ func claudeDesktopFile() (string, error) {
 		return usual, err
 	}
 	const packaged = "Packages/Claude_*/LocalCache/Roaming/Claude"
-	if files, _ := fs.Glob(os.DirFS(local), packaged+"/"+name); files != nil { // the pattern is valid
+	if files, _ := fs.Glob(os.DirFS(local), packaged+"/"+name); files != nil { // The pattern is valid.
 		return filepath.Join(local, files[0]), nil
 	}
 	if _, missing := os.Stat(usual); missing != nil {

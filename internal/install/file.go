@@ -18,7 +18,7 @@ const maxFileBytes = 256 << 20
 // A file is a client's settings as they were read.
 type file struct {
 	path       string
-	info       fs.FileInfo // nil if it does not exist
+	info       fs.FileInfo // It is nil if the file does not exist.
 	mark, text string
 }
 
@@ -52,7 +52,7 @@ func (f file) replace(text string) error {
 	if err != nil {
 		return err
 	}
-	if f.info != nil && f.info.Mode()&0o200 == 0 { // a rename would not notice
+	if f.info != nil && f.info.Mode()&0o200 == 0 { // Replacing the file by a rename would ignore that it is read-only.
 		return fmt.Errorf("%s is read-only", target)
 	}
 	dir, name := filepath.Split(target)
@@ -96,10 +96,10 @@ func followLinks(path string) (string, error) {
 		}
 		next, err := os.Readlink(path)
 		if err != nil {
-			return path, nil // it is no link
+			return path, nil // The path is not a link.
 		}
 		if !filepath.IsAbs(next) {
-			next = filepath.Dir(path) + string(filepath.Separator) + next // Join would fold "link/.."
+			next = filepath.Dir(path) + string(filepath.Separator) + next // Join would fold "link/..".
 		}
 		path = next
 	}

@@ -38,7 +38,7 @@ type Result struct {
 // A format reads and edits one kind of file. Decode's tables are map[string]any.
 type format interface {
 	decode(text string) (map[string]any, error)
-	// set gives key a value, and leaves all other text alone. The text decodes.
+	// set gives key a value, and leaves all other text alone. The text must be valid.
 	set(text string, key []string, value any) (string, error)
 }
 
@@ -75,11 +75,13 @@ func (c Client) register(ctx context.Context, s Server, path string) (Result, er
 	if old == nil {
 		result.Action = Added
 		// A client's command replaces a whole entry, and so is no good for an update.
-		if result.Ran = c.ownCommand(s); result.Ran != nil {
+		result.Ran = c.ownCommand(s)
+		if result.Ran != nil {
 			if err := run(ctx, result.Ran); err != nil {
 				return result, err
 			}
-			if f, old, err = c.read(path, s.Name); err != nil {
+			f, old, err = c.read(path, s.Name)
+			if err != nil {
 				return result, err
 			}
 			if old == nil {
@@ -96,7 +98,7 @@ func (c Client) register(ctx context.Context, s Server, path string) (Result, er
 		return result, nil
 	}
 	if result.Action == Unchanged {
-		result.Action, result.Was = Updated, words(append([]any{old["command"]}, list(old["args"])...))
+		result.Action, result.Was = Updated, asStrings(append([]any{old["command"]}, asList(old["args"])...))
 	}
 	text, err := c.edit(f.text, s, changes)
 	if err != nil {
@@ -118,6 +120,8 @@ func (c Client) read(path, name string) (file, map[string]any, error) {
 	return f, entry, err
 }
 
+// find returns the entry of that name, or nil. It fails if the text is invalid, or if the
+// entry is of a kind that Paddock must not change.
 func (c Client) find(text, name string) (entry map[string]any, err error) {
 	table, err := c.format.decode(text)
 	if err != nil {
@@ -137,10 +141,11 @@ func (c Client) find(text, name string) (entry map[string]any, err error) {
 	return entry, nil
 }
 
-// edit returns only text that reads back as it was meant to.
+// edit applies the changes to text. It fails unless the result reads back as this server.
 func (c Client) edit(text string, s Server, changes []change) (_ string, err error) {
 	for _, change := range changes {
-		if text, err = c.format.set(text, slices.Concat([]string{c.table, s.Name}, change.key), change.value); err != nil {
+		text, err = c.format.set(text, slices.Concat([]string{c.table, s.Name}, change.key), change.value)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -150,7 +155,8 @@ func (c Client) edit(text string, s Server, changes []change) (_ string, err err
 	return text, nil
 }
 
-// ownCommand is nil if the client has none, or it cannot be used.
+// ownCommand returns the client's own command for adding the server. It returns nil if the
+// client has none, or if that cannot be used.
 func (c Client) ownCommand(s Server) []string {
 	if c.add == nil {
 		return nil
@@ -164,19 +170,19 @@ func (c Client) ownCommand(s Server) []string {
 	return append([]string{program}, argv[1:]...)
 }
 
-const commandPatience = time.Minute
+const commandTimeout = time.Minute
 
 func run(ctx context.Context, argv []string) error {
-	ctx, cancel := context.WithTimeout(ctx, commandPatience)
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.WaitDelay = time.Second // it may leave a process that holds its output
+	cmd.WaitDelay = time.Second // It may leave a process that holds its output.
 	out, err := cmd.CombinedOutput()
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return nil
 	case ctx.Err() != nil:
-		err = fmt.Errorf("it did not finish in %v", commandPatience)
+		err = fmt.Errorf("it did not finish in %v", commandTimeout)
 	}
 	return fmt.Errorf("%s failed (%w), saying %.2000q", argv[0], err, strings.TrimSpace(string(out)))
 }

@@ -119,6 +119,7 @@ func indentAt(text string, offset int) string {
 
 func indented(lines, indent string) string { return strings.ReplaceAll(lines, "\n", "\n"+indent) }
 
+// nest wraps value in a table for each part of key.
 func nest(key []string, value any) any {
 	for _, part := range slices.Backward(key) {
 		value = map[string]any{part: value}
@@ -132,6 +133,6 @@ func marshal(value any, indent string) string {
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", indent)
-	_ = encoder.Encode(value) // it holds only strings
+	_ = encoder.Encode(value) // It holds only strings.
 	return strings.TrimSuffix(out.String(), "\n")
 }

@@ -55,7 +55,8 @@ func (s Server) entry(typed bool) entry {
 	return e
 }
 
-// args keeps the flags that a person has added to an earlier entry's.
+// args returns the server's arguments. It keeps any flags that a person has added to old,
+// the arguments of an earlier entry.
 func (s Server) args(old []string) []string {
 	var tools []string
 	if s.Tools != "" {
@@ -82,7 +83,7 @@ type change struct {
 	value any
 }
 
-// changes turn old, which is nil if there is no entry, into this server.
+// changes returns the edits that turn the entry old into this server. Old is nil if there is no entry.
 func (s Server) changes(old map[string]any, typed bool) (changes []change) {
 	if old == nil {
 		return []change{{nil, s.entry(typed)}}
@@ -90,10 +91,10 @@ func (s Server) changes(old map[string]any, typed bool) (changes []change) {
 	if old["command"] != s.Program {
 		changes = append(changes, change{[]string{"command"}, s.Program})
 	}
-	oldArgs := words(list(old["args"]))
+	oldArgs := asStrings(asList(old["args"]))
 	args := s.args(oldArgs)
 	if command, _ := old["command"].(string); command != s.Program && !strings.Contains(command[strings.LastIndexAny(command, `/\`)+1:], "paddock") {
-		args = s.args(nil) // they were another program's
+		args = s.args(nil) // The old arguments were another program's.
 	}
 	if !slices.Equal(args, oldArgs) {
 		changes = append(changes, change{[]string{"args"}, args})
@@ -110,12 +111,12 @@ func homeOf(entry map[string]any) string {
 	return home
 }
 
-func list(value any) []any {
+func asList(value any) []any {
 	items, _ := value.([]any)
 	return items
 }
 
-func words(items []any) (words []string) {
+func asStrings(items []any) (words []string) {
 	for _, item := range items {
 		if item != nil {
 			words = append(words, fmt.Sprint(item))

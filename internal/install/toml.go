@@ -35,10 +35,12 @@ type statement struct {
 	keyEnd, end int
 }
 
+// statements returns the headers and assignments of a valid document, in order.
 func statements(text string) (all []statement) {
 	var parser unstable.Parser
 	var table []string
-	for parser.Reset([]byte(text)); parser.NextExpression(); {
+	parser.Reset([]byte(text))
+	for parser.NextExpression() {
 		node := parser.Expression()
 		s := statement{header: node.Kind != unstable.KeyValue}
 		if !s.header {
@@ -48,7 +50,8 @@ func statements(text string) (all []statement) {
 			part := parts.Node()
 			s.key, s.keyEnd = append(s.key, string(part.Data)), int(part.Raw.Offset+part.Raw.Length)
 		}
-		if s.end = int(node.Raw.Offset + node.Raw.Length); s.header {
+		s.end = int(node.Raw.Offset + node.Raw.Length)
+		if s.header {
 			table, s.end = s.key, s.keyEnd
 		}
 		s.depth = len(table)
@@ -71,7 +74,7 @@ func (f tomlFormat) set(text string, key []string, value any) (string, error) {
 		}
 	}
 	const entryDepth = 2
-	if nearest < entryDepth { // the entry has no table of its own yet
+	if nearest < entryDepth { // The entry has no table of its own yet.
 		lines, err := inlineTOML(nest(key[entryDepth:], value))
 		header := "[" + strings.Join(key[:entryDepth], ".") + "]\n"
 		if text != "" {
@@ -102,6 +105,7 @@ func (f tomlFormat) replaceValue(text string, s statement, key []string, value a
 	return splice(text, s.end-len(strings.TrimLeft(rest, " \t=")), s.end, written), err
 }
 
+// merged returns old with value set at key. It changes old in place if that is a table.
 func merged(old any, key []string, value any) any {
 	table, ok := old.(map[string]any)
 	if !ok || len(key) == 0 {
@@ -111,6 +115,7 @@ func merged(old any, key []string, value any) any {
 	return table
 }
 
+// sharedParts returns the length of the common prefix of two keys.
 func sharedParts(a, b []string) (n int) {
 	for n < min(len(a), len(b)) && a[n] == b[n] {
 		n++

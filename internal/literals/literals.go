@@ -60,7 +60,7 @@ func (c Clause) Strength() int {
 
 func (x Extractor) required(re *syntax.Regexp) []Clause {
 	var found []Clause
-	run := Clause{""} // the ways to spell the fixed text that ends here
+	run := Clause{""} // These are the ways to spell the fixed text that ends here.
 	endRun := func() {
 		if !slices.Contains(run, "") {
 			found = append(found, run)
@@ -147,7 +147,8 @@ func (x Extractor) spell(re *syntax.Regexp) Clause {
 		var members []rune
 		for span := range slices.Chunk(re.Rune, 2) {
 			for r := span[0]; r <= span[1]; r++ {
-				if members = append(members, r); len(members) > maxClassSize {
+				members = append(members, r)
+				if len(members) > maxClassSize {
 					return nil
 				}
 			}
@@ -163,7 +164,8 @@ func (x Extractor) spell(re *syntax.Regexp) Clause {
 		}
 		for _, sub := range re.Sub {
 			branch := x.spell(sub)
-			if all = append(all, branch...); branch == nil || len(all) > x.MaxSpellings {
+			all = append(all, branch...)
+			if branch == nil || len(all) > x.MaxSpellings {
 				return nil
 			}
 		}
@@ -188,7 +190,7 @@ func (x Extractor) spellRunes(runes []rune) Clause {
 	var all Clause
 	for _, r := range runes {
 		if r == utf8.RuneError {
-			return nil // it also matches any invalid byte
+			return nil // It also matches any invalid byte.
 		}
 		if x.LowerCase && r < utf8.RuneSelf {
 			r = unicode.ToLower(r)
@@ -209,7 +211,7 @@ func (x Extractor) product(heads, tails Clause) Clause {
 	for _, head := range heads {
 		for _, tail := range tails {
 			if strings.HasSuffix(head, Edge) {
-				tail = strings.TrimPrefix(tail, Edge) // "^^" is one edge
+				tail = strings.TrimPrefix(tail, Edge) // "^^" is one edge.
 			}
 			all = append(all, head+tail)
 		}

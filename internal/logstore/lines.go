@@ -13,12 +13,12 @@ const maxLineText = 1 << 20
 
 // A Line is one line of a log. Where the streams interleave within a line, each has its own.
 type Line struct {
-	Number     int64     // from 1, counted over both streams
-	Start, End Pos       // End is after the newline
-	Time       time.Time // when it began, or when it or an editable line above it was last rewritten
-	Text       []byte    // without the newline, at most 1 MiB, valid until the next line
-	Cut        int64     // bytes left out of Text
-	Open       bool      // the range has no newline for it
+	Number     int64     // Lines count from 1, over both streams.
+	Start, End Pos       // End is after the newline.
+	Time       time.Time // Time is when the line began, or when it or an editable line above it was last rewritten.
+	Text       []byte    // Text has no newline and at most 1 MiB. It is valid until the next line.
+	Cut        int64     // Cut is how many bytes were left out of Text.
+	Open       bool      // Open is set if the range ends before the line's newline.
 }
 
 // Lines yields the lines of a stream in [from, to).
@@ -39,10 +39,10 @@ func (l *Log) Grep(re *regexp.Regexp, from, to Pos, s Stream) iter.Seq[Line] {
 // A lineScanner cuts blocks into lines.
 type lineScanner struct {
 	yield    func(Line) bool
-	filter   *prefilter // nil to yield every line
+	filter   *prefilter // If it is nil, every line is yielded.
 	rewrites *rewrites
-	line     Line   // Open while it waits for its end
-	joined   []byte // holds the text of a line that spans runs
+	line     Line   // It is Open while it waits for its end.
+	joined   []byte // It holds the text of a line that spans runs.
 }
 
 func (s *lineScanner) scan(w *walker) {
@@ -53,16 +53,19 @@ func (s *lineScanner) scan(w *walker) {
 			return
 		}
 		if b.offset != next {
-			if newlines = b.marks[0].line; b.offset != b.marks[0].offset {
+			newlines = b.marks[0].line
+			if b.offset != b.marks[0].offset {
 				var kept bool
-				if newlines, kept = w.log.lineAt(b.offset); !kept {
+				newlines, kept = w.log.lineAt(b.offset)
+				if !kept {
 					continue
 				}
 			}
 		}
 		next = b.offset + int64(len(b.text))
 		for m, text := range b.runs {
-			if m.line = newlines; w.stream.includes(m.stream) && !s.scanRun(m, text) {
+			m.line = newlines
+			if w.stream.includes(m.stream) && !s.scanRun(m, text) {
 				return
 			}
 			newlines += int64(countLines(text))
@@ -91,7 +94,8 @@ func (s *lineScanner) scanRun(m mark, text []byte) bool {
 			if s.filter != nil {
 				skip := bytes.LastIndexByte(text[i:s.filter.next(i)], '\n') + 1
 				m.line += int64(countLines(text[i : i+skip]))
-				if i += skip; i == len(text) {
+				i += skip
+				if i == len(text) {
 					break
 				}
 			}

@@ -16,14 +16,14 @@ import (
 
 // Size returns the disk use of the log in dir: the Stats.Disk that Open would give.
 func Size(dir string) (total int64) {
-	segments, _, _ := listSegments(dir) // a folder that cannot be read has no size
+	segments, _, _ := listSegments(dir) // A folder that cannot be read has no size.
 	return diskUse(segments)
 }
 
 // listSegments returns the segments in dir, oldest first, and the name of the newest index.
 func listSegments(dir string) (segments []segment, newestIndex string, err error) {
 	entries, err := os.ReadDir(dir)
-	indexSizes := map[string]int64{} // an index sorts just before its text
+	indexSizes := map[string]int64{} // An index sorts just before its text.
 	for _, entry := range entries {
 		name := entry.Name()
 		if !strings.HasPrefix(name, filePrefix) {
@@ -48,6 +48,7 @@ func listSegments(dir string) (segments []segment, newestIndex string, err error
 	return segments, newestIndex, err
 }
 
+// parseStem returns the offset and line in a segment's file name.
 func parseStem(stem string) (offset, line int64, ok bool) {
 	first, second, _ := strings.Cut(strings.TrimPrefix(stem, filePrefix), "-")
 	o, err1 := strconv.ParseUint(first, 16, 62)
@@ -82,6 +83,7 @@ func (s *store) load() (end logEnd, err error) {
 	return end, nil
 }
 
+// checkFormat refuses an index that a later release wrote in a newer format.
 func checkFormat(path string) error {
 	f, err := os.Open(path)
 	if err != nil {
@@ -89,7 +91,7 @@ func checkFormat(path string) error {
 	}
 	defer f.Close()
 	header := make([]byte, len(indexHeader))
-	n, _ := f.ReadAt(header, 0) // a torn header says nothing
+	n, _ := f.ReadAt(header, 0) // A torn header says nothing.
 	if digits, ok := bytes.CutPrefix(header[:n], []byte(indexMagic)); ok {
 		if version, err := strconv.Atoi(string(digits)); err == nil && version > format {
 			return fmt.Errorf("it has format %d and this version of Paddock reads format %d (upgrade Paddock)", version, format)
@@ -110,7 +112,8 @@ func (s *segment) findEnd() (end logEnd, err error) {
 		// A file system may grow a file before the data arrives, which leaves zeros.
 		tail = bytes.TrimRight(tail, "\x00")
 		tail = tail[:terminal.WholeLen(tail)]
-		if s.size -= n - int64(len(tail)); int64(len(tail)) == n {
+		s.size -= n - int64(len(tail))
+		if int64(len(tail)) == n {
 			end.midLine = tail[n-1] != '\n'
 			break
 		}
@@ -122,7 +125,8 @@ func (s *segment) findEnd() (end logEnd, err error) {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return end, err
 	}
-	for end.offset, end.line = last.offset, last.line; end.offset < s.end(); {
+	end.offset, end.line = last.offset, last.line
+	for end.offset < s.end() {
 		text, err := s.readText(buf[:min(int64(len(buf)), s.end()-end.offset)], end.offset)
 		if errors.Is(err, io.EOF) {
 			s.size = end.offset - s.offset

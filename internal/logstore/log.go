@@ -11,13 +11,13 @@ import (
 )
 
 const (
-	flushDelay  = 100 * time.Millisecond // longest that text is only in memory
-	flushBytes  = 128 << 10              // final text that is written without delay
+	flushDelay  = 100 * time.Millisecond // Text is only in memory for at most this long.
+	flushBytes  = 128 << 10              // This much final text is written without delay.
 	flushMarks  = 1024
-	markBytes   = 32 << 10 // raw bytes between marks
-	markMicros  = 5000     // precision of a line's time
-	maxBacklog  = 1 << 20  // final text kept in memory while the disk fails
-	idleBuffer  = 4 << 10  // spare capacity that an idle log may keep
+	markBytes   = 32 << 10 // There is a mark at least once in this many raw bytes.
+	markMicros  = 5000     // A line's time is this precise.
+	maxBacklog  = 1 << 20  // This much final text is kept in memory while the disk fails.
+	idleBuffer  = 4 << 10  // An idle log may keep this much spare capacity.
 	maxLastLine = 4 << 10
 )
 
@@ -46,13 +46,13 @@ type Options struct {
 
 // Stats describe a Log.
 type Stats struct {
-	Lines     int64 // number of the last line, be it unfinished
-	Bytes     int64 // all clean text, kept or not
-	Dropped   int64 // bytes gone to MaxBytes or Shrink
-	FirstLine int64 // number of the first line that is kept, from 1
-	Lost      int64 // bytes gone to write errors
+	Lines     int64 // Lines is the number of the last line, even if that is unfinished.
+	Bytes     int64 // Bytes counts all clean text, kept or not.
+	Dropped   int64 // Dropped counts the bytes given up for MaxBytes or Shrink.
+	FirstLine int64 // FirstLine is the number of the first line that is kept, from 1.
+	Lost      int64 // Lost counts the bytes given up after write errors.
 	Disk      int64
-	Err       error // a write error that lasts or that lost text, else the error of the latest read from disk
+	Err       error // Err is a write error that lasts or that lost text, or else the error of the latest read from disk.
 }
 
 // A Log is a session's clean text. It is safe for concurrent use.
@@ -62,16 +62,16 @@ type Stats struct {
 // cleanUp closes and deletes files without it.
 type Log struct {
 	grew    func(int64)
-	readErr atomic.Pointer[error] // of the latest read from disk
+	readErr atomic.Pointer[error] // This is the error of the latest read from disk.
 
 	cleanupMu sync.Mutex // It is held throughout cleanUp, and is taken before mu.
 
 	mu       sync.Mutex
 	store    store
 	text     terminal.Text
-	base     int64  // offset of text.Bytes()
-	marks    []mark // of text.Bytes(); the first is at base
-	stream   Stream // owner of the editable text
+	base     int64  // The text in memory starts at this offset.
+	marks    []mark // These mark the text in memory. The first is at base.
+	stream   Stream // The editable text belongs to this stream.
 	cleaners [2]terminal.Cleaner
 	rewrites rewrites
 
@@ -121,23 +121,23 @@ func (l *Log) cleaner(s Stream) *terminal.Cleaner { return &l.cleaners[s-Stdout]
 
 // change runs edit on behalf of a stream, and brings marks, rewrites and the timer up to date.
 func (l *Log) change(s Stream, edit func()) {
-	e := &l.text
+	text := &l.text
 	if s != l.stream {
-		e.Freeze()
+		text.Freeze()
 		l.stream = s
 	}
-	size, floor, unfinished := len(e.Bytes()), e.FinalLen(), e.Unfinished()
-	m := mark{offset: l.base + int64(size), line: e.Newlines(), stream: s}
-	changedFrom := e.Track(edit)
-	if changedFrom >= size && len(e.Bytes()) == size {
+	size, floor, unfinished := len(text.Bytes()), text.FinalLen(), text.Unfinished()
+	m := mark{offset: l.base + int64(size), line: text.Newlines(), stream: s}
+	changedFrom := text.Track(edit)
+	if changedFrom >= size && len(text.Bytes()) == size {
 		return
 	}
 	m.micros = time.Now().UnixMicro()
 	last := l.marks[len(l.marks)-1]
-	startsLine := !unfinished || e.Newlines() > m.line
+	startsLine := !unfinished || text.Newlines() > m.line
 	if changedFrom < size {
-		start := floor + bytes.LastIndexByte(e.Bytes()[floor:changedFrom], '\n') + 1
-		m.offset, m.line = l.base+int64(start), e.Newlines()-int64(countLines(e.Bytes()[start:]))
+		start := floor + bytes.LastIndexByte(text.Bytes()[floor:changedFrom], '\n') + 1
+		m.offset, m.line = l.base+int64(start), text.Newlines()-int64(countLines(text.Bytes()[start:]))
 		l.rewrites.add(l.base+int64(changedFrom), m.offset, m.line)
 		l.addMark(m)
 	} else if s != last.stream || m.offset == last.offset || m.offset-last.offset >= markBytes ||
@@ -153,6 +153,7 @@ func (l *Log) change(s Stream, edit func()) {
 	}
 }
 
+// addMark appends m, in place of any marks at or after its offset.
 func (l *Log) addMark(m mark) {
 	for len(l.marks) > 0 && l.marks[len(l.marks)-1].offset >= m.offset {
 		l.marks = l.marks[:len(l.marks)-1]
@@ -170,6 +171,7 @@ func (l *Log) Seal() Pos {
 	return l.end()
 }
 
+// finishStreams ends both streams, starting with the one that owns the editable text.
 func (l *Log) finishStreams() {
 	for _, s := range [...]Stream{l.stream, Stdout + Stderr - l.stream} {
 		if c := l.cleaner(s); c.InCharacter() {
@@ -186,7 +188,8 @@ func (l *Log) Close() error {
 	defer l.unlock()
 	l.finishStreams()
 	l.text.Freeze()
-	if l.flush(); l.failing {
+	l.flush()
+	if l.failing {
 		l.loseBacklog(terminal.MaxEditable)
 		l.text.Compact()
 		return l.err
@@ -203,7 +206,7 @@ func (l *Log) Shrink(bytes int64) (freed int64) {
 	l.flush()
 	before := l.store.disk()
 	l.store.dropTo(before - bytes)
-	if diskUse(l.store.segments) > before-bytes && l.store.retire(l.marks[0]) {
+	if diskUse(l.store.segments) > before-bytes && l.store.startEmptySegment(l.marks[0]) {
 		l.store.dropTo(0)
 		l.unsaved = true // The draft went with its segment.
 		l.flush()

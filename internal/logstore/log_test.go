@@ -167,7 +167,8 @@ func TestResumeMissesNothing(t *testing.T) {
 		for i := 0; len(raw) > 0; i++ {
 			n := min(size(), len(raw))
 			l.Write(Stdout, raw[:n])
-			if raw = raw[n:]; len(raw) == 0 {
+			raw = raw[n:]
+			if len(raw) == 0 {
 				check(l.Close())
 			} else if i%5 == 0 {
 				l.onFlushTimer()
@@ -250,7 +251,8 @@ func checkPaging(t *rapid.T, dir string) {
 			more = false
 			for line := range l.Lines(p, l.End(), s) {
 				paged += describe(slices.Values([]Line{line}))
-				if p, more = line.End, line.Number%page == 0; more {
+				p, more = line.End, line.Number%page == 0
+				if more {
 					break
 				}
 			}

@@ -10,9 +10,9 @@ import (
 // place are equal unless text before it was rewritten in between.
 type Pos struct {
 	Offset int64
-	Line   int64 // newlines before Offset
+	Line   int64 // Line counts the newlines before Offset.
 
-	revision int64 // of the text before Offset; 0 if unknown
+	revision int64 // This is the revision of the text before Offset, or 0 if that is unknown.
 }
 
 const maxRewrites = 256
@@ -25,7 +25,7 @@ type rewrite struct{ revision, offset, start, line int64 }
 type rewrites struct {
 	list      []rewrite
 	count     int64
-	forgotten int64 // latest revision that fell off the list
+	forgotten int64 // This is the latest revision that fell off the list.
 }
 
 func (r *rewrites) before(offset int64) int {
@@ -172,7 +172,8 @@ func (l *Log) TailPos(n int64, s Stream) Pos {
 		if !seen && last == '\n' {
 			n++
 		}
-		if seen = seen || last != 0; count >= n {
+		seen = seen || last != 0
+		if count >= n {
 			return l.afterNewlines(from, to, count-n+1, s)
 		}
 		n, to = n-count, from
@@ -189,12 +190,13 @@ func (l *Log) afterNewlines(from, to, n int64, s Stream) Pos {
 			if line[len(line)-1] != '\n' {
 				break
 			}
-			if n--; n == 0 {
+			n--
+			if n == 0 {
 				if line, ok := l.lineAt(offset); ok {
 					return w.rewrites.pos(offset, line)
 				}
 			}
 		}
 	}
-	return l.Resume(Pos{}) // the text was dropped meanwhile
+	return l.Resume(Pos{}) // The text was dropped meanwhile.
 }

@@ -30,13 +30,13 @@ func compareOffset(m mark, offset int64) int { return cmp.Compare(m.offset, offs
 // A segment describes a text file and its index. What it describes never changes, so a reader can
 // use a copy without the lock.
 type segment struct {
-	path         string // without suffix
+	path         string // It lacks the files' suffixes.
 	offset, line int64
-	size, marks  int64 // final bytes, and their marks
-	micros       int64 // stands in where the index has no time
-	found        bool  // it was there at Open, so it may be damaged
+	size, marks  int64 // These count the final bytes and their marks.
+	micros       int64 // This time stands in where the index has none.
+	found        bool  // It was there at Open, so it may be damaged.
 
-	textDisk, indexDisk int64 // sizes of the files, which also hold the editable text
+	textDisk, indexDisk int64 // These are the sizes of the files, which also hold the draft.
 }
 
 func (s *segment) end() int64 { return s.offset + s.size }
@@ -87,11 +87,12 @@ func (s *segment) readMarks(early func(mark) bool, limit int64) []mark {
 	defer index.Close()
 	first, next := s.search(index, early)
 	b := make([]byte, min(limit-1, s.marks-next)*markSize)
-	n, _ := index.ReadAt(b, markPosition(next)) // a short index has fewer marks
+	n, _ := index.ReadAt(b, markPosition(next)) // A short index has fewer marks.
 	marks := append(make([]mark, 0, 1+n/markSize), first)
-	for b = b[:n]; len(b) >= markSize; b = b[markSize:] {
+	b = b[:n]
+	for ; len(b) >= markSize; b = b[markSize:] {
 		if m, ok := s.decode(b); ok && m.offset > marks[len(marks)-1].offset {
-			if early(m) { // damage misled the search
+			if early(m) { // Damage misled the search.
 				marks = marks[:0]
 			}
 			marks = append(marks, m)

@@ -23,7 +23,7 @@ type store struct {
 	dir           string
 	limit         int64
 	segments      []segment
-	text, index   *os.File // of the last segment, while output flows
+	text, index   *os.File // These are the last segment's files, which are open while output flows.
 	dropped, lost int64
 
 	// These wait for Log.cleanUp.
@@ -64,7 +64,8 @@ func (s *store) fit(text []byte, marks []mark, midLine bool) (n int, full bool) 
 		if at >= min(room, int64(len(text))) {
 			break
 		}
-		if room -= markSize; i > 0 {
+		room -= markSize
+		if i > 0 {
 			room = max(room, at)
 		}
 	}
@@ -185,9 +186,9 @@ func segmentPath(dir string, offset, line int64) string {
 	return filepath.Join(dir, fmt.Sprintf("%s%016x-%016x", filePrefix, offset, line))
 }
 
-// retire follows a last segment that has text with an empty one, which keeps the log's position on
+// startEmptySegment follows a last segment that has text with an empty one, which keeps the log's position on
 // disk when all others are dropped. It reports whether it did.
-func (s *store) retire(next mark) bool {
+func (s *store) startEmptySegment(next mark) bool {
 	n := len(s.segments)
 	return n > 0 && s.segments[n-1].size > 0 && s.startSegment(next) == nil
 }
@@ -196,7 +197,8 @@ func (s *store) openFiles(path string) (err error) {
 	if s.text != nil {
 		return nil
 	}
-	if s.text, err = os.OpenFile(path+textSuffix, os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
+	s.text, err = os.OpenFile(path+textSuffix, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err == nil {
 		s.index, err = os.OpenFile(path+indexSuffix, os.O_WRONLY|os.O_CREATE, 0o600)
 	}
 	if err != nil {

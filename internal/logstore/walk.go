@@ -22,9 +22,9 @@ const (
 type block struct {
 	offset   int64
 	text     []byte
-	marks    []mark // if asked for; the first is at or before offset
-	afterGap bool   // text just before it is no longer kept
-	line     int64  // set only after a gap
+	marks    []mark // They are there only if asked for. The first is at or before offset.
+	afterGap bool   // The text just before the block is no longer kept.
+	line     int64  // It is set only after a gap.
 }
 
 // A walker reads a range of a log in blocks. It holds the lock only to copy from memory, and a
@@ -35,11 +35,11 @@ type walker struct {
 	stream   Stream
 	marked   bool
 	buf      []byte
-	rewrites rewrites // as of the start, so that no position claims to be newer than its text
+	rewrites rewrites // They are copied at the start, so that no position claims to be newer than its text.
 	err      error
 
-	skipped    bool  // some of the range was no longer kept
-	unreadable int64 // end of the last segment that was gone when its turn came
+	skipped    bool  // Some of the range was no longer kept.
+	unreadable int64 // This is the end of the last segment that was gone when its turn came.
 }
 
 // walk reads [from, to). It may skip text of other streams. Blocks have marks if marked is set or
@@ -96,13 +96,15 @@ func (w *walker) next() (b block, ok bool) {
 	for w.from < w.to && w.err == nil {
 		w.read(&b)
 		skip := terminal.CharStart(b.text, 0)
-		if b.offset, b.text = b.offset+int64(skip), b.text[skip:]; len(b.text) > 0 {
+		b.offset, b.text = b.offset+int64(skip), b.text[skip:]
+		if len(b.text) > 0 {
 			return b, true
 		}
 	}
 	return b, false
 }
 
+// read fills b from the segment that holds the next offset, or from memory. It may leave b empty.
 func (w *walker) read(b *block) {
 	l := w.log
 	l.mu.Lock()
@@ -118,7 +120,7 @@ func (w *walker) read(b *block) {
 	w.readSegment(b, &seg)
 }
 
-// begin starts b at the walker's place, or at the start of what is kept if that is later.
+// begin starts b at the walker's offset, or at the start of what is kept if that is later.
 func (w *walker) begin(b *block, kept mark) {
 	if w.from < kept.offset {
 		w.from, w.skipped, b.afterGap, b.line = kept.offset, true, true, kept.line
@@ -140,6 +142,7 @@ func (w *walker) readMemory(b *block) {
 	w.from = w.to
 }
 
+// readSegment fills b from disk, without the lock. A segment that has gone is skipped.
 func (w *walker) readSegment(b *block, seg *segment) {
 	w.begin(b, seg.start())
 	end := min(w.to, seg.end())
@@ -166,7 +169,8 @@ func (w *walker) readSegment(b *block, seg *segment) {
 	}
 	text, err := seg.readText(w.buf[:min(end-w.from, int64(cap(w.buf)))], w.from)
 	if err != nil {
-		if w.unreadable = seg.end(); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, io.EOF) {
+		w.unreadable = seg.end()
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, io.EOF) {
 			w.err = fmt.Errorf("cannot read the log: %w", err)
 			w.log.readErr.Store(new(w.err))
 		}
@@ -179,12 +183,12 @@ func (w *walker) readSegment(b *block, seg *segment) {
 	}
 	w.from += int64(len(text))
 	if seg.found {
-		mend(b.text[terminal.CharStart(b.text, 0):])
+		maskDamage(b.text[terminal.CharStart(b.text, 0):])
 	}
 }
 
-// mend overwrites whatever is not clean text, and so keeps all offsets.
-func mend(text []byte) {
+// maskDamage overwrites whatever is not clean text, and so keeps all offsets.
+func maskDamage(text []byte) {
 	for n := terminal.PlainLen(text); n < len(text); n += terminal.PlainLen(text[n:]) {
 		text[n] = '?'
 	}

@@ -7,99 +7,109 @@ func Clean(raw []byte) string {
 	if PlainLen(raw) == len(raw) {
 		return string(raw)
 	}
-	e := newEditor(defaultRows)
-	e.buf = make([]byte, 0, len(raw))
-	var c cleaner
-	c.write(&e, raw)
-	c.finish(&e)
-	return string(e.buf)
+	t := NewText(defaultRows, 0, false)
+	t.buf = make([]byte, 0, len(raw))
+	var c Cleaner
+	c.Write(&t, raw)
+	c.Finish(&t)
+	return string(t.buf)
 }
 
-// A cleaner interprets one stream's bytes as changes to an editor.
-type cleaner struct {
-	parser    parser
-	altScreen bool
-	bottom    int  // last row of the scrolling region, or 0
-	onStatus  bool // the cursor is below that region
-	adrift    bool // the terminal showed text that the editor did not get, so their rows differ
+// A Cleaner interprets one stream's raw bytes as changes to a Text. Several may share
+// a Text. The zero Cleaner is ready for use.
+type Cleaner struct {
+	parser       parser
+	altScreen    bool
+	bottom       int  // This is the last row of the scrolling region, or 0.
+	onStatusLine bool // The cursor is below that region.
+	rowsDiffer   bool // The terminal showed text that the Text did not get, so their rows differ.
 
-	savedRow, savedCol int // savedRow is 0 if nothing is saved
+	savedRow, savedCol int // The row is 0 if nothing is saved.
 }
 
-func (c *cleaner) hidden() bool { return c.altScreen || c.onStatus }
+// hidden reports whether output now goes where clean text leaves it out.
+func (c *Cleaner) hidden() bool { return c.altScreen || c.onStatusLine }
 
-func (c *cleaner) write(e *editor, raw []byte) {
+// InCharacter reports whether the bytes so far end in the middle of a character.
+func (c *Cleaner) InCharacter() bool { return c.parser.state == inChar }
+
+// Compact gives back the memory of a Cleaner that has been finished.
+func (c *Cleaner) Compact() { c.parser = parser{} }
+
+// Write applies raw to t. A sequence or character may be split between calls.
+func (c *Cleaner) Write(t *Text, raw []byte) {
 	for len(raw) > 0 {
 		switch {
 		case !c.parser.idle():
 		case c.hidden():
 			raw = raw[PlainLen(raw):]
-		case e.atEnd():
-			raw = e.appendPlain(raw)
+		case t.atEnd():
+			raw = t.appendPlain(raw)
 		default:
-			raw = e.overwriteASCII(raw)
+			raw = t.overwriteASCII(raw)
 		}
 		var kind tokenKind
 		var token []byte
-		switch kind, token, raw = c.parser.next(raw); {
+		kind, token, raw = c.parser.next(raw)
+		switch {
 		case kind == tokenCSI && token[len(token)-1] != 'm':
-			e.settle()
+			t.raiseFloor()
 			seq := parseCSI(token)
-			c.sequence(e, &seq)
+			c.sequence(t, &seq)
 		case kind == tokenEscape && len(token) == 2:
-			e.settle()
-			c.escape(e, token[1])
+			t.raiseFloor()
+			c.escape(t, token[1])
 		case c.hidden():
 		case kind == tokenChar:
-			e.print(token)
+			t.print(token)
 		case kind == tokenControl:
-			e.settle()
-			c.control(e, token[0])
+			t.raiseFloor()
+			c.control(t, token[0])
 		}
 	}
-	e.settle()
+	t.raiseFloor()
 }
 
-// finish ends the stream: a character that was cut short shows as invalid, and the state is reset.
-func (c *cleaner) finish(e *editor) {
-	if c.parser.state == inChar && !c.hidden() {
-		e.print([]byte(replacement))
+// Finish ends the stream: a character that was cut short shows as invalid, and the state is reset.
+func (c *Cleaner) Finish(t *Text) {
+	if c.InCharacter() && !c.hidden() {
+		t.print([]byte(replacement))
 	}
-	*c = cleaner{parser: parser{seq: c.parser.seq}, adrift: true}
+	*c = Cleaner{parser: parser{seq: c.parser.seq}, rowsDiffer: true}
 }
 
-func (c *cleaner) control(e *editor, b byte) {
+func (c *Cleaner) control(t *Text, b byte) {
 	switch b {
 	case '\n', '\v', '\f':
-		e.lineFeed()
+		t.lineFeed()
 	case '\r':
-		e.setColumn(0)
+		t.setColumn(0)
 	case '\b':
-		e.left(1)
+		t.left(1)
 	case '\t':
-		e.tab()
+		t.tab()
 	}
 }
 
-func (c *cleaner) escape(e *editor, final byte) {
+func (c *Cleaner) escape(t *Text, final byte) {
 	switch {
 	case final == 'c':
 		c.altScreen, c.bottom = false, 0
-		c.moveTo(e, 1, 0)
+		c.moveTo(t, 1, 0)
 	case c.altScreen:
 	case final == '8':
-		c.restore(e)
-	case c.onStatus:
+		c.restore(t)
+	case c.onStatusLine:
 	case final == '7':
-		c.save(e)
+		c.save(t)
 	case final == 'D' || final == 'E':
-		e.lineFeed()
+		t.lineFeed()
 	case final == 'M':
-		e.moveRows(-1)
+		t.moveRows(-1)
 	}
 }
 
-func (c *cleaner) sequence(e *editor, s *csi) {
+func (c *Cleaner) sequence(t *Text, s *csi) {
 	switch {
 	case s.setsPrivateModes():
 		if slices.ContainsFunc(s.params[:s.n], isAltScreenMode) {
@@ -107,98 +117,99 @@ func (c *cleaner) sequence(e *editor, s *csi) {
 		}
 	case !s.plain() || c.altScreen:
 	case s.final == 'H' || s.final == 'f':
-		c.moveTo(e, s.count(0), s.count(1)-1)
+		c.moveTo(t, s.count(0), s.count(1)-1)
 	case s.final == 'd':
-		c.moveTo(e, s.count(0), e.column())
+		c.moveTo(t, s.count(0), t.column())
 	case s.final == 'r':
-		c.bottom, c.onStatus = s.params[1], false
+		c.bottom, c.onStatusLine = s.params[1], false
 	case s.final == 'u':
-		c.restore(e)
-	case !c.onStatus:
-		c.edit(e, s)
+		c.restore(t)
+	case !c.onStatusLine:
+		c.edit(t, s)
 	}
 }
 
-func (c *cleaner) edit(e *editor, s *csi) {
+func (c *Cleaner) edit(t *Text, s *csi) {
 	switch n := s.count(0); s.final {
 	case 'A':
-		e.moveRows(-n)
-		e.dropReservedRows()
+		t.moveRows(-n)
+		t.dropReservedRows()
 	case 'B', 'e':
-		e.moveRows(n)
+		t.moveRows(n)
 	case 'C', 'a':
-		e.setColumn(e.column() + n)
+		t.setColumn(t.column() + n)
 	case 'D':
-		e.left(n)
+		t.left(n)
 	case 'E':
-		e.setColumn(0)
-		e.moveRows(n)
+		t.setColumn(0)
+		t.moveRows(n)
 	case 'F':
-		e.setColumn(0)
-		e.moveRows(-n)
+		t.setColumn(0)
+		t.moveRows(-n)
 	case 'G', '`':
-		e.setColumn(n - 1)
+		t.setColumn(n - 1)
 	case 'J':
 		switch s.params[0] {
 		case 0:
-			e.eraseBelow()
+			t.eraseBelow()
 		case 1:
-			e.eraseLeft()
+			t.eraseLeft()
 		case 2:
-			c.newPage(e, e.row())
+			c.startPage(t, t.row())
 		}
 	case 'K':
 		switch s.params[0] {
 		case 0:
-			e.eraseRight()
+			t.eraseRight()
 		case 1:
-			e.eraseLeft()
+			t.eraseLeft()
 		case 2:
-			e.eraseLine()
+			t.eraseLine()
 		}
 	case 'L':
-		e.insertLines(n)
+		t.insertLines(n)
 	case 'M':
-		e.deleteLines(n)
+		t.deleteLines(n)
 	case 'P':
-		e.eraseCells(n, false)
+		t.eraseCells(n, false)
 	case 'X':
-		e.eraseCells(n, true)
+		t.eraseCells(n, true)
 	case '@':
-		e.insertCells(n)
+		t.insertCells(n)
 	case 'b':
-		e.repeat(n)
+		t.repeat(n)
 	case 's':
-		c.save(e)
+		c.save(t)
 	}
 }
 
 // moveTo goes to a screen row and a column. Where that would overwrite a whole screen, or a row
 // that is final or cannot be identified, it starts a new page instead.
-func (c *cleaner) moveTo(e *editor, row, col int) {
-	if c.onStatus = c.bottom > 0 && row > c.bottom; c.onStatus {
+func (c *Cleaner) moveTo(t *Text, row, col int) {
+	c.onStatusLine = c.bottom > 0 && row > c.bottom
+	if c.onStatusLine {
 		return
 	}
-	row = min(row, e.rows)
-	if c.adrift || row == 1 && col == 0 || row < e.height-e.held {
-		c.newPage(e, row)
-		c.adrift = false
+	row = min(row, t.rows)
+	if c.rowsDiffer || row == 1 && col == 0 || row < t.lastLineRow-t.editableLines {
+		c.startPage(t, row)
+		c.rowsDiffer = false
 	}
-	e.moveRows(row - e.row())
-	e.setColumn(col)
+	t.moveRows(row - t.row())
+	t.setColumn(col)
 }
 
-func (c *cleaner) newPage(e *editor, row int) {
-	e.newPage()
-	e.height, c.savedRow = max(row, 1), 0
+func (c *Cleaner) startPage(t *Text, row int) {
+	t.startPage()
+	t.lastLineRow, c.savedRow = max(row, 1), 0
 }
 
-func (c *cleaner) save(e *editor) { c.savedRow, c.savedCol = e.row(), e.column() }
+func (c *Cleaner) save(t *Text) { c.savedRow, c.savedCol = t.row(), t.column() }
 
-func (c *cleaner) restore(e *editor) {
-	c.onStatus = false
+func (c *Cleaner) restore(t *Text) {
+	c.onStatusLine = false
 	if c.savedRow > 0 {
-		e.moveRows(c.savedRow - e.row())
-		e.setColumn(c.savedCol)
+		t.moveRows(c.savedRow - t.row())
+		t.setColumn(c.savedCol)
 	}
 }

@@ -75,18 +75,18 @@ func TestEndlessStringGivesWay(t *testing.T) {
 
 // cleanSplit cleans raw in pieces, and takes final text away as a Log does.
 func cleanSplit(raw []byte, rows int, size func() int) string {
-	var c cleaner
+	var c Cleaner
 	var out []byte
-	e := newEditor(rows)
+	e := NewText(rows, 0, false)
 	for len(raw) > 0 {
 		n := min(size(), len(raw))
-		c.write(&e, raw[:n])
+		c.Write(&e, raw[:n])
 		raw, out = raw[n:], append(out, e.buf[:e.floor]...)
-		e.discard(e.floor)
+		e.Discard(e.floor)
 	}
-	c.finish(&e)
+	c.Finish(&e)
 	out = append(out, e.buf...)
-	if e.lines != int64(countLines(out)) || e.held != countLines(e.buf[e.floor:]) {
+	if e.lines != int64(countLines(out)) || e.editableLines != countLines(e.buf[e.floor:]) {
 		panic("the editor miscounted lines")
 	}
 	return string(out)
@@ -106,7 +106,7 @@ func TestCleanIgnoresSplits(t *testing.T) {
 }
 
 func TestCleanIgnoresSplitsOfLongLines(t *testing.T) {
-	long := strings.Repeat("ab山", maxEditable/4)
+	long := strings.Repeat("ab山", MaxEditable/4)
 	for _, raw := range []string{long + "\rX\x1b[K" + long, "a\n" + long + "\x1b[AY", "a\nb\x1b[A" + long + long + "\rZ"} {
 		for _, size := range []int{7, 4099} {
 			checkSplit(t, []byte(raw), defaultRows, func() int { return size })
@@ -130,7 +130,8 @@ func TestPlainLenStopsAtEverySpecialByte(t *testing.T) {
 	for b := range 256 {
 		for at := range 80 {
 			text, want := []byte(strings.Repeat("~ \t\n", 20)), at
-			if text[at] = byte(b); terminaltest.IsClean(string(text)) {
+			text[at] = byte(b)
+			if terminaltest.IsClean(string(text)) {
 				want = len(text)
 			}
 			if got := PlainLen(text); got != want {

@@ -1,6 +1,6 @@
 // Package terminal says what a terminal's bytes mean.
 //
-// Raw bytes take two independent routes. A Cleaner turns them into clean text. A
+// Raw bytes take two independent routes. A Cleaner turns them into a clean Text. A
 // Screen keeps the latest of them for viewers, answers the program's terminal queries
 // and can say what a terminal would show. Both split the bytes with the same parser,
 // so they agree on where a sequence ends.

@@ -12,19 +12,19 @@ import (
 	"github.com/charmbracelet/x/vt"
 )
 
-// A place is a cell, counted from 1. The zero place is nowhere.
-type place struct{ col, row int }
+// A cellPos is a cell, counted from 1. The zero cellPos is nowhere.
+type cellPos struct{ col, row int }
 
-func (p place) appendMove(b []byte) []byte { return fmt.Appendf(b, "\x1b[%d;%dH", p.row, p.col) }
+func (p cellPos) appendMove(b []byte) []byte { return fmt.Appendf(b, "\x1b[%d;%dH", p.row, p.col) }
 
 // An emulator wraps x/vt. It spares it what cannot change the screen, and rewrites the sequences
 // that it gets wrong, lacks or panics on.
 type emulator struct {
 	term        *vt.Emulator
-	pendingWrap *bool // the next character goes to a new row
+	pendingWrap *bool // It is set when the next character goes to a new row.
 	settings    settings
-	saved       place
-	mainPaint   []byte // the main screen, while the alternate one shows
+	saved       cellPos
+	mainPaint   []byte // It repaints the main screen, and is kept while the alternate one shows.
 }
 
 func newEmulator(cols, rows int) *emulator {
@@ -39,8 +39,8 @@ func newEmulator(cols, rows int) *emulator {
 }
 
 func (e *emulator) send(b []byte) {
-	defer func() { _ = recover() }() // a wrong cell is better than a dead daemon
-	_, _ = e.term.Write(b)           // fails only after Close
+	defer func() { _ = recover() }() // A wrong cell is better than a dead daemon.
+	_, _ = e.term.Write(b)           // It fails only after Close.
 }
 
 func (e *emulator) sendString(s string) { e.send([]byte(s)) }
@@ -73,7 +73,8 @@ func flowLen(data []byte) int {
 			return len(data)
 		}
 		kind, token, after := p.next(rest[i:])
-		if rest = after; kind != tokenNone && jumps(kind, token) {
+		rest = after
+		if kind != tokenNone && jumps(kind, token) {
 			return len(data) - len(rest)
 		}
 	}
@@ -90,7 +91,8 @@ func (e *emulator) writePart(p *parser, data []byte, withText bool) {
 		}
 		var kind tokenKind
 		var token []byte
-		switch kind, token, data = p.next(data[len(text):]); {
+		kind, token, data = p.next(data[len(text):])
+		switch {
 		case kind == tokenCSI && isSGR(token):
 			e.settings.pen.apply(token)
 			e.send(token)
@@ -147,7 +149,7 @@ func (e *emulator) writeEscape(token []byte) {
 	case "8":
 		e.restoreCursor()
 	case "c":
-		e.saved, e.mainPaint = place{}, nil
+		e.saved, e.mainPaint = cellPos{}, nil
 		e.send(token)
 	case "D", "H", "M", "(0", "(B":
 		e.send(token)
@@ -155,7 +157,7 @@ func (e *emulator) writeEscape(token []byte) {
 }
 
 func (e *emulator) restoreCursor() {
-	e.moveTo(place{max(e.saved.col, 1), max(e.saved.row, 1)})
+	e.moveTo(cellPos{max(e.saved.col, 1), max(e.saved.row, 1)})
 	e.send(e.settings.pen.appendSGR(nil))
 }
 
@@ -164,13 +166,14 @@ func (e *emulator) writeCSI(token []byte) {
 	next := e.settings
 	next.applyCSI(&c, rows)
 	if c.setsPrivateModes() || c.isSoftReset() {
-		e.become(&next)
+		e.changeSettings(&next)
 		if slices.Contains(c.params[:c.n], modeOrigin) {
 			e.sendString("\x1b[H")
 		}
 		return
 	}
-	if e.settings = next; !c.plain() {
+	e.settings = next
+	if !c.plain() {
 		return
 	}
 	switch c.final {
@@ -182,7 +185,7 @@ func (e *emulator) writeCSI(token []byte) {
 		top, bottom := c.margins(rows)
 		e.send(fmt.Appendf(nil, "\x1b[%d;%dr", top, bottom))
 	case 'H', 'f':
-		e.send(place{c.count(1), c.count(0)}.appendMove(nil))
+		e.send(cellPos{c.count(1), c.count(0)}.appendMove(nil))
 	case 'J':
 		e.eraseScreen(c.params[0])
 	case 'K', 'g':
@@ -208,12 +211,13 @@ func (e *emulator) eraseScreen(part int) {
 	}
 }
 
-// become changes the settings, and leaves the cursor where it is on the screen that then shows.
-func (e *emulator) become(to *settings) {
+// changeSettings changes the settings, and leaves the cursor where it is on the screen that then shows.
+func (e *emulator) changeSettings(to *settings) {
 	from := e.settings
 	if from.altScreen != to.altScreen {
 		at := e.cursor()
-		if e.mainPaint = nil; to.altScreen {
+		e.mainPaint = nil
+		if to.altScreen {
 			e.mainPaint = at.appendMove(e.appendCells(nil))
 			e.sendString("\x1b[?1047h\x1b[r")
 		} else {
@@ -239,30 +243,30 @@ func (e *emulator) resize(cols, rows int) {
 	at := e.cursor()
 	e.settings.top, e.settings.bottom = 0, 0
 	e.sendString("\x1b[r")
-	if over := at.row - rows; over > 0 { // keep the cursor's line, as terminals do
+	if over := at.row - rows; over > 0 { // Terminals keep the cursor's line in view.
 		e.send(fmt.Appendf(nil, "\x1b[%dS", over))
 	}
-	defer func() { _ = recover() }() // as in send
+	defer func() { _ = recover() }() // A wrong cell is better than a dead daemon.
 	e.term.Resize(cols, rows)
 	e.moveTo(at)
 }
 
-func (e *emulator) cursor() place {
+func (e *emulator) cursor() cellPos {
 	at := e.term.CursorPosition()
-	return place{min(at.X+1, e.term.Width()), min(at.Y+1, e.term.Height())}
+	return cellPos{min(at.X+1, e.term.Width()), min(at.Y+1, e.term.Height())}
 }
 
 // relative converts a place on the screen to what a program would call it.
-func (e *emulator) relative(at place) place {
+func (e *emulator) relative(at cellPos) cellPos {
 	if e.settings.top > 0 && e.settings.isSet(modeOrigin) {
 		at.row = max(at.row-e.settings.top+1, 1)
 	}
 	return at
 }
 
-func (e *emulator) reportedCursor() place { return e.relative(e.cursor()) }
+func (e *emulator) reportedCursor() cellPos { return e.relative(e.cursor()) }
 
-func (e *emulator) moveTo(at place) { e.send(e.relative(at).appendMove(nil)) }
+func (e *emulator) moveTo(at cellPos) { e.send(e.relative(at).appendMove(nil)) }
 
 func (e *emulator) text() []string {
 	lines := make([]string, e.term.Height())

@@ -36,7 +36,8 @@ func Key(name string, m Modes) ([]byte, error) {
 		r = unicode.ToUpper(r)
 	}
 	if mods&ctrl != 0 {
-		if r, ok = withControl(r); !ok {
+		r, ok = withControl(r)
+		if !ok {
 			return nil, fmt.Errorf("a terminal has no code for the key %q: %s", name, keyForms)
 		}
 	}

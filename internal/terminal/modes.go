@@ -11,7 +11,7 @@ type Modes struct{ AltScreen, AppCursor, AppKeypad, BracketedPaste bool }
 
 const (
 	modeAppCursor = 1
-	modeInsert    = 4 // the one mode here that is not private
+	modeInsert    = 4 // This is the one mode here that is not private.
 	modeOrigin    = 6
 	modeWrap      = 7
 	modeCursor    = 25
@@ -36,11 +36,11 @@ func onByDefault(mode int) bool { return mode == modeWrap || mode == modeCursor 
 
 // settings are a terminal's state apart from its cells and cursor. The zero value is a reset terminal.
 type settings struct {
-	flipped     uint32 // private modes that differ from their default
+	flipped     uint32 // It has a bit for each private mode that differs from its default.
 	altScreen   bool
 	insert      bool
 	lineDrawing bool
-	top, bottom int // scrolling region; both 0 for the whole screen
+	top, bottom int // These bound the scrolling region, and are both 0 for the whole screen.
 	cursorStyle int
 	pen, saved  pen
 }
@@ -48,7 +48,8 @@ type settings struct {
 func (s *settings) isSet(mode int) bool { return (s.flipped&modeBit(mode) != 0) != onByDefault(mode) }
 
 func (s *settings) set(mode int, on bool) {
-	if s.flipped &^= modeBit(mode); on != onByDefault(mode) {
+	s.flipped &^= modeBit(mode)
+	if on != onByDefault(mode) {
 		s.flipped |= modeBit(mode)
 	}
 }
@@ -98,12 +99,13 @@ func (s *settings) applyCSI(c *csi, rows int) {
 func (s *settings) setPrivate(mode int, on bool) {
 	switch {
 	case isAltScreenMode(mode) && on != s.altScreen:
-		if s.altScreen = on; on {
+		s.altScreen = on
+		if on {
 			s.saved = s.pen
 		} else {
 			s.pen = s.saved
 		}
-	case mode == 9 || mode == 1000 || mode == 1002 || mode == 1003: // one kind of mouse report at a time
+	case mode == 9 || mode == 1000 || mode == 1002 || mode == 1003: // Only one kind of mouse report is on at a time.
 		s.flipped &^= modeBit(9) | modeBit(1000) | modeBit(1002) | modeBit(1003)
 	}
 	s.set(mode, on)
@@ -112,7 +114,8 @@ func (s *settings) setPrivate(mode int, on bool) {
 func (c *csi) isSoftReset() bool { return c.inter == '!' && c.final == 'p' }
 
 func (c *csi) margins(rows int) (top, bottom int) {
-	if bottom = c.params[1]; bottom == 0 || bottom > rows {
+	bottom = c.params[1]
+	if bottom == 0 || bottom > rows {
 		bottom = rows
 	}
 	return c.count(0), bottom
@@ -127,12 +130,12 @@ func (s *settings) appendChange(b []byte, to *settings) []byte {
 		return ifOff
 	}
 	if s.altScreen != to.altScreen {
-		if s.bottom > 0 { // each screen may have a region of its own
+		if s.bottom > 0 { // Each screen may have a region of its own.
 			b = append(b, "\x1b[r"...)
 		}
 		b = append(b, choose(to.altScreen, "\x1b[?1049h", "\x1b[?1049l")...)
 	}
-	for _, on := range [...]bool{false, true} { // turning one mouse mode off turns off all
+	for _, on := range [...]bool{false, true} { // Turning one mouse mode off turns off all.
 		for _, mode := range privateModes() {
 			switch {
 			case s.isSet(mode) == on || to.isSet(mode) != on:
@@ -169,8 +172,8 @@ const (
 
 // A pen is the style of the text to come, kept as the SGR parameters that set it.
 type pen struct {
-	attributes uint16      // bit n is parameter n
-	parts      [4][20]byte // padded with zeros
+	attributes uint16      // Bit n is parameter n.
+	parts      [4][20]byte // Each is padded with zeros.
 }
 
 func isSGR(token []byte) bool {
@@ -178,7 +181,8 @@ func isSGR(token []byte) bool {
 }
 
 func (p *pen) setPart(part int, params []byte) {
-	if p.parts[part] = [20]byte{}; len(params) <= len(p.parts[part]) {
+	p.parts[part] = [20]byte{}
+	if len(params) <= len(p.parts[part]) {
 		copy(p.parts[part][:], params)
 	}
 }
@@ -206,7 +210,8 @@ func (p *pen) apply(token []byte) {
 
 // numberAt returns the number that begins the parameter at index i, and where that parameter ends.
 func numberAt(params []byte, i int) (n, end int) {
-	for end = i; end < len(params) && params[end] >= '0' && params[end] <= '9'; end++ {
+	end = i
+	for ; end < len(params) && params[end] >= '0' && params[end] <= '9'; end++ {
 		n = min(n*10+int(params[end]-'0'), maxParam)
 	}
 	for end < len(params) && params[end] != ';' {

@@ -8,7 +8,7 @@ func (e *emulator) appendPaint(b []byte) []byte {
 		b = append(e.settings.saved.appendSGR(b), "\x1b[?1049h\x1b[m"...)
 	}
 	b = e.appendCells(b)
-	if e.saved != (place{}) {
+	if e.saved != (cellPos{}) {
 		b = append(e.settings.saved.appendSGR(e.saved.appendMove(b)), "\x1b7"...)
 	}
 	// The last cell of a row is written again, since nothing else leaves a wrap pending.
@@ -25,7 +25,7 @@ func (e *emulator) appendPaint(b []byte) []byte {
 	} else {
 		b = e.relative(at).appendMove(b)
 	}
-	last.top, last.bottom = 0, 0 // setting them again would move the cursor
+	last.top, last.bottom = 0, 0 // Setting them again would move the cursor.
 	final := last
 	final.insert, final.lineDrawing = e.settings.insert, e.settings.lineDrawing
 	return last.appendChange(b, &final)
@@ -34,7 +34,7 @@ func (e *emulator) appendPaint(b []byte) []byte {
 // appendCells appends what draws every row, and leaves the default style.
 func (e *emulator) appendCells(b []byte) []byte {
 	for y := range e.term.Height() {
-		b = append(place{1, y + 1}.appendMove(b), "\x1b[m\x1b[2K"...)
+		b = append(cellPos{1, y + 1}.appendMove(b), "\x1b[m\x1b[2K"...)
 		end := e.term.Width()
 		for ; end > 0; end-- {
 			if content, _ := e.content(end-1, y); content != " " || !e.term.CellAt(end-1, y).Style.IsZero() {

@@ -8,8 +8,8 @@ import (
 const (
 	esc = 0x1b
 
-	maxSequence = 4 << 10 // longer sequences are skipped instead of reported
-	maxString   = 1 << 20 // where a string without terminator or newline is given up
+	maxSequence = 4 << 10 // Longer sequences are skipped instead of reported.
+	maxString   = 1 << 20 // A string with no terminator or newline is given up after this many bytes.
 	maxParam    = 65535
 	maxParams   = 16
 
@@ -20,11 +20,11 @@ type tokenKind uint8
 
 const (
 	tokenNone    tokenKind = iota
-	tokenChar              // one valid, printable character
-	tokenControl           // one C0 control
-	tokenEscape            // ESC, intermediates and a final byte
+	tokenChar              // This is one valid, printable character.
+	tokenControl           // This is one C0 control.
+	tokenEscape            // This is ESC, any intermediates and a final byte.
 	tokenCSI
-	tokenString // OSC, DCS, APC, PM or SOS, with its terminator
+	tokenString // This is an OSC, DCS, APC, PM or SOS string with its terminator.
 )
 
 type parserState uint8
@@ -41,8 +41,8 @@ const (
 // A parser splits terminal output into whole characters and sequences, across writes.
 type parser struct {
 	state parserState
-	seq   []byte // the unfinished character or sequence, cut at maxSequence
-	size  int    // its uncut length
+	seq   []byte // This is the unfinished character or sequence, cut at maxSequence.
+	size  int    // This is its length before it was cut.
 }
 
 func (p *parser) idle() bool { return p.state == inText }
@@ -139,7 +139,8 @@ func (p *parser) begin(state parserState, b byte) {
 }
 
 func (p *parser) add(b byte) {
-	if p.size++; p.size <= maxSequence {
+	p.size++
+	if p.size <= maxSequence {
 		p.seq = append(p.seq, b)
 	}
 }

@@ -11,8 +11,8 @@ import (
 
 const (
 	enquiry          = 0x05
-	deviceAttributes = "\x1b[?62;22c" // a VT220 with colour
-	cellWidth        = 8              // pixels
+	deviceAttributes = "\x1b[?62;22c" // The terminal says that it is a VT220 with colour.
+	cellWidth        = 8              // Cells are measured in pixels.
 	cellHeight       = 16
 )
 
@@ -30,12 +30,14 @@ func (s *Screen) answerCSI(c *csi) (answer string, withheld bool) {
 	case [3]byte{'>', 0, 'q'}:
 		answer = "\x1bP>|Paddock\x1b\\"
 	case [3]byte{0, 0, 'n'}:
-		if answer = onlyIf(n == 5, "\x1b[0n"); n == 6 {
+		answer = onlyIf(n == 5, "\x1b[0n")
+		if n == 6 {
 			at := s.catchUp().reportedCursor()
 			answer = fmt.Sprintf("\x1b[%d;%dR", at.row, at.col)
 		}
 	case [3]byte{'?', 0, 'n'}:
-		if answer = onlyIf(n == 996, "\x1b[?997;1n"); n == 6 { // 996 asks: dark or light?
+		answer = onlyIf(n == 996, "\x1b[?997;1n")
+		if n == 6 { // Query 6 asks for the cursor's position, and 996 whether the theme is dark or light.
 			at := s.catchUp().reportedCursor()
 			answer = fmt.Sprintf("\x1b[?%d;%d;1R", at.row, at.col)
 		}
@@ -48,20 +50,21 @@ func (s *Screen) answerCSI(c *csi) (answer string, withheld bool) {
 		}
 		answer = fmt.Sprintf("\x1b[?%d;%d$y", n, report)
 	case [3]byte{0, 0, 't'}:
-		return s.answerWindow(n), n != 22 && n != 23 // those two save and restore the title
+		return s.answerWindow(n), n != 22 && n != 23 // Those two save and restore the title.
 	case [3]byte{'?', 0, 'u'}:
 		// Keys always have their classic encoding, so no kitty keyboard flag ever takes effect.
 		answer = "\x1b[?0u"
 	case [3]byte{'?', 0, 'm'}:
 		answer = fmt.Sprintf("\x1b[>%d;0m", n)
 	case [3]byte{'?', 0, 'S'}:
-		answer = fmt.Sprintf("\x1b[?%d;1S", n) // no graphics
-	case [3]byte{'>', 0, 'u'}, [3]byte{'<', 0, 'u'}, [3]byte{'=', 0, 'u'}, [3]byte{'>', 0, 'm'}, // other key encodings
-		[3]byte{0, 0, 'i'}, [3]byte{'?', 0, 'i'}, // printing
+		answer = fmt.Sprintf("\x1b[?%d;1S", n) // The terminal has no graphics.
+	// These ask for other key encodings.
+	case [3]byte{'>', 0, 'u'}, [3]byte{'<', 0, 'u'}, [3]byte{'=', 0, 'u'}, [3]byte{'>', 0, 'm'},
+		[3]byte{0, 0, 'i'}, [3]byte{'?', 0, 'i'}, // These ask to print.
 		[3]byte{0, 0, 'x'}, [3]byte{0, '$', 'w'}, [3]byte{0, '$', 'u'}, [3]byte{0, '&', 'u'},
-		[3]byte{0, '*', 'y'}, [3]byte{0, '"', 'v'}, [3]byte{0, '\'', '|'}, [3]byte{0, '#', '|'}: // rare reports
+		[3]byte{0, '*', 'y'}, [3]byte{0, '"', 'v'}, [3]byte{0, '\'', '|'}, [3]byte{0, '#', '|'}: // These ask for rare reports.
 	case [3]byte{'?', 0, 'h'}:
-		return "", c.n == 1 && (n == 2031 || n == 2048) // subscriptions to theme and size reports
+		return "", c.n == 1 && (n == 2031 || n == 2048) // These subscribe to reports of the theme and the size.
 	default:
 		return "", false
 	}
@@ -97,7 +100,7 @@ func (s *Screen) answerWindow(n int) string {
 		return fmt.Sprintf("\x1b[6;%d;%dt", cellHeight, cellWidth)
 	case 18, 19:
 		return fmt.Sprintf("\x1b[%d;%d;%dt", n-10, s.rows, s.cols)
-	case 20: // titles stay empty: a program could otherwise type through them
+	case 20: // Titles are reported as empty, because a program could otherwise type through them.
 		return "\x1b]L\x1b\\"
 	case 21:
 		return "\x1b]l\x1b\\"
@@ -127,7 +130,7 @@ func (s *Screen) answerString(answers, token []byte) []byte {
 	case token[1] == ']' && strings.Contains(body, ";?"):
 		return answerColors(answers, strings.Split(body, ";"), terminator)
 	case token[1] == 'P' && strings.HasPrefix(body, "+q"):
-		return append(answers, "\x1bP0+r\x1b\\"...) // terminfo has the capabilities
+		return append(answers, "\x1bP0+r\x1b\\"...) // The program can find the capabilities in terminfo.
 	case token[1] == 'P' && strings.HasPrefix(body, "$q"):
 		if setting := s.describeSetting(body[2:]); setting != "" {
 			return fmt.Appendf(answers, "\x1bP1$r%s\x1b\\", setting)

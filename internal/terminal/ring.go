@@ -11,12 +11,12 @@ const (
 type chunk struct {
 	pos      int64
 	data     []byte
-	settings settings // at its start
+	settings settings // These are the settings at its start.
 
-	switches  bool // it enters or leaves the alternate screen
-	spreads   bool // it reaches beyond the cursor's line
-	namesRows bool // it addresses a row of the main screen by number
-	stale     bool // later output has replaced all that it drew
+	switchesScreen bool // It enters or leaves the alternate screen.
+	leavesLine     bool // It reaches beyond the cursor's line.
+	namesRows      bool // It addresses a row of the main screen by number.
+	stale          bool // Later output has replaced all that it drew.
 }
 
 func (c *chunk) end() int64 { return c.pos + int64(len(c.data)) }
@@ -36,7 +36,7 @@ func (s *Screen) reserve(n int) *chunk {
 		next := chunk{pos: s.last().end(), settings: s.settings}
 		if len(s.ring) == maxChunks {
 			// A chunk that only redraws one line, such as a progress bar's, is not worth an emulator.
-			if oldest := &s.ring[0]; oldest.spreads && !oldest.stale && s.fed < oldest.end() {
+			if oldest := &s.ring[0]; oldest.leavesLine && !oldest.stale && s.fed < oldest.end() {
 				s.feed(oldest)
 			}
 			next.data = s.ring[0].data[:0]
@@ -50,8 +50,9 @@ func (s *Screen) reserve(n int) *chunk {
 // scrolled notes that text has moved the cursor down by at least n rows. After two screenfuls of
 // that, with no jump in between, nothing from before can be on the screen.
 func (s *Screen) scrolled(n int) {
-	s.last().spreads = true
-	if s.flowRows += n; s.flowRows > 2*s.rows && s.settings.bottom == 0 {
+	s.last().leavesLine = true
+	s.flowRows += n
+	if s.flowRows > 2*s.rows && s.settings.bottom == 0 {
 		s.replacedFrom(s.flowStart)
 		s.flowStart, s.flowRows = s.last().end(), 0
 	}
@@ -59,7 +60,7 @@ func (s *Screen) scrolled(n int) {
 
 // jumped notes a sequence that may move the cursor up.
 func (s *Screen) jumped() {
-	s.last().spreads = true
+	s.last().leavesLine = true
 	s.flowStart, s.flowRows = s.last().end(), 0
 }
 
@@ -67,8 +68,8 @@ func (s *Screen) jumped() {
 func (s *Screen) replacedFrom(pos int64) {
 	for i := len(s.ring) - 2; i >= 0; i-- {
 		c := &s.ring[i]
-		if s.settings.altScreen && (c.switches || s.ring[i+1].switches) {
-			return // the main screen will be back
+		if s.settings.altScreen && (c.switchesScreen || s.ring[i+1].switchesScreen) {
+			return // The main screen will be back.
 		}
 		c.stale = c.stale || c.end() <= pos
 	}
@@ -98,7 +99,7 @@ func (s *Screen) feed(c *chunk) {
 		s.snapshot = nil
 	}
 	if s.fed < c.pos {
-		s.emulator.become(&c.settings)
+		s.emulator.changeSettings(&c.settings)
 		s.fed = c.pos
 	}
 	s.emulator.write(c.data[s.fed-c.pos:])

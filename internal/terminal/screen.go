@@ -21,14 +21,14 @@ type Screen struct {
 	parser     parser
 	settings   settings
 
-	ring      []chunk // oldest first; never empty
-	partial   bool    // replaying the ring does not give the screen
-	flowStart int64   // since here the cursor has only moved on,
-	flowRows  int     // by at least so many rows
+	ring      []chunk // The oldest chunk is first, and there is always one.
+	partial   bool    // It is set once replaying the ring no longer gives the screen.
+	flowStart int64   // Since this position the cursor has never moved up.
+	flowRows  int     // Since flowStart it has moved down by at least this many rows.
 
 	emulator *emulator
-	snapshot []byte // repaints the emulator that Close freed
-	fed      int64  // how far the emulator or the snapshot has come
+	snapshot []byte // It repaints the emulator that Close freed.
+	fed      int64  // The emulator or the snapshot has had the output up to this position.
 	closed   bool
 }
 
@@ -55,7 +55,8 @@ func (s *Screen) write(raw []byte, hide bool) (answers []byte) {
 		}
 		var kind tokenKind
 		var token []byte
-		switch kind, token, raw = s.parser.next(raw); {
+		kind, token, raw = s.parser.next(raw)
+		switch {
 		case kind == tokenNone:
 		case kind == tokenCSI && isSGR(token):
 			s.add(token)
@@ -67,12 +68,14 @@ func (s *Screen) write(raw []byte, hide bool) (answers []byte) {
 		case kind == tokenEscape:
 			s.addEscape(token, hide)
 		case kind == tokenString:
-			if answers = s.answerString(answers, token); !hide && isHarmlessString(token) {
+			answers = s.answerString(answers, token)
+			if !hide && isHarmlessString(token) {
 				s.add(token)
 			}
 		case hide || token[0] == enquiry:
 		default:
-			if s.add(token); token[0] == '\n' {
+			s.add(token)
+			if token[0] == '\n' {
 				s.scrolled(1)
 			}
 		}
@@ -128,7 +131,7 @@ func (s *Screen) addCSI(answers, token []byte, hide bool) []byte {
 	}
 	if c.plain() && c.final == 'J' && c.params[0] == 2 {
 		// The move that goes with clearing comes just before or after it.
-		s.last().spreads = true
+		s.last().leavesLine = true
 		s.replacedFrom(s.last().end() - maxSequence)
 	}
 	return answers
@@ -139,7 +142,7 @@ func (s *Screen) noteSequence(kind tokenKind, token []byte, wasAlt bool) {
 		s.jumped()
 	}
 	if wasAlt != s.settings.altScreen {
-		s.last().switches = true
+		s.last().switchesScreen = true
 	}
 }
 
@@ -147,13 +150,14 @@ func (s *Screen) noteSequence(kind tokenKind, token []byte, wasAlt bool) {
 func (s *Screen) Resize(cols, rows int) {
 	s.mu.Lock()
 	defer s.unlock()
-	if cols, rows = clampSide(cols), clampSide(rows); cols == s.cols && rows == s.rows {
+	cols, rows = clampSide(cols), clampSide(rows)
+	if cols == s.cols && rows == s.rows {
 		return
 	}
 	if s.rewraps() {
 		s.emulator, s.snapshot, s.fed, s.partial = nil, nil, 0, s.ring[0].pos > 0
 		for i := max(0, len(s.ring)-3); i < len(s.ring); i++ {
-			s.ring[i].stale = false // a taller screen may show it
+			s.ring[i].stale = false // A taller screen may show it.
 		}
 	} else {
 		s.catchUp().resize(cols, rows)
@@ -193,7 +197,7 @@ func (s *Screen) Undo() []byte {
 	defer s.mu.Unlock()
 	undo := s.settings.appendChange(nil, &settings{})
 	if s.settings.bottom > 0 && !s.settings.altScreen || s.settings.isSet(modeOrigin) {
-		undo = place{1, s.rows}.appendMove(undo) // the cursor has been sent home
+		undo = cellPos{1, s.rows}.appendMove(undo) // The cursor has been sent home.
 	}
 	return undo
 }
@@ -243,13 +247,14 @@ func (s *Screen) repaint(wholeRing, anySize bool) (b []byte) {
 	current := &settings{}
 	for i := first; i < len(s.ring); i++ {
 		c := &s.ring[i]
-		if !exact && c.settings.altScreen && !c.switches {
+		if !exact && c.settings.altScreen && !c.switchesScreen {
 			continue
 		}
 		if *current != c.settings {
 			b = current.appendChange(b, &c.settings)
 		}
-		if b, current = appendWithoutBells(b, c.data), &s.settings; i+1 < len(s.ring) {
+		b, current = appendWithoutBells(b, c.data), &s.settings
+		if i+1 < len(s.ring) {
 			current = &s.ring[i+1].settings
 		}
 	}
@@ -267,7 +272,8 @@ func appendWithoutBells(b, data []byte) []byte {
 	var p parser
 	for len(data) > 0 {
 		var token []byte
-		if _, token, data = p.next(data); string(token) != "\a" {
+		_, token, data = p.next(data)
+		if string(token) != "\a" {
 			b = append(b, token...)
 		}
 	}

@@ -32,7 +32,8 @@ func (s *Screen) state() string {
 func follow(s *Screen, pos *int64) (sent string) {
 	for {
 		data, next, _ := s.Since(*pos)
-		if *pos = next; len(data) == 0 {
+		*pos = next
+		if len(data) == 0 {
 			return sent
 		}
 		sent += string(data)

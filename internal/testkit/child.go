@@ -94,7 +94,8 @@ func WithGrowingTimeout(t testing.TB, try func(timeout time.Duration) Runaways) 
 	t.Helper()
 	for timeout := time.Second; timeout < Patience; timeout *= 2 {
 		r := try(timeout)
-		if r.AssertGone(t); !slices.ContainsFunc(r.Children, func(c Child) bool { return !c.Started() }) {
+		r.AssertGone(t)
+		if !slices.ContainsFunc(r.Children, func(c Child) bool { return !c.Started() }) {
 			return
 		}
 	}

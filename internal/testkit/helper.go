@@ -40,7 +40,7 @@ func Helper(steps ...string) []string {
 	return append([]string{self, helperFlag}, steps...)
 }
 
-func play(first string, rest []string) int {
+func runSteps(first string, rest []string) int {
 	time.AfterFunc(helperLife, func() { os.Exit(99) })
 	words := append([]string{first}, rest...)
 	next := func() string {
@@ -100,7 +100,7 @@ func play(first string, rest []string) int {
 		case "sleep":
 			time.Sleep(helperLife)
 		default:
-			playOS(step, words)
+			runOSStep(step, words)
 		}
 	}
 	runtime.KeepAlive(kept)

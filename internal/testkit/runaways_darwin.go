@@ -22,7 +22,7 @@ func NewRunaways(t testing.TB) Runaways {
 	})
 }
 
-func playKernel(step string, rest []string) {
+func runKernelStep(step string, rest []string) {
 	switch step {
 	case "daemonise":
 		argv := Helper(rest...)

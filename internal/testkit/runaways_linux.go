@@ -29,7 +29,7 @@ func NewRunaways(t testing.TB) Runaways {
 	})
 }
 
-func playKernel(step string, rest []string) {
+func runKernelStep(step string, rest []string) {
 	switch step {
 	case "from-thread":
 		go func() {

@@ -30,7 +30,7 @@ func runawaysOf(t testing.TB, kinds []runawayKind) (r Runaways) {
 	return r
 }
 
-func playOS(step string, rest []string) {
+func runOSStep(step string, rest []string) {
 	switch step {
 	case "deaf":
 		signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
@@ -40,6 +40,6 @@ func playOS(step string, rest []string) {
 		must(0, syscall.Kill(os.Getpid(), syscall.SIGSTOP))
 		time.Sleep(helperLife)
 	default:
-		playKernel(step, rest)
+		runKernelStep(step, rest)
 	}
 }

@@ -20,7 +20,7 @@ const Patience = 60 * time.Second
 // the tests and fails on leaked goroutines.
 func Main(m *testing.M, options ...goleak.Option) {
 	if len(os.Args) > 2 && os.Args[1] == helperFlag {
-		os.Exit(play(os.Args[2], os.Args[3:]))
+		os.Exit(runSteps(os.Args[2], os.Args[3:]))
 	}
 	// The race detector otherwise sleeps for a second in every helper that exits.
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")

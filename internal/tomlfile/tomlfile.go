@@ -9,11 +9,12 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // A File is a TOML document and the name to report it by.
@@ -24,19 +25,7 @@ type File struct {
 
 // New accepts UTF-8, or UTF-16 with a byte-order mark, and any line ending.
 func New(name string, data []byte) File {
-	little, big := bytes.HasPrefix(data, []byte{0xff, 0xfe}), bytes.HasPrefix(data, []byte{0xfe, 0xff})
-	if little || big {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			low, high := data[2*i], data[2*i+1]
-			if big {
-				low, high = high, low
-			}
-			units[i] = uint16(low) | uint16(high)<<8
-		}
-		data = []byte(string(utf16.Decode(units)))
-	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // It replaces bad UTF-16, and does not fail.
 	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	return File{name, bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))}
 }
@@ -63,7 +52,7 @@ func (f File) Decode(v any) error {
 		if want := describe(typeAt(v, key)); want != "" && strings.HasPrefix(message, "cannot ") {
 			message = "must be " + want
 		}
-		if len(key) == 0 { // the line does not parse, so show it
+		if len(key) == 0 { // The line does not parse, so show it.
 			return fmt.Errorf("%s:%d: %s, in: %.80s", f.name, line, message, f.line(line))
 		}
 		return fmt.Errorf("%s:%d: %s: %s", f.name, line, strings.Join(key, "."), message)
@@ -90,6 +79,7 @@ func (f File) line(n int) []byte {
 	return bytes.TrimSpace(lines[min(n, len(lines))-1])
 }
 
+// keyOn returns the key or table that a line sets, or nil.
 func (f File) keyOn(line int) (key []string) {
 	f.eachKey(func(at int, found []string) {
 		if at == line {
@@ -103,7 +93,8 @@ func (f File) keyOn(line int) (key []string) {
 func (f File) eachKey(visit func(line int, key []string)) {
 	var parser unstable.Parser
 	var table []string
-	for parser.Reset(f.data); parser.NextExpression(); {
+	parser.Reset(f.data)
+	for parser.NextExpression() {
 		node, line := parser.Expression(), 0
 		var key []string
 		for parts := node.Key(); parts.Next(); {
@@ -135,6 +126,7 @@ func typeAt(v any, key []string) reflect.Type {
 	return t
 }
 
+// keysOf returns the keys that a struct takes, or nil for any other type.
 func keysOf(t reflect.Type) (keys []string) {
 	if t.Kind() == reflect.Struct {
 		for field := range t.Fields() {
@@ -146,6 +138,7 @@ func keysOf(t reflect.Type) (keys []string) {
 	return keys
 }
 
+// describe says in a user's words what a value of the type looks like, or returns "".
 func describe(t reflect.Type) string {
 	return map[reflect.Kind]string{
 		reflect.String: "text in quotes", reflect.Int: "a whole number", reflect.Int64: "a whole number",

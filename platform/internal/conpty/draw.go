@@ -27,10 +27,12 @@ func (f *Filter) moveTo(to point, printing bool) {
 	if f.unscrolled && to.y < f.rows-1 && (!printing || to.y < f.drawn.y) {
 		f.moveTo(point{0, f.rows - 1}, false)
 	}
-	if f.unscrolled = f.unscrolled && to.y < f.rows-1; f.drawn == to {
+	f.unscrolled = f.unscrolled && to.y < f.rows-1
+	if f.drawn == to {
 		return
 	}
-	if to.x = min(to.x, f.cols-1); f.margin > 0 {
+	to.x = min(to.x, f.cols-1)
+	if f.margin > 0 {
 		f.place(to)
 		return
 	}
@@ -41,12 +43,12 @@ func (f *Filter) moveTo(to point, printing bool) {
 	wrapped := false
 	for f.drawn.y < to.y {
 		y := f.drawn.y
-		goesOn := printing || to.x > 0 // a terminal wraps only for a character
+		goesOn := printing || to.x > 0 // A terminal wraps only for a character.
 		if y+1 < to.y {
 			goesOn = y >= 0 && f.screen[y+1].wrapped
 		}
 		if direct := printing && to == (point{0, y + 1}); !direct && y >= 0 && !f.screen[y+1].blankFrom(0) {
-			goesOn = false // the spaces that lead there would erase something
+			goesOn = false // The spaces that lead there would erase something.
 		}
 		if y >= 0 && f.screen[y].wrapped && f.screen[y].blankFrom(f.drawn.x) && goesOn {
 			f.spaces(f.cols - f.screen[y].unused - f.drawn.x)

@@ -42,10 +42,10 @@ type Filter struct {
 
 	cols, rows int
 	screen     []row
-	main       []row // while the alternate screen is shown
-	margin     int   // the bottom of the scrolling region, or 0 if there is none
+	main       []row // It holds the main screen while the alternate one is shown.
+	margin     int   // This is the bottom of the scrolling region, or 0 if there is none.
 	style      style
-	at, saved  point // x is cols when the last column has just been written
+	at, saved  point // Their x is cols when the last column has just been written.
 	hidden     bool
 
 	// The run is the characters since the last cursor move or change of style.
@@ -54,17 +54,17 @@ type Filter struct {
 
 	// What the output has drawn so far. Its row may have scrolled off the screen.
 	drawn       point
-	unscrolled  bool // it has not been to the last row since that came into view
-	cleared     bool // the screen is empty, and the cursor may be on its way home
+	unscrolled  bool // The cursor has not been to the last row since that came into view.
+	cleared     bool // The screen is empty, and the cursor may be on its way home.
 	drawnStyle  style
 	drawnHidden bool
-	styles      []byte // sequences not yet sent
+	styles      []byte // These sequences have not been sent yet.
 	recent      [len(markEnd)]byte
 	inMark      bool
-	afterMark   bool // the cursor has not left the row of the last mark
+	afterMark   bool // The cursor has not left the row of the last mark.
 
 	resized bool
-	above   []rune // the text of the rows that the resize cut off
+	above   []rune // This is the text of the rows that the resize cut off.
 	replay  *replay
 
 	partial, out []byte
@@ -88,7 +88,8 @@ func (f *Filter) Feed(p []byte) []byte {
 		}
 		p = p[max(n, 1):]
 	}
-	if f.partial = bytes.Clone(p); len(p) == 0 {
+	f.partial = bytes.Clone(p)
+	if len(p) == 0 {
 		f.settle()
 	}
 	return f.out
@@ -139,7 +140,7 @@ func (f *Filter) control(b byte) {
 func (f *Filter) jump(x, y int) {
 	to := point{min(max(x, 0), f.cols-1), min(max(y, 0), f.rows-1)}
 	if f.Wine && f.at.x == f.cols && to.y == f.at.y && to.x > 0 && to.x < f.cols-1 {
-		f.screen[to.y].wrapped = false // the row was only padded to the margin
+		f.screen[to.y].wrapped = false // The row was only padded to the margin.
 	}
 	f.afterMark = f.afterMark && to.y == f.at.y
 	f.at, f.runStart, f.overwriting = to, to.x, false
@@ -224,7 +225,8 @@ func (f *Filter) print(r rune) {
 	if cells == 2 {
 		line.set(x+1, cell{r: secondHalf})
 	}
-	if f.at.x += cells; f.at.x == f.cols && (f.Wine || f.inMark) && !f.afterMark {
+	f.at.x += cells
+	if f.at.x == f.cols && (f.Wine || f.inMark) && !f.afterMark {
 		line.wrapped = true
 	}
 	if changed && string(f.recent[:]) == markEnd {

@@ -46,7 +46,8 @@ func TestPaintingBecomesAStream(t *testing.T) {
 		f := NewFilter(10, 4)
 		f.Wine = c.wine
 		got := string(f.Feed([]byte(c.painted)))
-		if got += string(f.Finish()); got != c.want {
+		got += string(f.Finish())
+		if got != c.want {
 			t.Errorf("%s:\n got %q\nwant %q", c.name, got, c.want)
 		}
 	}

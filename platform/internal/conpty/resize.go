@@ -13,7 +13,8 @@ func (f *Filter) Resize(cols, rows int) {
 		f.above = r.appendText(f.above)
 	}
 	fit := func(screen []row) []row { return append(screen, make([]row, max(rows-len(screen), 0))...)[:rows] }
-	if f.screen = fit(f.screen[lost:]); f.main != nil {
+	f.screen = fit(f.screen[lost:])
+	if f.main != nil {
 		f.main = fit(f.main[max(f.saved.y+1-rows, 0):])
 	}
 	f.cols, f.rows, f.margin, f.resized, f.replay = cols, rows, 0, true, nil
@@ -26,10 +27,10 @@ func (f *Filter) Resize(cols, rows int) {
 // regard to places and spaces: it is some tail of the old text.
 type replay struct {
 	old        []rune
-	candidates []int // where in old the next character may be
-	last       point // the end of the old text on the old screen
+	candidates []int // The next character may be at any of these indexes of old.
+	last       point // The old text ended here on the old screen.
 	drawn      point
-	whole      bool // a candidate has just reached the end
+	whole      bool // A candidate has just reached the end.
 }
 
 func (r *row) appendText(text []rune) []rune {
@@ -51,7 +52,8 @@ func (f *Filter) beginReplay() {
 			}
 		}
 	}
-	if f.resized, f.above = false, nil; len(r.old) == 0 {
+	f.resized, f.above = false, nil
+	if len(r.old) == 0 {
 		return
 	}
 	for i := range r.old {
@@ -65,23 +67,26 @@ func (f *Filter) replayed(char rune) bool {
 	r := f.replay
 	r.candidates = slices.DeleteFunc(r.candidates, func(i int) bool { return r.old[i] != char })
 	if len(r.candidates) == 0 {
-		if f.replay = nil; r.whole {
+		f.replay = nil
+		if r.whole {
 			return false
 		}
-		f.place(f.at) // a program is redrawing its screen
+		f.place(f.at) // A program is redrawing its screen.
 		return false
 	}
 	for i := range r.candidates {
 		r.candidates[i]++
 	}
 	n := len(r.candidates)
-	if r.whole = r.candidates[n-1] == len(r.old); r.whole {
+	r.whole = r.candidates[n-1] == len(r.old)
+	if r.whole {
 		// The output's cursor is as far from the end of the text as it was before.
 		f.drawn = point{r.drawn.x, min(f.at.y+r.drawn.y-r.last.y, f.rows)}
 		if r.drawn.y == r.last.y {
 			f.drawn.x = min(max(f.at.x+f.width(char)+r.drawn.x-r.last.x, 0), f.cols)
 		}
-		if r.candidates = r.candidates[:n-1]; n == 1 {
+		r.candidates = r.candidates[:n-1]
+		if n == 1 {
 			f.replay = nil
 		}
 	}

@@ -10,7 +10,7 @@ type cell struct {
 
 // What a cell may hold besides a character.
 const (
-	secondHalf rune = -1 // of a wide character
+	secondHalf rune = -1 // It stands in the right-hand cell of a wide character.
 	unknown    rune = -2
 )
 
@@ -22,10 +22,10 @@ func (c cell) char() rune {
 }
 
 type row struct {
-	cells   []cell // the rest are blank
-	wrapped bool   // its line goes on in the next row
-	marked  bool   // it ends with a mark, so to a reader that hides those, it goes on too
-	unused  int    // columns at its end that a wide character did not fit in
+	cells   []cell // Any cells after these are blank.
+	wrapped bool   // The row's line goes on in the next row.
+	marked  bool   // The row ends with a mark, so to a reader that hides marks its line goes on too.
+	unused  int    // A wide character did not fit in this many columns at the row's end.
 }
 
 func (r *row) at(x int) cell {
@@ -66,7 +66,7 @@ func (f *Filter) forget(from, to int) {
 // A style is as much of a cell's rendition as it takes to notice a change.
 type style struct {
 	fore, back uint32
-	flags      uint16 // bit n for SGR n, from 1 to 9
+	flags      uint16 // Bit n stands for SGR n, from 1 to 9.
 	other      bool
 }
 

@@ -26,7 +26,7 @@ func (f *Filter) escape(p []byte) int {
 	case end == len(p):
 		return 0
 	case p[end] < ' ' || p[end] > '~':
-		return end // broken off
+		return end // The sequence was broken off.
 	case p[1] == '[':
 		f.command(p[:end+1])
 	default:
@@ -42,7 +42,7 @@ func (f *Filter) text(p []byte) int {
 	case end < 2 || (p[end] == esc && end+1 == len(p)):
 		return 0
 	case p[end] == '\n' || (p[end] == esc && p[end+1] != '\\'):
-		return 2 // Wine drops the BEL; what follows must not be lost with it
+		return 2 // Wine drops the BEL; what follows must not be lost with it.
 	}
 	size := end + 1
 	if p[end] == esc {
@@ -135,7 +135,8 @@ func (f *Filter) command(sequence []byte) {
 	case 'd':
 		f.jump(x, n-1)
 	case 'H', 'f':
-		if f.jump(second-1, n-1); f.resized && f.at == (point{}) {
+		f.jump(second-1, n-1)
+		if f.resized && f.at == (point{}) {
 			f.beginReplay()
 		}
 	case 's':
@@ -154,7 +155,8 @@ func (f *Filter) command(sequence []byte) {
 		f.forget(0, f.rows)
 	case 'r':
 		f.pass(sequence)
-		if f.margin = 0; n > 1 || (second > 0 && second < f.rows) {
+		f.margin = 0
+		if n > 1 || (second > 0 && second < f.rows) {
 			f.margin = f.rows - 1
 			if second > 0 {
 				f.margin = min(second, f.rows) - 1
@@ -163,7 +165,7 @@ func (f *Filter) command(sequence []byte) {
 		f.jump(0, 0)
 		f.drawn = f.at
 	case 't':
-		if args[0] > 8 { // the others move and size a window, which is not ours
+		if args[0] > 8 { // The others move and size a window, which is not ours.
 			f.pass(sequence)
 		}
 	default:
@@ -173,12 +175,16 @@ func (f *Filter) command(sequence []byte) {
 
 func (f *Filter) setStyle(sequence []byte, args []int) {
 	before := f.style
-	if f.style.apply(args); f.style != before {
+	f.style.apply(args)
+	if f.style != before {
 		f.runStart = f.at.x
 	}
 	if f.style == (style{}) {
 		f.styles = append(f.styles[:0], "\x1b[m"...)
-	} else if f.styles = append(f.styles, sequence...); len(f.styles) > maxSequence {
+		return
+	}
+	f.styles = append(f.styles, sequence...)
+	if len(f.styles) > maxSequence {
 		f.sendStyles()
 	}
 }
@@ -216,7 +222,7 @@ func (f *Filter) erase(sequence []byte, final byte, arg int) {
 	case arg == 2:
 		from = 0
 	case arg > 2:
-		return // the scrollback is the log's
+		return // Only the log has a scrollback, and that must not be erased.
 	}
 	if final == 'J' {
 		f.replay = nil
@@ -243,7 +249,8 @@ func (f *Filter) erase(sequence []byte, final byte, arg int) {
 		f.pass(sequence)
 	}
 	for y := first; y <= last; y++ {
-		if clear(span(y)); changed && (y != f.at.y || to >= f.cols) {
+		clear(span(y))
+		if changed && (y != f.at.y || to >= f.cols) {
 			f.screen[y].wrapped = false
 		}
 	}

@@ -9,17 +9,17 @@ import (
 // The orders that a keeper takes once its program has started. It answers each
 // with an event of the same kind, or with Failed.
 const (
-	RaiseCtrlC Kind = iota + Empty + 1 // in every process of the console
-	TypeCtrlC                          // as a key event
-	InputState                         // Value is a sum of the flags below
-	CodePage                           // Value is that of the console's output
-	SetTitle                           // to Title(Value)
+	RaiseCtrlC Kind = iota + Ready + 1 // It raises Ctrl-C in every process of the console.
+	TypeCtrlC                          // It types Ctrl-C as a key event.
+	InputState                         // The answer's Value is a sum of the flags below.
+	CodePage                           // The answer's Value is the code page of the console's output.
+	SetTitle                           // It sets the console's title to Title(Value).
 )
 
 // The flags in the answer to InputState.
 const (
-	Unread = 1 << iota // typed characters wait for a reader
-	Hidden             // lines are read without echo
+	Unread = 1 << iota // Typed characters wait for a reader.
+	Hidden             // Lines are read without echo.
 )
 
 // Title is the console's title after a SetTitle order.
@@ -31,15 +31,17 @@ type console struct {
 }
 
 func openConsole() (c console, err error) {
-	c.kernel = syscall.NewLazyDLL("kernel32.dll") // Go loads this name from System32 only
+	c.kernel = syscall.NewLazyDLL("kernel32.dll") // Go loads this name from System32 only.
 	open := func(name string) (syscall.Handle, error) {
 		return syscall.CreateFile(&wide(name)[0], syscall.GENERIC_READ|syscall.GENERIC_WRITE,
 			syscall.FILE_SHARE_READ|syscall.FILE_SHARE_WRITE, nil, syscall.OPEN_EXISTING, 0, 0)
 	}
-	if c.in, err = open("CONIN$"); err != nil {
+	c.in, err = open("CONIN$")
+	if err != nil {
 		return c, err
 	}
-	if c.out, err = open("CONOUT$"); err != nil {
+	c.out, err = open("CONOUT$")
+	if err != nil {
 		return c, err
 	}
 	// The daemon has a process group of its own, so it ignores Ctrl-C, and its

@@ -18,14 +18,15 @@ type tree struct {
 
 	mu      sync.Mutex
 	changed sync.Cond
-	tracer  *proc.Tracer // nil while the keeper is idle
+	tracer  *proc.Tracer // It is nil while the keeper is idle.
 	members []proc.Process
 }
 
 func (t *tree) prepare() (err error) {
 	syscall.CloseOnExec(censusFD)
 	t.changed.L = &t.mu
-	if t.forks, err = proc.NewWatcher(); err == nil {
+	t.forks, err = proc.NewWatcher()
+	if err == nil {
 		go t.trace()
 		go t.answerCensus()
 	}
@@ -37,7 +38,7 @@ func (t *tree) start(r Request, files []int) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	root, ok := proc.Read(pid) // it is our child, so the pid is its own until we reap it
+	root, ok := proc.Read(pid) // It is our child, so the pid is its own until we reap it.
 	if !ok {
 		root.ID = proc.ID{PID: pid}
 	}
@@ -56,7 +57,8 @@ func (t *tree) update() []proc.Process {
 		return nil
 	}
 	if table, err := proc.Table(); err == nil {
-		if t.members = t.tracer.Update(table); len(t.members) == 0 {
+		t.members = t.tracer.Update(table)
+		if len(t.members) == 0 {
 			t.tracer = nil
 			t.changed.Broadcast()
 		}
@@ -68,7 +70,7 @@ func (t *tree) update() []proc.Process {
 func (t *tree) trace() {
 	for {
 		t.forks.Wait(t.update())
-		time.Sleep(2 * time.Millisecond) // so that a build does not keep us busy
+		time.Sleep(2 * time.Millisecond) // Without a pause, a build would keep the keeper busy.
 	}
 }
 

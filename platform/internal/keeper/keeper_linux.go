@@ -15,7 +15,7 @@ const Traces = false
 type tree struct{}
 
 func (*tree) prepare() error {
-	_ = os.WriteFile("/proc/self/comm", []byte(Name), 0) // else ps shows "exe"
+	_ = os.WriteFile("/proc/self/comm", []byte(Name), 0) // Otherwise ps shows "exe".
 	return proc.Adopt()
 }
 

@@ -13,8 +13,8 @@ import (
 
 // The descriptors that a keeper inherits.
 const (
-	controlFD  = 3 // a socket: requests in, events out
-	lifelineFD = 4 // a pipe that reaches its end when the owner dies
+	controlFD  = 3 // This socket carries requests in and events out.
+	lifelineFD = 4 // This pipe reaches its end when the owner dies.
 )
 
 func init() {
@@ -33,7 +33,7 @@ func serve() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT,
 		syscall.SIGPIPE, syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU)
 	var t tree
-	unfit := t.prepare()
+	prepareErr := t.prepare()
 	var forking sync.Mutex
 	go t.watchOwner(&forking)
 	for {
@@ -41,7 +41,7 @@ func serve() {
 		if !ok {
 			return
 		}
-		pid, err := 0, unfit
+		pid, err := 0, prepareErr
 		if err == nil {
 			forking.Lock()
 			pid, err = t.start(request, files)
@@ -148,7 +148,7 @@ func (t *tree) watchOwner(forking *sync.Mutex) {
 			break
 		}
 	}
-	forking.Lock() // for good: nothing starts after this
+	forking.Lock() // It is never unlocked, so that nothing starts after this.
 	for deadline := time.Now().Add(30 * time.Second); !t.empty() && time.Now().Before(deadline); {
 		t.kill()
 		time.Sleep(time.Millisecond)

@@ -49,12 +49,12 @@ type Kind byte
 // A request is answered by Failed or Started. On Unix either Finished, or Exited
 // and Empty, follow; after Failed, Finished or Empty the keeper is idle again.
 const (
-	Failed   Kind = iota // Value is the errno
-	Started              // Value is the pid
-	Exited               // Value is the status; other processes remain
-	Finished             // Value is the status; none remains
-	Empty                // the last process has gone
-	Ready                // the answer to Ping
+	Failed   Kind = iota // Value is the errno.
+	Started              // Value is the pid.
+	Exited               // Value is the status, and other processes remain.
+	Finished             // Value is the status, and no process remains.
+	Empty                // The last process has gone.
+	Ready                // This is the answer to Ping.
 )
 
 // An Event is a keeper's report to its owner.

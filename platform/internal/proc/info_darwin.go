@@ -34,7 +34,7 @@ func info(call, pid, flavour, arg int, buffer []byte) int {
 
 // Usage returns the process's resident bytes and CPU time, or zeros for another user's.
 func Usage(pid int) (resident int64, cpu time.Duration) {
-	task := make([]byte, 96) // struct proc_taskinfo
+	task := make([]byte, 96) // This is a struct proc_taskinfo.
 	info(callPIDInfo, pid, flavourTaskInfo, 0, task)
 	// The times are in Mach's units, which are nanoseconds on Intel only.
 	ticks := binary.NativeEndian.Uint64(task[16:]) + binary.NativeEndian.Uint64(task[24:])
@@ -56,7 +56,7 @@ func Listeners(pid int) (list []netip.AddrPort) {
 		return nil
 	}
 	socket, number := make([]byte, size), binary.NativeEndian.Uint32
-	for fd := range slices.Chunk(fds[:info(callPIDInfo, pid, flavourListFDs, 0, fds)], 8) { // struct proc_fdinfo
+	for fd := range slices.Chunk(fds[:info(callPIDInfo, pid, flavourListFDs, 0, fds)], 8) { // Each is a struct proc_fdinfo.
 		if number(fd[4:]) != typeSocket || info(callPIDFDInfo, pid, flavourSocketInfo, int(number(fd)), socket) == 0 ||
 			number(socket[kind:]) != kindTCP || number(socket[state:]) != stateListen {
 			continue

@@ -19,14 +19,14 @@ const (
 // An ID names one process for good: a pid alone is reused.
 type ID struct {
 	PID   int
-	Start uint64 // microseconds since 1970
+	Start uint64 // Start is in microseconds since 1970.
 }
 
 // A Process is one reading of a kinfo_proc.
 type Process struct {
 	ID
 	Parent, Group, Session int
-	Ignored                uint32 // signal n is bit n-1
+	Ignored                uint32 // Signal n is bit n-1.
 	Name                   string
 	state                  int8
 }
@@ -39,7 +39,7 @@ func (p Process) Stopped() bool { return p.state == stateStopped }
 
 func fromKernel(k *unix.KinfoProc) Process {
 	pid, start := int(k.Proc.P_pid), k.Proc.P_starttime
-	session, _ := unix.Getsid(pid) // the table's own field is a kernel address, and is blanked
+	session, _ := unix.Getsid(pid) // The table's own field is a kernel address, and is blanked.
 	return Process{
 		ID:     ID{pid, uint64(start.Sec)*1e6 + uint64(start.Usec)},
 		Parent: int(k.Eproc.Ppid), Group: int(k.Eproc.Pgid), Session: session,
@@ -59,7 +59,7 @@ func Table() ([]Process, error) {
 
 // Read returns the process that has this pid now.
 func Read(pid int) (Process, bool) {
-	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid) // an empty answer is an error
+	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid) // An empty answer is an error.
 	if err != nil {
 		return Process{}, false
 	}

@@ -17,7 +17,7 @@ const (
 // An ID names one process for good: a pid alone is reused.
 type ID struct {
 	PID   int
-	Start uint64 // clock ticks since boot
+	Start uint64 // Start is in clock ticks since boot.
 }
 
 // A Process is one reading of /proc/PID/stat.
@@ -26,7 +26,7 @@ type Process struct {
 	Parent, Group, Session int
 	State                  byte
 	Threads                int
-	CPUTicks               uint64 // its own and its reaped children's
+	CPUTicks               uint64 // CPUTicks includes those of its reaped children.
 	ResidentPages          uint64
 }
 
@@ -92,7 +92,7 @@ func Read(pid int) (Process, bool) {
 	if len(fields) < 22 {
 		return Process{}, false
 	}
-	field := func(n int) uint64 { // numbered as in proc_pid_stat(5)
+	field := func(n int) uint64 { // Fields are numbered as in proc_pid_stat(5).
 		v, _ := strconv.ParseUint(string(fields[n-3]), 10, 64)
 		return v
 	}
@@ -120,7 +120,7 @@ func (id ID) Signal(sig syscall.Signal) error {
 	var err error
 	if errno != 0 {
 		err = syscall.Kill(id.PID, sig)
-	} else if _, _, errno = syscall.Syscall6(sysPidfdSendSignal, fd, uintptr(sig), 0, 0, 0, 0); errno != 0 {
+	} else if _, _, errno := syscall.Syscall6(sysPidfdSendSignal, fd, uintptr(sig), 0, 0, 0, 0); errno != 0 {
 		err = errno
 	}
 	if errors.Is(err, syscall.ESRCH) {

@@ -20,7 +20,7 @@ func TagVariable(tag uint64) string { return "PADDOCK_TAG=" + strconv.FormatUint
 type Tracer struct {
 	members  map[ID]bool
 	sessions map[int]bool
-	since    uint64 // the root's start
+	since    uint64 // The root started at this time.
 	tagged   func(pid int) bool
 	untagged map[ID]bool
 }
@@ -64,7 +64,7 @@ func (t *Tracer) Update(table []Process) (live []Process) {
 				continue
 			}
 			t.members[p.ID], members[p.ID], grown = true, true, true
-			if p.Session > 1 { // it is unknown for a zombie
+			if p.Session > 1 { // A zombie's session is unknown.
 				t.sessions[p.Session], sessions[p.Session] = true, true
 			}
 			if p.Alive() {

@@ -58,8 +58,8 @@ func walk(root int, files bool, visit func(Process)) {
 }
 
 type walker struct {
-	files bool          // the kernel has /proc/PID/task/TID/children
-	table map[int][]int // else every process's children, from a scan
+	files bool          // The kernel has /proc/PID/task/TID/children.
+	table map[int][]int // Without those files, a scan finds every process's children.
 	seen  map[int]bool
 	visit func(Process)
 }
@@ -70,7 +70,7 @@ func (w *walker) descend(pid int) {
 	}
 	p, ok := Read(pid)
 	if ok && !w.seen[p.Parent] {
-		return // the pid was reused outside the tree
+		return // The pid was reused outside the tree.
 	}
 	w.seen[pid] = true
 	if !ok || !p.Alive() {

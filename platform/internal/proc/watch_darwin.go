@@ -31,7 +31,8 @@ func (w *Watcher) change(event unix.Kevent_t) error {
 
 // Wake ends the current Wait, or else the next.
 func (w *Watcher) Wake() {
-	_ = w.change(unix.Kevent_t{Filter: unix.EVFILT_USER, Fflags: unix.NOTE_TRIGGER}) // cannot fail once it is added
+	// It cannot fail once the event has been added.
+	_ = w.change(unix.Kevent_t{Filter: unix.EVFILT_USER, Fflags: unix.NOTE_TRIGGER})
 }
 
 // Wait returns when one of the processes may have forked or exited.
@@ -48,7 +49,8 @@ func (w *Watcher) Wait(processes []Process) {
 		}
 	}
 	// A new one may have forked between the snapshot and now.
-	if w.watched = watched; !fresh {
+	w.watched = watched
+	if !fresh {
 		_, _ = unix.Kevent(w.queue, nil, make([]unix.Kevent_t, 64), timeout)
 	}
 }

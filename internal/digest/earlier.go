@@ -2,8 +2,8 @@ package digest
 
 import "bytes"
 
-// context remembers what earlier lines say about later findings.
-type context struct {
+// earlierLines remembers what earlier lines say about later findings.
+type earlierLines struct {
 	// heading is the last line that was not indented.
 	heading []byte
 	// notes has the last line that each test logged under go test -v, where the
@@ -14,7 +14,7 @@ type context struct {
 	recapFrom int64
 }
 
-func (c *context) observe(number int64, line []byte) {
+func (c *earlierLines) observe(number int64, line []byte) {
 	switch {
 	case len(line) == 0:
 	case line[0] == ' ' || line[0] == '\t':
@@ -32,7 +32,7 @@ func (c *context) observe(number int64, line []byte) {
 }
 
 // note remembers a line under a heading such as "=== RUN   TestName".
-func (c *context) note(number int64, line []byte) {
+func (c *earlierLines) note(number int64, line []byte) {
 	test := c.heading[bytes.LastIndexByte(c.heading, ' ')+1:]
 	if len(test) > maxText || !bytes.Contains(line, []byte(".go:")) {
 		return
@@ -44,7 +44,7 @@ func (c *context) note(number int64, line []byte) {
 }
 
 // complete gives f the file or the explanation that came before it.
-func (c *context) complete(f *finding) {
+func (c *earlierLines) complete(f *finding) {
 	if f.rule.UnderFile {
 		f.fields[fileField] = append(f.fields[fileField], c.heading...)
 	}
