@@ -11,6 +11,11 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # These methods of supervisor are deprecated for other programs, not for Paddock.
+      - linters:
+          - staticcheck
+        text: "SA1019: .* is deprecated: It exists only for package repl\\."
 formatters:
   enable:
     - gofmt

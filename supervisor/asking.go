@@ -16,8 +16,8 @@ const quietPeriod = 150 * time.Millisecond
 // all it printed before it began to is in the log. It is Busy if anything was
 // read or written meanwhile, such as the answer to a terminal query.
 func (s *Session) Reading() platform.Input {
-	r := s.current()
-	before := s.activity.Load()
+	l, r := s.lifecycle.current()
+	before := s.activity.count.Load()
 	if r == nil || !r.input.empty() {
 		return platform.Input{}
 	}
@@ -25,10 +25,10 @@ func (s *Session) Reading() platform.Input {
 	if input.Waiting == platform.Busy {
 		return input
 	}
-	if l := s.currentLife(); l != nil && l.spec.Tap == nil { // a Tap may be holding the output up
+	if l.spec.Tap == nil { // A Tap may be holding the output up.
 		r.tree.Sync()
 	}
-	if s.activity.Load() != before {
+	if s.activity.count.Load() != before {
 		return platform.Input{}
 	}
 	return input
@@ -47,30 +47,35 @@ func (s *Session) asking() (asking, hidden bool) {
 	if asking, hidden, known := s.driverAsking(input.PID); known {
 		return asking, asking && (hidden || input.Hidden)
 	}
-	if screen := s.screen.Load(); screen != nil && screen.Modes().AltScreen {
+	if s.output.modes().AltScreen {
 		return true, false
 	}
-	log := s.log.Load()
-	last := log.LastLine()
+	last := s.output.lastLine()
 	// A prompt that was there before the last input has been answered.
-	if last == "" || s.lastRead.Load() < s.lastSent.Load() {
+	if last == "" || s.activity.silentSinceInput() {
 		return false, false
 	}
 	if input.Hidden || looksLikePrompt(last) {
 		return true, input.Hidden
 	}
-	// A menu leaves the cursor below its question.
-	const menuLines = 15
-	for line := range log.Lines(log.TailPos(menuLines, logstore.Both), log.End(), logstore.Both) {
-		if text := strings.TrimSpace(string(line.Text)); strings.HasPrefix(text, "❯ ") || strings.HasPrefix(text, "◆ ") {
-			return true, false
-		}
-	}
-	return false, false
+	return showsMenu(s.output.log.Load()), false
 }
 
+// showsMenu looks for a menu's marker in the last lines, because a menu leaves the
+// cursor below its question.
+func showsMenu(log *logstore.Log) bool {
+	const menuLines = 15
+	for line := range log.Lines(log.TailPos(menuLines, Both), log.End(), Both) {
+		if text := strings.TrimSpace(string(line.Text)); strings.HasPrefix(text, "❯ ") || strings.HasPrefix(text, "◆ ") {
+			return true
+		}
+	}
+	return false
+}
+
+// driverAsking is Driver.Asking, if the session has that.
 func (s *Session) driverAsking(pid int) (asking, hidden, known bool) {
-	if l := s.currentLife(); l != nil && l.spec.Driver != nil && l.spec.Driver.Asking != nil {
+	if l := s.lifecycle.currentLife(); l != nil && l.spec.Driver != nil && l.spec.Driver.Asking != nil {
 		return l.spec.Driver.Asking(pid)
 	}
 	return false, false, false
@@ -92,9 +97,24 @@ func looksLikePrompt(line string) bool {
 			return true
 		}
 	}
-	spaced := len(line) == len(trimmed)+1 && trimmed != ""
-	if spaced && strings.ContainsAny(trimmed[len(trimmed)-1:], "#%])") {
-		return !strings.ContainsAny(trimmed[max(0, len(trimmed)-2):], "0123456789") || !strings.HasSuffix(trimmed, "%")
+	oneSpaceFollows := len(line) == len(trimmed)+1 && trimmed != ""
+	if oneSpaceFollows && strings.ContainsAny(trimmed[len(trimmed)-1:], "#%])") {
+		percentage := strings.HasSuffix(trimmed, "%") && strings.ContainsAny(trimmed[max(0, len(trimmed)-2):], "0123456789")
+		return !percentage
 	}
 	return strings.HasPrefix(line, "? ") || strings.Contains(strings.ToLower(line), "press ")
+}
+
+// AsksForSecret reports whether the next line typed is a password. The prompt's
+// words count too, because behind ssh our terminal's modes say nothing.
+func (s *Session) AsksForSecret() bool {
+	if s.Tree() == nil {
+		return false
+	}
+	if s.Hidden() {
+		return true
+	}
+	line := strings.ToLower(strings.TrimSpace(s.output.lastLine()))
+	return strings.HasSuffix(line, ":") && (strings.Contains(line, "password") || strings.Contains(line, "passphrase")) &&
+		(!s.Info().REPL || s.Last().Running())
 }

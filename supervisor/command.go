@@ -2,27 +2,22 @@ package supervisor
 
 import (
 	"io"
-	"slices"
 	"time"
-
-	"github.com/paddock/paddock/internal/logstore"
 )
-
-// maxHistory is how many of a session's commands are remembered.
-const maxHistory = 200
 
 // A Command is one piece of work in a session: the program of a plain session,
 // or one evaluation in a REPL. A command at a nested prompt runs within another.
+// Its methods may be called from any goroutine.
 type Command struct {
 	session *Session
-	from    logstore.Pos
 	outer   *Command
+	prompt  func(line string) bool // is the argument of BeginAtPrompt, or nil
 
-	// Under Session.mu.
-	info    CommandInfo
-	to      logstore.Pos
-	claimed bool
-	prompt  func(line string) bool // see BeginAtPrompt
+	// The lock of the session's history guards the rest.
+	info     CommandInfo
+	span     Span // has no To while the command runs
+	claimed  bool
+	recorded *recordedCommand // is the latest line that was queued for the record
 }
 
 // CommandInfo describes a command.
@@ -41,164 +36,108 @@ type CommandInfo struct {
 	Status Status `json:"status"`
 }
 
-// Begin starts a command, whose output is what is printed from now on. It is for
-// a Driver. History leaves out a command without text.
+// Begin starts a command, whose output is what is printed from now on. History
+// leaves out a command without text. Begin waits for no file, so a Driver may call
+// it from Output.
+//
+// Deprecated: It exists only for package repl.
 func (s *Session) Begin(text string, typed bool) *Command { return s.BeginAtPrompt(text, typed, nil) }
 
 // BeginAtPrompt is Begin for a command whose end only a prompt will show. While
 // prompt accepts the last line, the command is not said to wait for input.
+//
+// Deprecated: It exists only for package repl.
 func (s *Session) BeginAtPrompt(text string, typed bool, prompt func(line string) bool) *Command {
-	c := &Command{session: s, from: s.settleLog(!typed || prompt == nil), prompt: prompt}
+	_, _ = s.Log() // Only a loaded session has yet to open its log. Readers report a failure.
+	from := s.output.settle(!typed || prompt == nil)
+	c := &Command{session: s, prompt: prompt, span: Span{From: from}}
 	c.info = CommandInfo{
-		Number: 1, Text: clip(s.secrets.conceal(text)), Typed: typed,
-		Started: time.Now(), Line: c.from.Line + 1, Status: Status{State: Running},
+		Text: clip(s.output.secrets.conceal(text)), Typed: typed,
+		Started: time.Now(), Line: from.Line + 1, Status: Status{State: Running},
 	}
-	s.mu.Lock()
-	c.outer = s.runningLocked()
-	c.info.Nested = c.outer != nil
-	if n := len(s.history); n > 0 {
-		c.info.Number = s.history[n-1].info.Number + 1
-	} else if text == "" {
-		c.info.Number = 0 // so that the history starts at 1
-	}
-	if s.history = append(s.history, c); len(s.history) > maxHistory {
-		// An outer command stays for as long as it runs.
-		if i := slices.IndexFunc(s.history, func(c *Command) bool { return !c.running() }); i >= 0 {
-			s.history = slices.Delete(s.history, i, i+1)
-		}
-	}
-	_ = s.recordLocked(c) // the session matters more than its record
-	s.mu.Unlock()
 	if text != "" {
-		s.Audit("command", text)
+		s.queueAudit("command", text) // Whoever sees the command must find this queued.
 	}
+	s.history.add(c)
 	s.announce()
 	return c
 }
 
-// Running reports whether c is a command that has not ended.
+// Running reports whether c is a command that has not ended. It may be nil.
 func (c *Command) Running() bool { return c != nil && c.Info().Ended.IsZero() }
 
-func (c *Command) running() bool { return c.info.Ended.IsZero() }
+func (c *Command) runningLocked() bool { return c.info.Ended.IsZero() }
 
 // Outer returns the command within which this one runs, or nil.
 func (c *Command) Outer() *Command { return c.outer }
 
 // Claim keeps the command running through its session's end, until Finish. It
 // reports false if the command has ended already.
+//
+// Deprecated: It exists only for package repl.
 func (c *Command) Claim() bool {
-	c.session.mu.Lock()
-	defer c.session.mu.Unlock()
-	c.claimed = c.running()
+	c.session.history.mu.Lock()
+	defer c.session.history.mu.Unlock()
+	c.claimed = c.runningLocked()
 	return c.claimed
 }
 
-// Finish ends the command, unless it is nil or has ended. It is for a Driver.
+func (c *Command) isClaimed() bool {
+	c.session.history.mu.Lock()
+	defer c.session.history.mu.Unlock()
+	return c.claimed
+}
+
+// Finish ends the command, unless it is nil or has ended. It waits for no file, so
+// a Driver may call it from Output.
+//
+// Deprecated: It exists only for package repl.
 func (c *Command) Finish(status Status) {
-	if c != nil {
-		s := c.session
-		c.finish(status, s.settleLog(c.prompt == nil && s.Info().REPL && s.Live()))
+	if c == nil {
+		return
 	}
+	s := c.session
+	seal := c.prompt == nil && s.Info().REPL && s.Live()
+	c.finish(status, s.output.settle(seal))
 }
 
 // FinishAtPrompt is Finish for a command whose output ends where prompt begins.
+//
+// Deprecated: It exists only for package repl.
 func (c *Command) FinishAtPrompt(status Status, prompt string) {
-	end := c.session.settleLog(false)
-	end.Offset = max(c.from.Offset, end.Offset-int64(len(prompt)))
+	end := c.session.output.settle(false)
+	end.Offset = max(c.Span().From.Offset, end.Offset-int64(len(prompt)))
 	c.finish(status, end)
 }
 
-func (c *Command) finish(status Status, end logstore.Pos) {
-	s := c.session
-	s.mu.Lock()
-	c.finishLocked(status, end)
-	if s.life == nil && !s.renewing {
-		s.journal.close()
-	}
-	s.mu.Unlock()
-	s.announce()
-}
-
-func (c *Command) finishLocked(status Status, end logstore.Pos) {
-	if c.running() {
-		c.info.Status, c.info.Ended, c.to = status, time.Now(), end
-		_ = c.session.recordLocked(c) // the session matters more than its record
-	}
+func (c *Command) finish(status Status, pos Pos) {
+	c.session.history.finish(c, ending{status: status, time: time.Now(), pos: pos})
+	c.session.announce()
 }
 
 // Info describes the command as it is now.
 func (c *Command) Info() CommandInfo {
-	c.session.mu.Lock()
-	defer c.session.mu.Unlock()
+	c.session.history.mu.Lock()
+	defer c.session.history.mu.Unlock()
 	return c.info
 }
 
-// Span returns the part of the log that the command has printed so far.
+// Span returns the part of the log that the command has printed so far. That holds
+// also after the supervisor has been opened again. The span is empty if the log
+// cannot be opened, for which Output gives the reason.
 func (c *Command) Span() Span {
-	c.session.mu.Lock()
-	running, to := c.running(), c.to
-	c.session.mu.Unlock()
-	if log := c.session.log.Load(); running && log != nil {
-		to = log.End()
+	log, err := c.session.Log()
+	if err != nil {
+		return Span{}
 	}
-	return Span{From: c.from, To: to}
+	c.session.history.mu.Lock()
+	span, running := c.span, c.runningLocked()
+	c.session.history.mu.Unlock()
+	if running {
+		span.To = log.End()
+	}
+	return span
 }
 
 // Output returns the clean text that the command has printed so far.
 func (c *Command) Output() io.Reader { return c.session.reader(c.Span()) }
-
-// Last returns the innermost running command, or else the one that ended last,
-// or nil.
-func (s *Session) Last() *Command {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if c := s.runningLocked(); c != nil || len(s.history) == 0 {
-		return c
-	}
-	return slices.MaxFunc(s.history, func(a, b *Command) int { return a.info.Ended.Compare(b.info.Ended) })
-}
-
-// after returns the first command at the REPL's own prompt that followed c.
-func (s *Session) after(c *Command) *Command {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, next := range s.history {
-		if !next.info.Nested && (c == nil || next.info.Number > c.info.Number) {
-			return next
-		}
-	}
-	return nil
-}
-
-// Newest returns the command that began last, or nil. At a nested prompt that is
-// not Last, which is the command that shows the prompt.
-func (s *Session) Newest() *Command {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.history) == 0 {
-		return nil
-	}
-	return s.history[len(s.history)-1]
-}
-
-func (s *Session) runningLocked() *Command {
-	for _, c := range slices.Backward(s.history) {
-		if c.running() {
-			return c
-		}
-	}
-	return nil
-}
-
-// History describes the session's latest commands, oldest first.
-func (s *Session) History() []CommandInfo {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	list := make([]CommandInfo, 0, len(s.history))
-	for _, c := range s.history {
-		if c.info.Text != "" {
-			list = append(list, c.info)
-		}
-	}
-	return list
-}

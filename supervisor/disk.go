@@ -18,16 +18,19 @@ const (
 	freshFor = time.Minute
 )
 
-func (s *Session) grew(delta int64) {
-	s.disk.Add(delta)
-	if total, limit := s.sup.disk.Add(delta), s.sup.limits.Load().TotalLogBytes; limit > 0 && total > limit && delta > 0 {
+// addDiskUse counts a change in the size of the session's files.
+func (s *Session) addDiskUse(delta int64) {
+	s.diskBytes.Add(delta)
+	total := s.sup.diskBytes.Add(delta)
+	if limit := s.sup.limits.Load().TotalLogBytes; limit > 0 && total > limit && delta > 0 {
 		s.sup.askToTidy()
 	}
 }
 
+// askToTidy has makeRoom run soon. It does not wait.
 func (sup *Supervisor) askToTidy() {
 	select {
-	case sup.tidy <- struct{}{}:
+	case sup.tidyRequest <- struct{}{}:
 	default:
 	}
 }
@@ -35,7 +38,7 @@ func (sup *Supervisor) askToTidy() {
 func (sup *Supervisor) keepTidy() {
 	for {
 		select {
-		case <-sup.tidy:
+		case <-sup.tidyRequest:
 			sup.makeRoom()
 		case <-sup.closing:
 			return
@@ -46,61 +49,82 @@ func (sup *Supervisor) keepTidy() {
 // makeRoom removes the sessions that ended first, and then the oldest output of
 // the largest logs. It frees a little extra, so as not to run at every write.
 func (sup *Supervisor) makeRoom() {
-	excess := func() int64 {
-		if limit := sup.limits.Load().TotalLogBytes; limit > 0 {
-			return sup.disk.Load() - limit + limit/32
-		}
-		return 0
+	sup.removeOldSessions()
+	sup.shrinkLargestLogs()
+}
+
+// excessBytes is how much has to be freed, if it is positive.
+func (sup *Supervisor) excessBytes() int64 {
+	if limit := sup.limits.Load().TotalLogBytes; limit > 0 {
+		return sup.diskBytes.Load() - limit + limit/32
 	}
+	return 0
+}
+
+func (sup *Supervisor) removeOldSessions() {
 	sessions := sup.Sessions()
 	ended := map[*Session]time.Time{}
 	for _, s := range sessions {
 		ended[s] = s.Info().Ended
 	}
 	slices.SortStableFunc(sessions, func(a, b *Session) int { return ended[a].Compare(ended[b]) })
-	surplus := len(sessions) - maxRecords + maxRecords/32
-	sessions = slices.DeleteFunc(sessions, func(s *Session) bool {
-		if ended[s].IsZero() || time.Since(ended[s]) < freshFor || (surplus <= 0 && excess() <= 0) {
-			return false
-		}
-		if surplus <= 0 && s.disk.Load() > 2*excess() {
-			s.shrink(excess())
-		}
-		if (surplus <= 0 && excess() <= 0) || !s.starting.TryLock() {
-			return false
-		}
-		defer s.starting.Unlock()
-		if s.Live() {
-			return false
-		}
-		surplus--
-		sup.remove(s)
-		return true
-	})
-	size := map[*Session]int64{}
+	excessRecords := len(sessions) - maxRecords + maxRecords/32
+	fits := func() bool { return excessRecords <= 0 && sup.excessBytes() <= 0 }
 	for _, s := range sessions {
-		size[s] = s.disk.Load()
-	}
-	slices.SortFunc(sessions, func(a, b *Session) int { return cmp.Compare(size[b], size[a]) })
-	for _, s := range sessions {
-		if excess() <= 0 {
-			return
+		if ended[s].IsZero() || time.Since(ended[s]) < freshFor || fits() {
+			continue
 		}
-		s.shrink(excess())
+		if excessRecords <= 0 && s.diskBytes.Load() > 2*sup.excessBytes() {
+			s.shrinkLog(sup.excessBytes()) // A part of this log is enough.
+		}
+		if !fits() && sup.removeIfEnded(s) {
+			excessRecords--
+		}
 	}
 }
 
-func (s *Session) shrink(bytes int64) {
+func (sup *Supervisor) shrinkLargestLogs() {
+	sessions := sup.Sessions()
+	size := map[*Session]int64{}
+	for _, s := range sessions {
+		size[s] = s.diskBytes.Load()
+	}
+	slices.SortFunc(sessions, func(a, b *Session) int { return cmp.Compare(size[b], size[a]) })
+	for _, s := range sessions {
+		if sup.excessBytes() <= 0 {
+			return
+		}
+		s.shrinkLog(sup.excessBytes())
+	}
+}
+
+func (s *Session) shrinkLog(bytes int64) {
+	defer s.output.guard.catch()
 	if log, err := s.Log(); err == nil {
 		log.Shrink(bytes)
 	}
 }
 
+// removeIfEnded spares a session that is live, or is being started again.
+func (sup *Supervisor) removeIfEnded(s *Session) (removed bool) {
+	if !s.restarting.TryLock() {
+		return false
+	}
+	defer s.restarting.Unlock()
+	if s.Live() {
+		return false
+	}
+	sup.remove(s)
+	return true
+}
+
+// remove forgets a session that has no processes, and deletes its folder.
 func (sup *Supervisor) remove(s *Session) {
 	sup.mu.Lock()
 	delete(sup.sessions, s.id)
 	sup.mu.Unlock()
-	s.dropScreen()
-	_ = os.RemoveAll(s.dir) // what stays is counted again at the next start
-	sup.disk.Add(-s.disk.Swap(0))
+	s.output.dropScreen()
+	s.journal.close()
+	_ = os.RemoveAll(s.dir) // What stays is counted again at the next Open.
+	sup.diskBytes.Add(-s.diskBytes.Swap(0))
 }

@@ -9,48 +9,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/internal/terminal"
 )
 
-// ErasePrompt removes prompt from the end of the log, where the program has left
-// it while it waits. Viewers still see it.
-func (s *Session) ErasePrompt(prompt string) {
-	log := s.log.Load()
-	if before, ok := strings.CutSuffix(log.LastLine(), prompt); ok && prompt != "" {
-		log.Write(logstore.Stdout, []byte("\r\x1b[K"+before))
-	}
-}
-
-// TypeLine is Type for one line and Enter, whose echo is kept out of the log.
-func (s *Session) TypeLine(line string) error {
-	typed := line
-	if screen := s.screen.Load(); strings.Contains(line, "\t") && screen != nil && screen.Modes().BracketedPaste {
-		typed = "\x1b[200~" + line + "\x1b[201~" // else a tab asks for completion
-	}
-	s.echo.expect(line, func(p []byte) { s.writeLog(logstore.Stdout, p) })
-	err := s.Type([]byte(typed + "\r"))
-	if err != nil {
-		s.echo.flush()
-	}
-	return err
-}
-
-// SkipEcho returns where the log goes on from a place where echo was typed: after
-// the echo, or as much as has come of it.
-func (s *Session) SkipEcho(from logstore.Pos, echo string) logstore.Pos {
-	log := s.log.Load()
-	from = log.Resume(from)
-	if echo == "" {
-		return from
-	}
-	shown := log.Slice(from.Offset, min(log.End().Offset, from.Offset+int64(len(echo))), logstore.Both)
-	if strings.HasPrefix(echo, string(shown)) {
-		from.Offset += int64(len(shown))
-		from.Line += int64(bytes.Count(shown, []byte("\n")))
-	}
-	return from
-}
+const (
+	// echoPatience is how long an unfinished line is held back as a possible echo.
+	echoPatience = time.Second
+	// echoSample is how many characters must agree for a line to count as an echo.
+	echoSample = 8
+)
 
 // An echoFilter holds back the line that follows typed input, and drops it if it
 // is the echo. Not every program echoes, so it has to look.
@@ -58,22 +25,25 @@ func (s *Session) SkipEcho(from logstore.Pos, echo string) logstore.Pos {
 // A line editor may then go back up, to paint that line or a whole block again. The
 // log lacks those rows, so the moves would land on output: they are dropped as well.
 type echoFilter struct {
-	active atomic.Bool
+	write  func([]byte) // gets what is not an echo
+	guard  guard
+	active atomic.Bool // is set while an echo is expected
 
 	mu    sync.Mutex
-	typed []string // the latest lines
-	row   int      // of the cursor; the last of typed is on row 0
+	typed []string // holds the latest lines that were typed
+	row   int      // is the cursor's row, where the last typed line is on row 0
 	held  []byte
-	seen  int // bytes of held that have been searched for moves
-	write func([]byte)
+	seen  int // counts the bytes of held that have been searched for moves
 	timer *time.Timer
 }
 
-func (e *echoFilter) expect(typed string, write func([]byte)) {
+// expect makes the filter look for the echo of a line that is about to be typed.
+func (e *echoFilter) expect(typed string) {
 	e.flush()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.typed, e.row, e.write = append(e.typed[max(0, len(e.typed)-defaultRows):], typed), 0, write
+	e.typed = append(e.typed[max(0, len(e.typed)-defaultRows):], typed)
+	e.row = 0
 	e.active.Store(true)
 }
 
@@ -90,7 +60,8 @@ func (e *echoFilter) swallow(p []byte) bool {
 	if e.timer != nil {
 		e.timer.Stop()
 	}
-	for e.held = append(e.held, p...); ; {
+	e.held = append(e.held, p...)
+	for {
 		start, end, rows := nextMove(e.held, e.seen)
 		if rows == 0 {
 			e.seen = start
@@ -105,10 +76,10 @@ func (e *echoFilter) swallow(p []byte) bool {
 		e.write(e.held[:e.seen])
 		e.held, e.seen = e.held[e.seen:], 0
 	}
-	if len(e.held) > 16*len(e.typed[len(e.typed)-1])+4096 {
+	if len(e.held) > 16*len(e.typed[len(e.typed)-1])+4096 { // No line editor needs so much for an echo.
 		e.flushLocked()
 	} else if len(e.held) > 0 {
-		e.timer = time.AfterFunc(time.Second, e.flush)
+		e.timer = time.AfterFunc(echoPatience, func() { e.guard.run(e.flush) })
 	}
 	return true
 }
@@ -121,7 +92,7 @@ func (e *echoFilter) move(start, end, rows int) bool {
 		return false
 	case e.row > 0:
 		e.write(text)
-	case rows < 0: // the line is not finished
+	case rows < 0: // The line is not finished.
 		e.held, e.seen, e.row = append(text, e.held[end:]...), start, e.row+rows
 		return true
 	case !e.repeats(terminal.Clean(text), e.held[start] == '\n'):
@@ -136,7 +107,7 @@ func (e *echoFilter) repeats(shown string, newline bool) bool {
 	last := e.typed[len(e.typed)-1]
 	if isEcho(shown, last) {
 		if len(last) > defaultCols/2 {
-			e.row = 0 // it may have wrapped, which moves the cursor unseen
+			e.row = 0 // It may have wrapped, which moves the cursor unseen.
 		}
 		return true
 	}
@@ -160,8 +131,9 @@ func nextMove(p []byte, from int) (start, end, rows int) {
 		}
 		if ok && len(final) > 0 && (final[0] == 'A' || final[0] == 'B') {
 			digits := min(len(rest), 4) - len(final)
-			rows, _ = strconv.Atoi(string(rest[:digits])) // none means one
-			if rows = max(rows, 1); final[0] == 'A' {
+			rows, _ = strconv.Atoi(string(rest[:digits]))
+			rows = max(rows, 1) // No number means one row.
+			if final[0] == 'A' {
 				rows = -rows
 			}
 			return start, start + digits + 3, rows
@@ -170,17 +142,18 @@ func nextMove(p []byte, from int) (start, end, rows int) {
 	return start, start, 0
 }
 
-// isEcho compares ends, because a line editor scrolls or wraps a long line.
+// isEcho reports whether a row shows the typed line. It compares only their ends,
+// because a line editor scrolls or wraps a long line.
 func isEcho(shown, typed string) bool {
 	shown, typed = strings.Join(strings.Fields(shown), ""), strings.Join(strings.Fields(typed), "")
 	if typed == "" {
 		return shown == ""
 	}
-	const enough = 8
-	tail := typed[max(0, len(typed)-enough):]
-	return strings.Contains(shown, tail) || (len(typed) > defaultCols/2 && shown != "" && strings.Contains(typed, shown[:min(len(shown), enough)]))
+	tail := typed[max(0, len(typed)-echoSample):]
+	return strings.Contains(shown, tail) || (len(typed) > defaultCols/2 && shown != "" && strings.Contains(typed, shown[:min(len(shown), echoSample)]))
 }
 
+// flush passes on what is held back, and expects no more echo.
 func (e *echoFilter) flush() {
 	if e.active.Load() {
 		e.mu.Lock()
@@ -190,9 +163,10 @@ func (e *echoFilter) flush() {
 }
 
 func (e *echoFilter) flushLocked() {
-	if len(e.held) > 0 {
-		e.write(e.held)
-	}
+	defer e.active.Store(false) // Until then, later output must wait its turn at the lock.
+	held := e.held
 	e.held, e.seen = nil, 0
-	e.active.Store(false)
+	if len(held) > 0 {
+		e.write(held)
+	}
 }

@@ -9,6 +9,7 @@ type event struct {
 	ch chan struct{}
 }
 
+// next returns a channel that the next fire closes.
 func (e *event) next() <-chan struct{} {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -32,11 +32,13 @@ func TestSecretsHoweverSplit(t *testing.T) {
 		for rest := printed; rest != ""; {
 			n := rapid.IntRange(1, len(rest)).Draw(t, "size")
 			s.pass(1, []byte(rest[:n]), func(p []byte) { got.Write(p) })
-			if rest = rest[n:]; s.timer != nil {
+			rest = rest[n:]
+			if s.timer != nil {
 				s.timer.Stop()
 			}
 		}
-		if s.flush(); got.String() != strings.ReplaceAll(printed, "hunter2", concealed) {
+		s.flush()
+		if got.String() != strings.ReplaceAll(printed, "hunter2", concealed) {
 			t.Fatalf("%q became %q", printed, &got)
 		}
 	})

@@ -3,6 +3,7 @@ package supervisor
 import (
 	"context"
 
+	"github.com/paddock/paddock/internal/terminal"
 	"github.com/paddock/paddock/signals"
 )
 
@@ -22,4 +23,17 @@ func (s *Session) Press(ctx context.Context, key []byte) error {
 		return s.Send(ctx, []byte("\n"))
 	}
 	return s.Send(ctx, key)
+}
+
+// Keys returns what the terminal, in its present modes, sends for the named keys.
+func (s *Session) Keys(names ...string) (keys [][]byte, err error) {
+	modes := s.output.modes()
+	for _, name := range names {
+		key, err := terminal.Key(name, modes)
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, key)
+	}
+	return keys, nil
 }

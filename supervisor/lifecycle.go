@@ -1,209 +1,257 @@
 package supervisor
 
 import (
-	"context"
+	"log"
 	"sync"
 	"time"
-
-	"github.com/paddock/paddock/platform"
-	"github.com/paddock/paddock/signals"
 )
 
-const (
-	// shortGrace is for a tree that is in the way, or has had its time.
-	shortGrace = 500 * time.Millisecond
-
-	// A finished program's leftover processes get until they have been silent for
-	// leftQuiet, or leftPatience in all, to end before it is reported.
-	leftQuiet    = 100 * time.Millisecond
-	leftPatience = 500 * time.Millisecond
-
-	firstBackoff = 100 * time.Millisecond
-	maxBackoff   = 5 * time.Second
-	// maxRestarts counts restarts in a row. A run of steadyRun starts afresh.
-	maxRestarts = 8
-	steadyRun   = 30 * time.Second
-)
-
-// A life lasts from a Spec's start until its last process has gone.
+// A life lasts from a Spec's start until its last process has gone. A Restart
+// policy gives it several runs in turn. Session.Restart begins another life.
 type life struct {
-	spec    Spec
-	run     *run     // under Session.mu; nil between restarts
-	command *Command // nil for a REPL
-	done    chan struct{}
+	spec     Spec
+	command  *Command      // is the program itself, or nil in a REPL
+	stopping chan struct{} // is closed once stopReason and stopGrace are set
+	done     chan struct{} // is closed once the end has been published
 
-	endOnce sync.Once
-	ending  chan struct{} // closed once reason and grace are set
-	reason  State
-	grace   time.Duration
+	// The lifecycle's lock guards the rest.
+	run        *run // is nil before the first run and between two
+	stopReason State
+	stopGrace  time.Duration
+	warning    string  // describes the first panic, if there was one
+	ending     *ending // is set while the end is recorded but not yet published
 }
 
-// end asks for the life's end, and reports whether it was the first to.
-func (l *life) end(reason State, grace time.Duration) (first bool) {
-	l.endOnce.Do(func() {
-		l.reason, l.grace, first = reason, grace, true
-		close(l.ending)
-	})
-	return first
+func newLife(spec Spec) *life {
+	return &life{spec: spec, stopping: make(chan struct{}), done: make(chan struct{})}
 }
 
-// A run is one process tree.
-type run struct {
-	tree    *platform.Tree
-	ready   chan struct{} // closed once tree is set
-	exit    chan int
-	started time.Time
-	input   inputQueue
-	silent  bool               // it does not answer terminal queries
-	release context.CancelFunc // tells the Tap to stop blocking
+// An ending says how, when and where in the log a life or a command ended.
+type ending struct {
+	status Status
+	time   time.Time
+	pos    Pos
 }
 
-// supervise is the one goroutine that moves a life on.
-func (s *Session) supervise(l *life) {
-	if l.spec.Timeout > 0 {
-		defer time.AfterFunc(l.spec.Timeout, func() { s.enforce(l, Timeout, shortGrace) }).Stop()
-	}
-	var status Status
-	for streak := 0; ; streak++ {
-		r := l.run
-		select {
-		case <-l.ending:
-			s.finish(l, status.ended(l.reason, r.end(l.grace)))
-			return
-		case code := <-r.exit:
-			status.Exit = &code
-		}
-		if l.spec.Driver != nil {
-			result := r.end(shortGrace)
-			s.finish(l, Status{State: Exited, Exit: status.Exit, Killed: result.Killed, Survivors: result.Survivors})
-			return
-		}
-		if time.Since(r.started) >= steadyRun {
-			streak = 0
-		}
-		again := l.spec.Restart == Always || (l.spec.Restart == OnFailure && *status.Exit != 0)
-		if status.State = Done; !again {
-			s.finish(l, s.awaitLeft(l, status))
-			return
-		}
-		status.Survivors = r.end(shortGrace).Survivors
-		if status.GaveUp = streak == maxRestarts || status.Survivors != nil; status.GaveUp {
-			s.note("exited with status %d; giving up after %d restarts", *status.Exit, status.Restarts)
-			s.finish(l, status)
-			return
-		}
-		if !s.respawn(l, &status, min(firstBackoff<<streak, maxBackoff)) {
-			s.finish(l, status)
-			return
-		}
-	}
+// A lifecycle holds a session's phase and the facts that change with it. It has a
+// method for each event of Phase. All its methods touch memory only: they queue
+// lines for the record, and leave it to the caller to flush those.
+type lifecycle struct {
+	session *Session
+
+	mu    sync.Mutex
+	phase Phase
+	info  Info
+	life  *life // is nil unless a life has begun and not ended
 }
 
-func (status Status) ended(reason State, result platform.Result) Status {
-	return Status{State: reason, Restarts: status.Restarts, Killed: result.Killed, Survivors: result.Survivors}
+// applyLocked moves to the next phase. An impossible event is a bug in this
+// package, which is logged rather than allowed to end the other sessions.
+func (lc *lifecycle) applyLocked(event func(Phase) (Phase, error)) {
+	next, err := event(lc.phase)
+	if err != nil {
+		log.Printf("session %s: %v", lc.info.ID, err)
+	}
+	lc.phase = next
 }
 
-// end returns when the tree has gone and its last output is in the log.
-func (r *run) end(grace time.Duration) platform.Result {
-	result := r.tree.End(signals.Stop(grace))
-	r.release()
-	if result.Survivors == nil {
-		<-r.tree.Gone()
+// startRequested makes the session live, if its name and the limit on sessions
+// allow. It returns the life that has to end first, if there is one.
+func (lc *lifecycle) startRequested() (old *life, err error) {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	if err := lc.session.sup.admit(lc.session); err != nil {
+		return nil, err
 	}
-	return result
+	lc.applyLocked(Phase.startRequested)
+	return lc.life, nil
 }
 
-// awaitLeft reports the program's end, and goes on supervising what it left.
-func (s *Session) awaitLeft(l *life, status Status) Status {
-	r := l.run
-	defer r.release()
-	// A process that filters the output, as in exec > >(tee log), ends just after.
-	for ended := time.Now(); ; {
-		printed := s.printed.next()
-		select {
-		case <-r.tree.Gone():
-			return status
-		case <-printed:
-			if time.Since(ended) < leftPatience {
-				continue
-			}
-		case <-time.After(leftQuiet):
-		}
-		break
-	}
-	if len(r.tree.Processes()) > 0 {
-		s.update(func() { s.info.Status = status })
-		l.command.Finish(status)
-	}
-	select {
-	case <-r.tree.Gone():
-		return status
-	case <-l.ending:
-		ended := status.ended(l.reason, r.end(l.grace))
-		ended.Exit = status.Exit
-		return ended
-	}
+// install makes l the current life, which info describes.
+func (lc *lifecycle) install(l *life, info Info) {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	lc.life, lc.info = l, info
+	lc.recordLocked()
 }
 
-// respawn backs off and starts the program again. If it does not, status says why.
-func (s *Session) respawn(l *life, status *Status, backoff time.Duration) bool {
-	s.note("exited with status %d; restart %d in %v", *status.Exit, status.Restarts+1, backoff)
-	s.mu.Lock()
-	l.run = nil
-	s.mu.Unlock()
-	select {
-	case <-l.ending:
-		*status = status.ended(l.reason, platform.Result{})
-		return false
-	case <-time.After(backoff):
-	}
-	restarts := status.Restarts + 1
-	s.update(func() { s.info.Status.Restarts = restarts })
-	if err := s.spawn(l); err != nil {
-		s.note("cannot restart: %v", err)
-		status.GaveUp = true
+func (lc *lifecycle) treeStarted(r *run) {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	lc.applyLocked(Phase.treeStarted)
+	lc.life.run = r
+	lc.info.PID, lc.info.Started = r.tree.PID(), r.started
+}
+
+func (lc *lifecycle) restartScheduled() {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	lc.applyLocked(Phase.restartScheduled)
+	lc.life.run = nil
+}
+
+// processesLeft publishes the status of the program, whose tree lives on.
+func (lc *lifecycle) processesLeft(status Status) {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	lc.applyLocked(Phase.processesLeft)
+	lc.info.Status = status
+	lc.recordLocked()
+}
+
+// stopRequested asks l's goroutine to end it. It reports false if l has been
+// asked before, or is over: a timer can outlast the life that set it.
+func (lc *lifecycle) stopRequested(l *life, reason State, grace time.Duration) (first bool) {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	if l != lc.life {
 		return false
 	}
-	*status = Status{Restarts: restarts}
+	lc.applyLocked(Phase.stopRequested)
+	if l.stopReason != "" {
+		return false
+	}
+	l.stopReason, l.stopGrace = reason, grace
+	close(l.stopping)
 	return true
 }
 
-// finish ends the life in one step, so that whoever sees the end finds the name
-// free and the record written.
-func (s *Session) finish(l *life, status Status) {
-	if status.State == Limit {
-		s.note("ended for using more than its memory limit (memory_mb = %d)", l.spec.MemoryBytes>>20)
-	}
-	if l.spec.Driver != nil {
-		l.spec.Driver.Ended()
-	}
-	end := s.settleLog(false)
-	s.mu.Lock()
-	s.life, s.info.Status, s.info.Ended = nil, status, time.Now()
-	for _, c := range s.history {
-		if !c.claimed {
-			c.finishLocked(status, end)
-		}
-	}
-	_ = s.recordLocked(nil) // the session matters more than its record
-	if !s.renewing {
-		s.restLocked()
-	}
-	s.mu.Unlock()
-	close(l.done)
-	s.announce()
-	s.printed.fire()
+// recordEnd queues the end of the current life and of its commands for the record,
+// ahead of publishEnd, so that they can be on disk before anybody sees them.
+func (lc *lifecycle) recordEnd(end ending) {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	lc.life.ending = &end
+	lc.session.history.recordEnd(end)
+	lc.recordLocked()
 }
 
-// restLocked gives up what only a live session needs.
-func (s *Session) restLocked() {
-	if log := s.log.Load(); log != nil {
-		_ = log.Close() // Stats reports what could not be written
+// publishEnd is the event treeGone or policyGaveUp, whichever was recorded.
+func (lc *lifecycle) publishEnd() {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	end := *lc.life.ending
+	if end.status.GaveUp {
+		lc.applyLocked(Phase.policyGaveUp)
+	} else {
+		lc.applyLocked(Phase.treeGone)
 	}
-	if screen := s.screen.Load(); screen != nil {
-		screen.Close()
+	lc.info.Status, lc.info.Ended = end.status, end.time
+	lc.dropLifeLocked(end)
+}
+
+// recordFailedStart is recordEnd for a start that has made no tree. The session is
+// described again as it was before.
+func (lc *lifecycle) recordFailedStart(before Info, end ending) {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	lc.info = before
+	lc.session.history.recordEnd(end)
+	lc.recordLocked()
+}
+
+// startFailed publishes what recordFailedStart has recorded.
+func (lc *lifecycle) startFailed(end ending) {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	lc.applyLocked(Phase.startFailed)
+	lc.dropLifeLocked(end)
+}
+
+// dropLifeLocked ends the commands and frees the name under the same lock as the
+// change of phase, so that whoever sees one of the three sees them all.
+func (lc *lifecycle) dropLifeLocked(end ending) {
+	s := lc.session
+	lc.life = nil
+	if !lc.phase.live() {
+		s.linger.cancel()
+		s.sup.retire(s)
 	}
-	s.holds.cancel()
-	s.journal.close()
-	s.sup.retire(s)
+	s.history.finishUnclaimed(end)
+}
+
+// update changes facts that have no bearing on the phase.
+func (lc *lifecycle) update(change func(*Info)) {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	change(&lc.info)
+	lc.recordLocked()
+}
+
+// setWarning keeps the first warning that l is given.
+func (lc *lifecycle) setWarning(l *life, warning string) {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	if l.warning != "" {
+		return
+	}
+	l.warning = warning
+	if l == lc.life {
+		lc.session.history.warnRunning(warning)
+	}
+}
+
+func (lc *lifecycle) warning(l *life) string {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	return l.warning
+}
+
+func (lc *lifecycle) recordLocked() { lc.session.journal.add(lc.lineLocked()) }
+
+// lineLocked describes the session for the record, which learns of an end first.
+func (lc *lifecycle) lineLocked() recordLine {
+	info := lc.info
+	if lc.life != nil && lc.life.ending != nil {
+		info.Status, info.Ended = lc.life.ending.status, lc.life.ending.time
+	}
+	return recordLine{Format: recordFormat, Machine: lc.session.sup.machine, Session: &info}
+}
+
+// wholeRecord returns the lines of a record in which none is replaced by another.
+func (lc *lifecycle) wholeRecord() []recordLine {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	lines := []recordLine{lc.lineLocked()}
+	for _, command := range lc.session.history.recorded() {
+		lines = append(lines, recordLine{Command: command})
+	}
+	return lines
+}
+
+// describe returns the info, in which a REPL is Running for as long as a command is.
+func (lc *lifecycle) describe() Info {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	info := lc.info
+	if info.Status.State == Idle && lc.session.history.running() != nil {
+		info.Status.State = Running
+	}
+	return info
+}
+
+func (lc *lifecycle) currentPhase() Phase {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	return lc.phase
+}
+
+// current returns the life and its run, either of which may be nil.
+func (lc *lifecycle) current() (*life, *run) {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	if lc.life == nil {
+		return nil, nil
+	}
+	return lc.life, lc.life.run
+}
+
+func (lc *lifecycle) currentLife() *life {
+	l, _ := lc.current()
+	return l
+}
+
+func (lc *lifecycle) currentRun() *run {
+	_, r := lc.current()
+	return r
 }

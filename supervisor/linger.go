@@ -5,53 +5,79 @@ import (
 	"time"
 )
 
-// holds are the reasons for a transient session to stay.
-type holds struct {
-	count    int
-	deadline time.Time
+// A linger counts the holds on a session, and times how long it stays after them.
+type linger struct {
+	mu       sync.Mutex
+	holds    int
+	deadline time.Time // is the latest that any released hold has asked for
 	timer    *time.Timer
 }
 
-func (h *holds) cancel() {
-	if h.timer != nil {
-		h.timer.Stop()
-		h.timer = nil
+func (l *linger) hold() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.holds++
+	l.cancelLocked()
+}
+
+// release gives up a hold. After the last one it calls lapse, unless that is nil,
+// at the deadline.
+func (l *linger) release(stay time.Duration, lapse func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if until := time.Now().Add(stay); until.After(l.deadline) {
+		l.deadline = until
+	}
+	l.holds--
+	if l.holds == 0 && lapse != nil {
+		l.timer = time.AfterFunc(time.Until(l.deadline), lapse)
+	}
+}
+
+// lapsed reports whether no hold remains and the deadline has passed.
+func (l *linger) lapsed() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.holds == 0 && !time.Now().Before(l.deadline)
+}
+
+func (l *linger) cancel() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.cancelLocked()
+}
+
+func (l *linger) cancelLocked() {
+	if l.timer != nil {
+		l.timer.Stop()
+		l.timer = nil
 	}
 }
 
 // Hold keeps a Transient session until linger after release is called. The
-// session is stopped when every hold has lapsed.
+// session is stopped when every hold has lapsed. Only the first call of release counts.
 func (s *Session) Hold(linger time.Duration) (release func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.holds.count++
-	s.holds.cancel()
+	s.linger.hold()
 	return sync.OnceFunc(func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		h := &s.holds
-		if until := time.Now().Add(linger); until.After(h.deadline) {
-			h.deadline = until
-		}
-		if h.count--; h.count == 0 && (s.life != nil || s.renewing) {
-			h.timer = time.AfterFunc(time.Until(h.deadline), s.lapse)
+		if s.Live() {
+			s.linger.release(linger, s.stopIfLapsed)
+		} else {
+			s.linger.release(linger, nil)
 		}
 	})
 }
 
-func (s *Session) lapse() {
-	s.starting.Lock() // a Restart under way finishes first
-	defer s.starting.Unlock()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.life != nil && s.info.Transient && s.holds.count == 0 && !time.Now().Before(s.holds.deadline) {
-		s.life.end(Stopped, DefaultGrace)
+func (s *Session) stopIfLapsed() {
+	s.restarting.Lock() // A Restart that is under way finishes first.
+	defer s.restarting.Unlock()
+	if l := s.lifecycle.currentLife(); l != nil && s.Info().Transient && s.linger.lapsed() {
+		s.requestStop(l, Stopped, DefaultGrace)
 	}
 }
 
 // Keep makes a Transient session stay until it is stopped.
 func (s *Session) Keep() {
 	if s.Info().Transient {
-		s.update(func() { s.info.Transient = false })
+		s.update(func(info *Info) { info.Transient = false })
 	}
 }

@@ -17,8 +17,10 @@ import (
 
 const (
 	idLength   = 6
-	idAlphabet = "abcdefghjkmnpqrstuvwxyz23456789" // none that looks like another
+	idAlphabet = "abcdefghjkmnpqrstuvwxyz23456789" // No character here looks like another.
 	maxName    = 100
+	// maxSuggested bounds the live sessions that the error for an unknown one lists.
+	maxSuggested = 20
 )
 
 func checkName(name string) error {
@@ -39,10 +41,10 @@ func (sup *Supervisor) create(spec Spec) (*Session, error) {
 		for i := range id {
 			id[i] = idAlphabet[rand.N(len(idAlphabet))]
 		}
-		s := sup.newSession(Info{ID: string(id), Name: spec.Name, Workspace: spec.Workspace})
+		s := sup.newSession(Info{ID: string(id), Name: spec.Name, Workspace: spec.Workspace}, PhaseNew)
 		err := os.Mkdir(s.dir, 0o700)
 		if errors.Is(err, os.ErrNotExist) {
-			err = os.MkdirAll(s.dir, 0o700) // somebody has deleted the home
+			err = os.MkdirAll(s.dir, 0o700) // Somebody has deleted Dir.
 		}
 		if errors.Is(err, os.ErrExist) {
 			continue
@@ -50,7 +52,7 @@ func (sup *Supervisor) create(spec Spec) (*Session, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot record the session: %w", err)
 		}
-		s.grew(folderBytes)
+		s.addDiskUse(folderBytes)
 		return s, nil
 	}
 }
@@ -95,7 +97,7 @@ func (sup *Supervisor) Find(workspace, key string) (*Session, error) {
 	if found != nil {
 		return found, nil
 	}
-	var namesake *Session // in another workspace
+	var namesake *Session // It has the name, but in another workspace.
 	var here problem.Sessions
 	for _, s := range slices.Backward(sup.Sessions()) {
 		switch named := s.name == key && key != ""; {
@@ -103,7 +105,7 @@ func (sup *Supervisor) Find(workspace, key string) (*Session, error) {
 			return s, nil
 		case named && namesake == nil:
 			namesake = s
-		case s.workspace == workspace && s.Live() && len(here) < 20:
+		case s.workspace == workspace && s.Live() && len(here) < maxSuggested:
 			here = append(here, cmp.Or(s.name, s.id))
 		}
 	}

@@ -2,10 +2,8 @@ package supervisor
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 
 	"github.com/paddock/paddock/internal/logstore"
@@ -19,112 +17,169 @@ const (
 
 	maxCols, maxRows = 1000, 500
 
-	// plainModes undoes what a program that was killed may have left set.
-	plainModes = "\x1b[0m\x1b[?1l\x1b>\x1b[?25h\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?2004l"
+	// plainModes and leaveAltScreen undo what a program that was killed may have left set.
+	plainModes     = "\x1b[0m\x1b[?1l\x1b>\x1b[?25h\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?2004l"
+	leaveAltScreen = "\x1b[?1049l"
 )
 
 // A screen is what viewers see. A session on pipes has one only once somebody
 // has looked.
 type screen struct {
 	*terminal.Screen
-	terminal bool
-	// base is added to positions, so that one from an earlier screen is out of
-	// range. It leaves them exact in JavaScript.
+	onTerminal bool // is false for a screen that shows what came from pipes
+	// base is added to viewers' positions, so that one from an earlier screen is out
+	// of range. The sum is small enough to be exact in JavaScript.
 	base int64
 }
 
-// openScreen makes the screen if need be, from the end of the log.
-func (s *Session) openScreen(onTerminal bool) (*screen, error) {
-	log, err := s.Log()
-	if err != nil {
-		return nil, err
+func newScreen(onTerminal bool) *screen {
+	return &screen{Screen: terminal.NewScreen(defaultCols, defaultRows), onTerminal: onTerminal, base: (1 + rand.Int64N(4000)) << 41}
+}
+
+// openScreen returns the screen, which it makes from the end of the log if need be.
+// A screen for a terminal replaces one for pipes.
+func (o *output) openScreen(log *logstore.Log, onTerminal bool) *screen {
+	o.opening.Lock()
+	defer o.opening.Unlock()
+	if old := o.screen.Load(); old != nil && (old.onTerminal || !onTerminal) {
+		return old
 	}
-	s.opening.Lock()
-	defer s.opening.Unlock()
-	if old := s.screen.Load(); old != nil && (old.terminal || !onTerminal) {
-		return old, nil
+	end := o.beginSeeding(log)
+	defer o.endSeeding()
+	made := newScreen(onTerminal)
+	if end.Offset > 0 {
+		from := max(log.LinePos(end.Line+1-seedLines).Offset, end.Offset-seedBytes)
+		made.Write(withReturns(log.Slice(from, end.Offset, Both)))
 	}
-	made := &screen{terminal.NewScreen(defaultCols, defaultRows), onTerminal, (1 + rand.Int64N(4000)) << 41}
-	if end := log.End().Offset; end > 0 {
-		made.Write(withReturns(log.Slice(max(log.TailPos(seedLines, logstore.Both).Offset, end-seedBytes), end, logstore.Both)))
+	o.screen.Store(made)
+	return made
+}
+
+// beginSeeding returns the log's end, and keeps what is printed after that for
+// endSeeding. So the output path need not wait while the log is read.
+func (o *output) beginSeeding(log *logstore.Log) Pos {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	end := log.End()
+	o.seeding = true
+	return end
+}
+
+func (o *output) endSeeding() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	backlog := o.backlog
+	o.seeding, o.backlog = false, nil
+	if len(backlog) > 0 {
+		o.toScreen(backlog)
 	}
-	s.screen.Store(made)
-	return made, nil
 }
 
 func withReturns(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) }
 
-// resetScreen readies the screen for a new program.
-func (s *Session) resetScreen(cols, rows int) {
-	old := s.screen.Load()
-	screen, _ := s.openScreen(true) // the caller has opened the log
+// resetScreen readies the screen for a new program on a terminal.
+func (o *output) resetScreen(log *logstore.Log, cols, rows int) {
+	old := o.screen.Load()
+	screen := o.openScreen(log, true)
 	if screen == old {
 		if screen.Modes().AltScreen {
-			screen.Write([]byte("\x1b[?1049l"))
+			screen.Write([]byte(leaveAltScreen))
 		}
 		screen.Write([]byte(plainModes + "\r\n"))
 	}
 	screen.Resize(cols, rows)
 }
 
-func (s *Session) dropScreen() {
-	if screen := s.screen.Swap(nil); screen != nil {
+// closeScreen frees what only a live screen needs. It can still be shown.
+func (o *output) closeScreen() {
+	defer o.guard.catch()
+	if screen := o.screen.Load(); screen != nil {
 		screen.Close()
 	}
 }
 
-func (s *Session) toScreen(p []byte) {
-	screen := s.screen.Load()
+// dropScreen frees the screen. The next viewer gets one made from the log.
+func (o *output) dropScreen() {
+	defer o.guard.catch()
+	if screen := o.screen.Swap(nil); screen != nil {
+		screen.Close()
+	}
+}
+
+// modes returns the terminal's modes, or the defaults if there is no screen.
+func (o *output) modes() terminal.Modes {
+	if screen := o.screen.Load(); screen != nil {
+		return screen.Modes()
+	}
+	return terminal.Modes{}
+}
+
+func (o *output) toScreen(p []byte) {
+	screen := o.screen.Load()
 	if screen == nil {
 		return
 	}
-	s.secrets.pass(0, p, func(p []byte) {
-		if screen.terminal {
-			s.answer(screen.Write(p))
+	o.secrets.pass(screenPath, p, func(p []byte) {
+		if screen.onTerminal {
+			o.answer(screen.Write(p))
 		} else {
 			screen.Write(withReturns(p))
 		}
-		s.printed.fire()
+		o.printed.fire()
 	})
 }
 
 // Answers counts the program's queries that the terminal has answered.
-func (s *Session) Answers() int64 { return s.answers.Load() }
+//
+// Deprecated: It exists only for package repl.
+func (s *Session) Answers() int64 { return s.activity.answers.Load() }
 
-// answer replies to the program's queries of its terminal.
-func (s *Session) answer(reply []byte) {
+// answerQuery sends the terminal's reply to a query of the program, unless a real
+// terminal behind the Tap will.
+func (s *Session) answerQuery(reply []byte) {
 	if len(reply) == 0 {
 		return
 	}
-	if r := s.current(); r != nil && !r.silent {
-		s.answers.Add(1)
-		_, _ = s.enqueue(r, inputItem{data: reply, answer: true}) // a full queue means that it does not read
+	if r := s.lifecycle.currentRun(); r != nil && !r.tapAnswers {
+		s.activity.answers.Add(1)
+		_, _ = r.input.add(inputItem{data: reply, answer: true}) // A full queue means that it does not read.
 	}
 }
 
-// releaseScreen lets go of what was made only to look at an ended session.
-func (s *Session) releaseScreen(screen *screen) {
-	if !s.Live() {
-		if screen.Close(); !screen.terminal {
-			s.screen.CompareAndSwap(screen, nil)
-		}
+// borrowScreen returns a screen to look at. The caller passes it to returnScreen.
+func (s *Session) borrowScreen() (*screen, error) {
+	log, err := s.Log()
+	if err != nil {
+		return nil, err
+	}
+	return s.output.openScreen(log, false), nil
+}
+
+// returnScreen frees what was made only to look at an ended session.
+func (s *Session) returnScreen(screen *screen) {
+	if s.Live() {
+		return
+	}
+	screen.Close()
+	if !screen.onTerminal {
+		s.output.screen.CompareAndSwap(screen, nil)
 	}
 }
 
 // Screen returns the lines on the session's screen, and its cursor, from 1.
 func (s *Session) Screen() (lines []string, col, row int, err error) {
-	screen, err := s.openScreen(false)
+	screen, err := s.borrowScreen()
 	if err != nil {
 		return nil, 0, 0, err
 	}
-	defer s.releaseScreen(screen)
+	defer s.returnScreen(screen)
 	lines, col, row = screen.Text()
 	return lines, col, row, nil
 }
 
 // Size is the size of the session's screen.
 func (s *Session) Size() (cols, rows int) {
-	if screen := s.screen.Load(); screen != nil {
+	if screen := s.output.screen.Load(); screen != nil {
 		return screen.Size()
 	}
 	return defaultCols, defaultRows
@@ -135,82 +190,14 @@ func (s *Session) Resize(cols, rows int) error {
 	if cols < 2 || rows < 2 || cols > maxCols || rows > maxRows {
 		return fmt.Errorf("a terminal is from 2x2 to %dx%d, not %dx%d", maxCols, maxRows, cols, rows)
 	}
-	tree, screen := s.Tree(), s.screen.Load()
+	tree, screen := s.Tree(), s.output.screen.Load()
 	if tree == nil {
-		return s.errEnded()
+		return s.errNoProcess()
 	}
-	if screen == nil || !screen.terminal {
+	if screen == nil || !screen.onTerminal {
 		return errors.New("the session has no terminal: start it with tty")
 	}
 	screen.Resize(cols, rows)
-	defer s.printed.fire()
+	defer s.output.printed.fire()
 	return tree.Resize(cols, rows)
-}
-
-// Keys returns what the terminal, in its present modes, sends for the named keys.
-func (s *Session) Keys(names ...string) (keys [][]byte, err error) {
-	var modes terminal.Modes
-	screen := s.screen.Load()
-	if screen != nil {
-		modes = screen.Modes()
-	}
-	for _, name := range names {
-		key, err := terminal.Key(name, modes)
-		if err != nil {
-			return nil, err
-		}
-		keys = append(keys, key)
-	}
-	return keys, nil
-}
-
-// A Frame is the next thing for a viewer to show.
-type Frame struct {
-	// Data is for a terminal of Cols by Rows. If Repaint is set, the viewer
-	// resets its terminal first. What comes from pipes suits any size.
-	Data       []byte
-	Repaint    bool
-	Cols, Rows int
-	// Position is what the viewer has seen, this frame included.
-	Position int64
-}
-
-// view waits for the frame that follows last, and returns io.EOF when the session
-// has ended and none does. After the zero Frame, or one that is too far behind,
-// comes a repaint. To resume, Position alone is enough. Terminal queries have
-// been answered, and are left out.
-func (s *Session) view(ctx context.Context, last Frame, anySize bool) (Frame, error) {
-	for {
-		printed, changed, live := s.printed.next(), s.changed.next(), s.Live()
-		if !live && last.Position != 0 && last.Cols != 0 && s.screen.Load() == nil {
-			return last, io.EOF // it has had the one repaint that there is
-		}
-		screen, err := s.openScreen(false)
-		if err != nil {
-			return last, err
-		}
-		var frame Frame
-		frame.Cols, frame.Rows = screen.Size()
-		since := screen.Since
-		if anySize || !screen.terminal {
-			since = screen.SinceAnySize
-		}
-		frame.Data, frame.Position, frame.Repaint = since(last.Position - screen.base)
-		frame.Position += screen.base
-		if frame.Repaint {
-			s.releaseScreen(screen)
-		}
-		if len(frame.Data) > 0 || frame.Repaint || frame.Cols != last.Cols || frame.Rows != last.Rows {
-			return frame, nil
-		}
-		if !live {
-			return frame, io.EOF
-		}
-		select {
-		case <-printed:
-		case <-changed:
-		case <-ctx.Done():
-			return frame, ctx.Err()
-		}
-	}
 }

@@ -24,25 +24,31 @@ const (
 
 // secrets keeps what was typed in confidence out of the log and the screen.
 type secrets struct {
-	any atomic.Bool
+	guard  guard
+	active atomic.Bool // is set once there is a secret
 
 	mu    sync.Mutex
-	words []string
-	paths [3]secretPath // the screen, stdout and stderr
+	words []string      // holds the secrets, longest first
+	paths [3]secretPath // is indexed by screenPath, Stdout and Stderr
 	timer *time.Timer
 }
 
+// screenPath is the index of the screen among the paths. A Stream is that of a log.
+const screenPath = 0
+
+// A secretPath is the state of one sequence of bytes in which secrets are concealed.
 type secretPath struct {
-	held  []byte
-	echo  []string // short secrets whose echo is still to come
-	write func([]byte)
+	held  []byte       // may be the start of a secret
+	echo  []string     // holds the short secrets whose echo is still to come
+	write func([]byte) // is where held goes in the end
 }
 
-// add conceals each line of text from now on.
+// add conceals each line of text from now on. Echoed means that the terminal will
+// show the text once.
 func (s *secrets) add(text string, echoed bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	words := strings.FieldsFunc(text, unicode.IsControl) // a terminal echoes those in its own way
+	words := strings.FieldsFunc(text, unicode.IsControl) // A terminal echoes control characters in its own way.
 	for _, word := range words {
 		// A line editor breaks the echo of a long one where it wraps.
 		for at := 0; len(word) > longSecret && at+secretPiece <= min(len(word), maxSecrets); at += secretPiece {
@@ -54,16 +60,17 @@ func (s *secrets) add(text string, echoed bool) {
 		case len(word) >= minSecret && !slices.Contains(s.words, word):
 			s.words = append(s.words[max(0, len(s.words)-maxSecrets):], word)
 		case len(word) < minSecret && echoed:
-			for i := range s.paths[:2] {
+			for _, i := range []int{screenPath, int(Stdout)} {
 				s.paths[i].echo = append(s.paths[i].echo, word)
 			}
 		}
 	}
 	// Longest first, so that one that holds another is concealed whole.
 	slices.SortStableFunc(s.words, func(a, b string) int { return len(b) - len(a) })
-	s.any.Store(true)
+	s.active.Store(true)
 }
 
+// conceal returns a whole text without the secrets.
 func (s *secrets) conceal(text string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -74,25 +81,25 @@ func (s *secrets) conceal(text string) string {
 }
 
 // pass writes p without the secrets, however they are split between calls.
-func (s *secrets) pass(path int, p []byte, write func([]byte)) {
-	if !s.any.Load() {
+func (s *secrets) pass(index int, p []byte, write func([]byte)) {
+	if !s.active.Load() {
 		write(p)
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	at := &s.paths[path]
-	p = append(at.held, p...)
+	path := &s.paths[index]
+	p = append(path.held, p...)
 	for _, word := range s.words {
 		p = bytes.ReplaceAll(p, []byte(word), []byte(concealed))
 	}
-	at.echo = slices.DeleteFunc(at.echo, func(word string) bool {
+	path.echo = slices.DeleteFunc(path.echo, func(word string) bool {
 		found := bytes.Contains(p, []byte(word))
 		p = bytes.Replace(p, []byte(word), []byte(concealed), 1)
 		return found
 	})
-	keep := 0
-	for _, word := range slices.Concat(s.words, at.echo) {
+	keep := 0 // This is the longest end of p with which a secret begins.
+	for _, word := range slices.Concat(s.words, path.echo) {
 		for n := min(len(word)-1, len(p)); n > keep; n-- {
 			if string(p[len(p)-n:]) == word[:n] {
 				keep = n
@@ -100,25 +107,27 @@ func (s *secrets) pass(path int, p []byte, write func([]byte)) {
 		}
 	}
 	write(p[:len(p)-keep])
-	at.held, at.write = bytes.Clone(p[len(p)-keep:]), write
+	path.held, path.write = bytes.Clone(p[len(p)-keep:]), write
 	if keep > 0 {
 		if s.timer != nil {
 			s.timer.Stop()
 		}
-		s.timer = time.AfterFunc(holdBack, s.flush)
+		s.timer = time.AfterFunc(holdBack, func() { s.guard.run(s.flush) })
 	}
 }
 
+// flush writes what is held back, since it has not turned out to be a secret.
 func (s *secrets) flush() {
-	if !s.any.Load() {
+	if !s.active.Load() {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for i := range s.paths {
-		if at := &s.paths[i]; len(at.held) > 0 {
-			at.write(at.held)
-			at.held = nil
+		path := &s.paths[i]
+		if held := path.held; len(held) > 0 {
+			path.held = nil
+			path.write(held)
 		}
 	}
 }

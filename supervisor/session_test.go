@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,11 +12,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/paddock/paddock/internal/problem"
 	"github.com/paddock/paddock/internal/testkit"
 	"github.com/paddock/paddock/supervisor"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
+func TestMain(m *testing.M) {
+	log.SetOutput(&supervisor.ProcessLog)
+	testkit.Main(m)
+}
 
 func open(t *testing.T, options supervisor.Options) *supervisor.Supervisor {
 	t.Helper()
@@ -26,7 +31,14 @@ func open(t *testing.T, options supervisor.Options) *supervisor.Supervisor {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(sup.Close)
+	t.Cleanup(func() {
+		sup.Close()
+		for _, s := range sup.Sessions() {
+			if logged := supervisor.ProcessLog.Take("session " + s.ID()); logged != "" {
+				t.Errorf("the supervisor logged: %s", logged)
+			}
+		}
+	})
 	return sup
 }
 
@@ -108,7 +120,8 @@ func TestQuestion(t *testing.T) {
 		if err := s.Send(t.Context(), []byte("ada\r\n")); err != nil {
 			t.Fatal(err)
 		}
-		if end(t, s, supervisor.Done); !strings.Contains(text(s), "got ada") {
+		end(t, s, supervisor.Done)
+		if !strings.Contains(text(s), "got ada") {
 			t.Errorf("log %q", text(s))
 		}
 	})
@@ -162,6 +175,9 @@ func TestImpatientStopOvertakesAPatientOne(t *testing.T) {
 	done := make(chan supervisor.Status)
 	go func() { done <- s.Stop(time.Hour) }()
 	testkit.Eventually(t, "the polite stop is under way", func() bool { return len(runaways.Alive()) < len(runaways.Children) })
+	if s.Phase() != supervisor.PhaseStopping {
+		t.Errorf("phase %s", s.Phase())
+	}
 	s.Stop(0)
 	if status := <-done; status.State != supervisor.Stopped {
 		t.Errorf("status %+v", status)
@@ -183,8 +199,12 @@ func TestRestartOnFailure(t *testing.T) {
 func TestRestartsGiveUp(t *testing.T) {
 	t.Parallel()
 	s := start(t, nil, supervisor.Spec{Argv: testkit.Helper("exit", "0"), Restart: supervisor.Always})
+	testkit.Eventually(t, "it is between restarts", func() bool { return s.Phase() == supervisor.PhaseBackingOff })
 	if status := end(t, s, supervisor.Done); !status.GaveUp || status.Restarts != 8 || !strings.Contains(text(s), "giving up") {
 		t.Errorf("status %+v, log %q", status, text(s))
+	}
+	if now, reopened := s.Phase(), afterCrash(t, s).Phase(); now != supervisor.PhaseGaveUp || reopened != now {
+		t.Errorf("phase %s, and %s when opened again", now, reopened)
 	}
 }
 
@@ -276,5 +296,63 @@ func TestWorkspace(t *testing.T) {
 	}
 	if got := supervisor.Workspace(deep); got != filepath.Join(root, "repo") {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestDirAndEnvDefaults(t *testing.T) {
+	root, _ := filepath.EvalSymlinks(t.TempDir())
+	if err := os.Mkdir(filepath.Join(root, "below"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	sup := open(t, supervisor.Options{})
+	t.Chdir(root)
+	t.Setenv("NOT_INHERITED", "inherited")
+	for _, dir := range []string{"", "below"} {
+		s, err := sup.Start(supervisor.Spec{Argv: testkit.Helper("pwd", "env", "NOT_INHERITED"), Dir: dir})
+		if err != nil {
+			t.Fatal(err)
+		}
+		end(t, s, supervisor.Done)
+		if want := filepath.Join(root, dir); text(s) != want+"\n\n" || s.Info().Dir != want {
+			t.Errorf("Dir %q: recorded as %q, log %q", dir, s.Info().Dir, text(s))
+		}
+	}
+}
+
+func TestPressOnPipes(t *testing.T) {
+	press := func(s *supervisor.Session, keys ...string) {
+		t.Helper()
+		for _, key := range keys {
+			if err := s.Press(t.Context(), []byte(key)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	s := start(t, nil, supervisor.Spec{Argv: testkit.Helper("ask", "", "cat", "catch", "print", "closed", "sleep"), OpenStdin: true})
+	press(s, "a", "\r")
+	until(t, s, "got a\n")
+	press(s, "\x04")
+	until(t, s, "closed")
+	press(s, "\x03")
+	until(t, s, "caught")
+}
+
+func TestErrorsCarryTheirSessions(t *testing.T) {
+	sup := open(t, supervisor.Options{})
+	web := supervisor.Spec{Argv: testkit.Helper("sleep"), Workspace: "a", Name: "web"}
+	live := start(t, sup, web)
+	ended := start(t, sup, supervisor.Spec{Argv: testkit.Helper("exit", "0"), Workspace: "b", Name: "job"})
+	end(t, ended, supervisor.Done)
+	_, taken := sup.Start(complete(t, web))
+	_, unknown := sup.Find("a", "job")
+	for want, err := range map[string]error{
+		"live session far:" + live.ID():                                 taken,
+		"far:" + ended.ID() + " has that name in b; live here: far:web": unknown,
+		"session far:" + ended.ID() + " has ended":                      ended.Rerun(),
+		"session far:" + ended.ID() + " has no process":                 ended.SendEOF(t.Context()),
+	} {
+		if got := problem.Qualify(err, func(id string) string { return "far:" + id }); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q in it", got, want)
+		}
 	}
 }

@@ -3,6 +3,8 @@ package supervisor
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -21,9 +23,11 @@ type Spec struct {
 	// Wrapper, if set, is put before the argv: a program that sets things up and
 	// then becomes the rest of its arguments.
 	Wrapper []string
-	// Env is the whole environment. It is never written to disk.
+	// Env is the whole environment, and is never written to disk. Unlike in os/exec,
+	// nil is an empty environment: pass os.Environ() for that of this process.
 	Env []string
-	// Dir is the working directory, an absolute path.
+	// Dir is the working directory. If it is empty it is the current directory, and a
+	// relative path is taken from there, both at the time of Start or Restart.
 	Dir string
 	// Terminal runs it on a terminal of Cols by Rows (132 by 43 if zero).
 	Terminal   bool
@@ -62,9 +66,17 @@ const (
 	Always    Restart = "always"
 )
 
-// A Driver turns a terminal's bytes into Commands. See package repl.
+// appliesTo reports whether the policy restarts a program that exited so.
+func (policy Restart) appliesTo(exit int) bool {
+	return policy == Always || (policy == OnFailure && exit != 0)
+}
+
+// A Driver turns a terminal's bytes into Commands. See package repl. A panic in
+// Prepare, Output or Ended ends only the session, provided that the Driver
+// releases its own lock with defer.
 type Driver struct {
 	// Prepare returns the argv and environment to start, in place of the Spec's.
+	// If the start fails, the commands that it has begun are ended.
 	Prepare func(*Session) (argv, env []string, err error)
 	// Output gets all that is printed, and passes on what it should with
 	// Session.Print. It may call no method that waits.
@@ -74,7 +86,7 @@ type Driver struct {
 	// Asking, if set, is consulted when the OS can say only that process pid listens
 	// to the terminal, or not even that (pid 0). Unless known, the screen decides.
 	Asking func(pid int) (asking, hidden, known bool)
-	// Ended is called once, when the tree has gone.
+	// Ended is called once, when the tree has gone. It is not called if the start fails.
 	Ended func()
 }
 
@@ -85,6 +97,25 @@ const (
 	defaultCols, defaultRows = 132, 43
 	maxText                  = 2000 // bytes of a command that are recorded
 )
+
+// withDefaults gives the zero values of Dir, Cols and Rows their meaning.
+func (spec Spec) withDefaults() (Spec, error) {
+	if !filepath.IsAbs(spec.Dir) {
+		dir, err := filepath.Abs(cmp.Or(spec.Dir, "."))
+		if err != nil {
+			return spec, fmt.Errorf("cannot find the current directory (give an absolute Dir): %w", err)
+		}
+		spec.Dir = dir
+	}
+	if spec.Terminal {
+		spec.Cols, spec.Rows = cmp.Or(spec.Cols, defaultCols), cmp.Or(spec.Rows, defaultRows)
+	} else {
+		spec.Cols, spec.Rows = 0, 0
+	}
+	return spec, nil
+}
+
+func (spec Spec) takesInput() bool { return spec.Terminal || spec.OpenStdin }
 
 func (spec Spec) title() string {
 	if spec.Driver != nil || len(spec.Argv) == 0 {
@@ -97,13 +128,15 @@ func (spec Spec) title() string {
 func commandLine(argv []string) string {
 	words := make([]string, len(argv))
 	for i, word := range argv {
-		if words[i] = word; word == "" || strings.ContainsAny(word, " \t\r\n\"'") {
+		words[i] = word
+		if word == "" || strings.ContainsAny(word, " \t\r\n\"'") {
 			words[i] = strconv.Quote(word)
 		}
 	}
 	return strings.Join(words, " ")
 }
 
+// clip shortens text for the record, and makes it valid UTF-8.
 func clip(text string) string {
 	if len(text) > maxText {
 		text = text[:maxText] + "…"

@@ -1,47 +1,47 @@
 package supervisor
 
-import (
-	"time"
-)
+import "time"
 
 // Stop ends the whole tree, politely for grace and then by force, and returns
 // the session's status once it has gone. Stopping an ended session does nothing.
 func (s *Session) Stop(grace time.Duration) Status {
-	s.starting.Lock() // a Restart under way finishes first
-	l := s.currentLife()
-	s.starting.Unlock()
-	s.endLife(l, grace)
+	s.restarting.Lock() // A Restart that is under way finishes first.
+	l := s.lifecycle.currentLife()
+	s.restarting.Unlock()
+	s.stopAndWait(l, grace)
 	return s.Info().Status
 }
 
-func (s *Session) currentLife() *life {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.life
-}
-
-func (s *Session) endLife(l *life, grace time.Duration) {
+// stopAndWait returns when l, which may be nil, has ended.
+func (s *Session) stopAndWait(l *life, grace time.Duration) {
 	if l == nil {
 		return
 	}
 	s.Audit("stop", "")
-	s.enforce(l, Stopped, grace)
+	s.stopWithin(l, Stopped, grace)
 	<-l.done
 }
 
-// enforce ends a life within grace, even if an earlier request is more patient.
-func (s *Session) enforce(l *life, reason State, grace time.Duration) {
-	if l.end(reason, grace) {
+// stopWithin has l end within grace, even if an earlier request is more patient.
+func (s *Session) stopWithin(l *life, reason State, grace time.Duration) {
+	if s.requestStop(l, reason, grace) {
 		return
 	}
 	select {
 	case <-l.done:
 	case <-time.After(grace):
-		s.mu.Lock()
-		r := l.run
-		s.mu.Unlock()
-		if r != nil {
+		if current, r := s.lifecycle.current(); current == l && r != nil {
 			r.tree.End(nil)
 		}
 	}
+}
+
+// requestStop asks for l's end without waiting, and reports whether it was the
+// first to. The first request gives the reason and the grace.
+func (s *Session) requestStop(l *life, reason State, grace time.Duration) (first bool) {
+	first = s.lifecycle.stopRequested(l, reason, grace)
+	if first {
+		s.announce()
+	}
+	return first
 }

@@ -1,14 +1,3 @@
-// Package supervisor keeps sessions: process trees with a log, a record on disk,
-// deadlines and a lifetime.
-//
-// A Session's tree comes from package platform. What it prints goes to the log
-// and the screen, from which readers and viewers pull by position, so that a
-// slow one stalls nobody. One goroutine per session takes it through its states
-// (lifecycle.go), and callers wait for those with Session.Wait. A session that
-// runs a REPL has a Driver, which divides its output into Commands.
-//
-// Methods and fields whose types come from an internal package are for
-// Paddock's other packages, and may change.
 package supervisor
 
 import (
@@ -19,7 +8,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/paddock/paddock/platform"
 )
@@ -30,6 +18,9 @@ type Options struct {
 	Dir    string
 	Limits Limits
 	// Audit, if set, is told of each command, signal and stop, with secrets concealed.
+	// The calls come one at a time and in order, from any goroutine. One for a REPL's
+	// command may come a moment after that began: see Session.Sync. It must not call
+	// the methods that start, stop, signal, audit or sync a session, which wait for it.
 	Audit func(session, event, text string)
 	// Adopt is platform.NewHost's: set it if the program has no other children.
 	Adopt bool
@@ -59,10 +50,12 @@ type Supervisor struct {
 	machine string
 	host    *platform.Host
 	changed event
-	disk    atomic.Int64
-	tidy    chan struct{}
-	closing chan struct{}
-	running sync.WaitGroup
+	audits  writeQueue[auditEntry]
+
+	diskBytes   atomic.Int64 // is what all sessions use
+	tidyRequest chan struct{}
+	closing     chan struct{}
+	running     sync.WaitGroup // counts the goroutines that Close waits for
 
 	mu       sync.Mutex
 	sessions map[string]*Session
@@ -82,30 +75,34 @@ func Open(options Options) (*Supervisor, error) {
 	}
 	dir, err := filepath.Abs(options.Dir)
 	if err == nil {
-		options.Dir, err = filepath.EvalSymlinks(dir) // tags derive from it
+		options.Dir, err = filepath.EvalSymlinks(dir) // The processes' tags derive from it.
 	}
 	if err != nil {
 		return nil, err
 	}
 	sup := &Supervisor{
-		options: options, tidy: make(chan struct{}, 1), closing: make(chan struct{}),
+		options: options, tidyRequest: make(chan struct{}, 1), closing: make(chan struct{}),
 		sessions: map[string]*Session{}, live: map[*Session]bool{},
 	}
+	sup.audits.write = sup.writeAudits
 	sup.SetLimits(options.Limits)
-	if sup.machine, err = platform.Machine(); err != nil {
+	sup.machine, err = platform.Machine()
+	if err != nil {
 		return nil, err
 	}
 	if err := sup.load(); err != nil {
 		return nil, err
 	}
-	if sup.host, err = platform.NewHost(options.Adopt); err != nil {
+	sup.host, err = platform.NewHost(options.Adopt)
+	if err != nil {
 		return nil, err
 	}
 	sup.running.Go(sup.keepTidy)
 	return sup, nil
 }
 
-// Close stops every session, and returns when their processes have gone.
+// Close stops every session, and returns when their processes have gone and all
+// logs, records and audit entries are written.
 func (sup *Supervisor) Close() {
 	sup.mu.Lock()
 	closed := sup.closed
@@ -123,11 +120,15 @@ func (sup *Supervisor) Close() {
 	sup.running.Wait()
 	sup.host.Close()
 	for _, s := range sup.Sessions() {
-		s.dropScreen()
+		s.output.dropScreen()
+		s.output.syncLog()
+		s.journal.close()
 	}
+	sup.audits.flush()
 }
 
-// Start starts a new session.
+// Start starts a new session, and returns once its program runs. After an error no
+// trace of the session remains.
 func (sup *Supervisor) Start(spec Spec) (*Session, error) {
 	if err := checkName(spec.Name); err != nil {
 		return nil, err
@@ -147,27 +148,35 @@ func (sup *Supervisor) Start(spec Spec) (*Session, error) {
 	return s, nil
 }
 
-// keptScreens is how many ended sessions keep their screen in memory. The
-// others' is rebuilt from the log, without colours.
+// keptScreens is how many ended sessions keep their screen in memory. That of
+// any other is rebuilt from the log, without colours.
 const keptScreens = 16
 
-// retire counts s as ended.
+// retire counts s as ended, which frees its name.
 func (sup *Supervisor) retire(s *Session) {
+	sup.mu.Lock()
+	defer sup.mu.Unlock()
+	delete(sup.live, s)
+	if len(sup.sessions) > maxRecords {
+		sup.askToTidy()
+	}
+}
+
+// keepScreen lets an ended session keep its screen, at the cost of the oldest one kept.
+func (sup *Supervisor) keepScreen(s *Session) {
+	if s.output.screen.Load() == nil {
+		return
+	}
 	var oldest *Session
 	sup.mu.Lock()
-	delete(sup.live, s)
-	if s.screen.Load() != nil {
-		if sup.screens = append(sup.screens, s); len(sup.screens) > keptScreens {
-			oldest, sup.screens = sup.screens[0], sup.screens[1:]
-		}
+	sup.screens = append(sup.screens, s)
+	if len(sup.screens) > keptScreens {
+		oldest, sup.screens = sup.screens[0], sup.screens[1:]
 	}
-	drop, crowded := oldest != nil && !sup.live[oldest], len(sup.sessions) > maxRecords
+	drop := oldest != nil && !sup.live[oldest]
 	sup.mu.Unlock()
 	if drop {
-		oldest.dropScreen()
-	}
-	if crowded {
-		sup.askToTidy()
+		oldest.output.dropScreen()
 	}
 }
 
@@ -177,9 +186,9 @@ func (sup *Supervisor) Sessions() []*Session { return sup.list(false) }
 // Live lists the sessions that have processes, oldest first.
 func (sup *Supervisor) Live() []*Session { return sup.list(true) }
 
-func (sup *Supervisor) list(live bool) (list []*Session) {
+func (sup *Supervisor) list(onlyLive bool) (list []*Session) {
 	sup.mu.Lock()
-	if live {
+	if onlyLive {
 		for s := range sup.live {
 			list = append(list, s)
 		}
@@ -193,15 +202,6 @@ func (sup *Supervisor) list(live bool) (list []*Session) {
 	return list
 }
 
-// Changed is closed when any session next starts, ends or changes its state.
+// Changed returns a channel that is closed when any session next starts, ends or
+// changes its state.
 func (sup *Supervisor) Changed() <-chan struct{} { return sup.changed.next() }
-
-func (sup *Supervisor) newSession(info Info) *Session {
-	if info.Created.IsZero() {
-		info.Created = time.Now()
-	}
-	return &Session{
-		sup: sup, id: info.ID, name: info.Name, workspace: info.Workspace, created: info.Created,
-		dir: filepath.Join(sup.options.Dir, info.ID), info: info,
-	}
-}

@@ -1,6 +1,9 @@
 package supervisor
 
-import "time"
+import (
+	"sync"
+	"time"
+)
 
 // Usage is what a session's tree uses now.
 type Usage struct {
@@ -24,15 +27,30 @@ type Process struct {
 // minSample is the shortest time over which CPU use means something.
 const minSample = 250 * time.Millisecond
 
-type cpuSample struct {
-	at      time.Time
-	used    time.Duration
+// A cpuMeter turns a tree's total CPU time into a rate.
+type cpuMeter struct {
+	mu      sync.Mutex
+	sampled time.Time     // is when the last sample was taken, or else the tree started
+	used    time.Duration // is the total at that time
 	percent float64
+}
+
+// measure returns the percent of one core that was used since the last sample. If
+// that is too recent, it returns the last result again.
+func (m *cpuMeter) measure(used time.Duration) float64 {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if elapsed := time.Since(m.sampled); elapsed >= minSample {
+		// The total falls when an orphan ends and takes its time with it.
+		m.percent = float64(max(0, used-m.used)*1000/elapsed) / 10
+		m.sampled, m.used = time.Now(), used
+	}
+	return m.percent
 }
 
 // Usage measures the tree. Nothing is sampled between calls.
 func (s *Session) Usage() (usage Usage) {
-	r := s.current()
+	r := s.lifecycle.currentRun()
 	if r == nil {
 		return usage
 	}
@@ -41,20 +59,11 @@ func (s *Session) Usage() (usage Usage) {
 		used += p.CPU
 		usage.Memory += p.Memory
 		usage.Processes = append(usage.Processes, Process{
-			PID: p.PID, Parent: p.Parent, Command: clip(s.secrets.conceal(commandLine(p.Argv))),
+			PID: p.PID, Parent: p.Parent, Command: clip(s.output.secrets.conceal(commandLine(p.Argv))),
 			CPU: p.CPU.Seconds(), Memory: p.Memory, Suspended: p.Suspended,
 		})
 	}
 	usage.Ports = r.tree.Ports()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.sample.at.Before(r.started) {
-		s.sample = cpuSample{at: r.started}
-	}
-	if elapsed := time.Since(s.sample.at); elapsed >= minSample {
-		// The total falls when an orphan ends and takes its time with it.
-		s.sample = cpuSample{time.Now(), used, float64(max(0, used-s.sample.used)*1000/elapsed) / 10}
-	}
-	usage.CPU = s.sample.percent
+	usage.CPU = r.cpu.measure(used)
 	return usage
 }

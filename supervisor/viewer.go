@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -32,10 +31,10 @@ type Viewer struct {
 	release func()
 
 	last   Frame
-	resume time.Time
+	resume time.Time // is when the pause after a repaint is over
 
-	line   []byte // typed since the last Enter, on pipes or in secret
-	secret bool
+	line   []byte // holds what was typed since the last Enter, on pipes or in secret
+	secret bool   // is set while that line is a password
 }
 
 // Attach returns a viewer that goes on from a Frame's Position, or that starts
@@ -44,7 +43,7 @@ func (s *Session) Attach(position int64) *Viewer {
 	return &Viewer{session: s, release: s.Hold(viewerLinger), last: Frame{Position: position}}
 }
 
-// Close lets the session go.
+// Close releases the viewer's Hold on the session.
 func (v *Viewer) Close() { v.release() }
 
 // Next waits for the next frame, and returns io.EOF when the session has ended and
@@ -58,7 +57,7 @@ func (v *Viewer) Next(ctx context.Context) (Frame, error) {
 			return Frame{}, ctx.Err()
 		}
 	}
-	frame, err := v.session.view(ctx, v.last, v.OtherSize)
+	frame, err := v.session.nextFrame(ctx, v.last, v.OtherSize)
 	if err != nil {
 		return Frame{}, err
 	}
@@ -67,26 +66,6 @@ func (v *Viewer) Next(ctx context.Context) (Frame, error) {
 	}
 	v.last = Frame{Cols: frame.Cols, Rows: frame.Rows, Position: frame.Position}
 	return frame, nil
-}
-
-// TakesInput reports whether the session has a terminal or an open stdin now.
-func (s *Session) TakesInput() bool {
-	l := s.currentLife()
-	return l != nil && (l.spec.Terminal || l.spec.OpenStdin)
-}
-
-// AsksForSecret reports whether the next line typed is a password. The prompt's
-// words count too, because behind ssh our terminal's modes say nothing.
-func (s *Session) AsksForSecret() bool {
-	if s.Tree() == nil {
-		return false
-	}
-	if s.Hidden() {
-		return true
-	}
-	line := strings.ToLower(strings.TrimSpace(s.log.Load().LastLine()))
-	return strings.HasSuffix(line, ":") && (strings.Contains(line, "password") || strings.Contains(line, "passphrase")) &&
-		(!s.Info().REPL || s.Last().Running())
 }
 
 // Type passes on keys as a terminal sends them, without waiting for the program
@@ -107,7 +86,8 @@ func (v *Viewer) Type(keys []byte) (echo []byte, err error) {
 		if !v.secret {
 			break
 		}
-		if v.edit(key); key == '\r' || key == '\n' {
+		v.edit(key)
+		if key == '\r' || key == '\n' {
 			v.takeLine()
 		}
 	}
@@ -144,11 +124,12 @@ func (v *Viewer) typeOnPipes(keys []byte) (echo []byte, err error) {
 	return echo, err
 }
 
+// withoutSequences leaves out escape sequences, such as those of the arrow keys.
 func withoutSequences(keys []byte) (plain []byte) {
 	for state := ansi.NormalState; len(keys) > 0; {
-		var token []byte
-		var n int
-		if token, _, n, state = ansi.DecodeSequence(keys, state, nil); !bytes.HasPrefix(token, []byte{ansi.ESC}) {
+		token, _, n, next := ansi.DecodeSequence(keys, state, nil)
+		state = next
+		if !bytes.HasPrefix(token, []byte{ansi.ESC}) {
 			plain = append(plain, token...)
 		}
 		keys = keys[max(n, 1):]
@@ -174,9 +155,10 @@ func (v *Viewer) edit(key byte) (echo []byte) {
 	return echo
 }
 
+// takeLine ends the typed line, and conceals it from now on if it is a password.
 func (v *Viewer) takeLine() (line []byte) {
 	if v.secret {
-		v.session.secrets.add(string(v.line), false)
+		v.session.output.secrets.add(string(v.line), false)
 	}
 	line, v.line, v.secret = v.line, nil, false
 	return line

@@ -75,6 +75,14 @@ func (l *Log) commitAndDraft() error {
 }
 
 func (l *Log) onFlushTimer() {
+	if l.guard != nil {
+		l.guard(l.flushIfChanged)
+	} else {
+		l.flushIfChanged()
+	}
+}
+
+func (l *Log) flushIfChanged() {
 	l.mu.Lock()
 	defer l.unlock()
 	if l.flushTimer != nil {

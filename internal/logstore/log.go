@@ -42,6 +42,8 @@ type Options struct {
 	// Grew, if set, is told of each change in disk use after Open. It is called without the log's
 	// lock, from Write, Sync, Close, Shrink or a timer, and possibly from several of them at once.
 	Grew func(delta int64)
+	// Guard, if set, runs the work of the log's timer, so that the owner can recover from a panic in it.
+	Guard func(work func())
 }
 
 // Stats describe a Log.
@@ -75,6 +77,7 @@ type Log struct {
 	cleaners [2]terminal.Cleaner
 	rewrites rewrites
 
+	guard      func(work func())
 	draft      draft
 	flushTimer *time.Timer // It is set from a change until the next flush.
 	unsaved    bool        // The text has changed since the last flush or Sync.
@@ -85,7 +88,7 @@ type Log struct {
 
 // Open opens the log in dir, or an empty one. It creates nothing until there is output.
 func Open(dir string, o Options) (*Log, error) {
-	l := &Log{grew: o.Grew, store: store{dir: dir, limit: o.MaxBytes}, stream: Stdout}
+	l := &Log{grew: o.Grew, guard: o.Guard, store: store{dir: dir, limit: o.MaxBytes}, stream: Stdout}
 	end, err := l.store.load()
 	if err != nil {
 		return nil, err

@@ -1,0 +1,182 @@
+package supervisor
+
+import (
+	"bytes"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/paddock/paddock/internal/logstore"
+)
+
+// An output takes what a session prints to its log and its screen:
+//
+//	echo filter -> secrets -> log
+//	               secrets -> screen -> answers to the program's queries
+type output struct {
+	guard   guard
+	answer  func(reply []byte) // sends the screen's reply to a query of the program
+	printed event              // fires when the log or the screen changes
+	secrets secrets
+	echo    echoFilter
+
+	// opening is held while the log is opened, or read to make a screen. The output
+	// path never takes it: a live session's log is open.
+	opening sync.Mutex
+	log     atomic.Pointer[logstore.Log]
+	screen  atomic.Pointer[screen]
+
+	// mu makes one step of writing to the log and to the screen, so that a screen
+	// that is made from the log shows everything exactly once.
+	mu      sync.Mutex
+	seeding bool   // is set while the log is read to make a screen
+	backlog []byte // holds what is printed meanwhile
+}
+
+func (o *output) init(guard guard, answer func([]byte)) {
+	o.guard, o.answer = guard, answer
+	o.secrets.guard = guard
+	o.echo.guard = guard
+	o.echo.write = func(p []byte) { o.writeLog(Stdout, p) }
+}
+
+// openLog returns the log, which it gets from open until that has once succeeded.
+func (o *output) openLog(open func() (*logstore.Log, error)) (*logstore.Log, error) {
+	if log := o.log.Load(); log != nil {
+		return log, nil
+	}
+	o.opening.Lock()
+	defer o.opening.Unlock()
+	if log := o.log.Load(); log != nil {
+		return log, nil
+	}
+	log, err := open()
+	if err != nil {
+		return nil, err
+	}
+	o.log.Store(log)
+	return log, nil
+}
+
+func (o *output) syncLog() {
+	defer o.guard.catch()
+	if log := o.log.Load(); log != nil {
+		log.Sync()
+	}
+}
+
+// closeLog writes the log out. It can still be read, and a write resumes it.
+func (o *output) closeLog() {
+	defer o.guard.catch()
+	if log := o.log.Load(); log != nil {
+		_ = log.Close() // The log's Stats report what could not be written.
+	}
+}
+
+// lastLine returns the log's unfinished last line.
+func (o *output) lastLine() string {
+	if log := o.log.Load(); log != nil {
+		return log.LastLine()
+	}
+	return ""
+}
+
+func (o *output) toLogAndScreen(stream Stream, p []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.toLog(stream, p)
+	if o.seeding {
+		o.backlog = append(o.backlog, p...)
+	} else {
+		o.toScreen(p)
+	}
+}
+
+func (o *output) toLog(stream Stream, p []byte) {
+	if !o.echo.swallow(p) {
+		o.writeLog(stream, p)
+	}
+}
+
+// writeLog is toLog for what has passed the echo filter.
+func (o *output) writeLog(stream Stream, p []byte) {
+	o.secrets.pass(int(stream), p, func(p []byte) {
+		o.log.Load().Write(stream, p)
+		o.printed.fire()
+	})
+}
+
+// settle passes on what the filters hold back, and returns the log's end. With seal,
+// later output starts on a new line and can edit nothing before it.
+func (o *output) settle(seal bool) Pos {
+	log := o.log.Load()
+	if log == nil {
+		return Pos{}
+	}
+	var end Pos
+	o.guard.run(func() {
+		end = log.End() // This is the best there is if the rest panics.
+		o.echo.flush()
+		o.secrets.flush()
+		if seal {
+			end = log.Seal()
+		} else {
+			end = log.End()
+		}
+	})
+	return end
+}
+
+const notePrefix = "[paddock: "
+
+// note adds a line of Paddock's own to the log and the screen.
+func (o *output) note(format string, args ...any) {
+	defer o.guard.catch()
+	o.settle(true)
+	o.toLogAndScreen(Stderr, fmt.Appendf(nil, notePrefix+format+"]\r\n", args...))
+}
+
+// withoutNotes keeps Paddock's own words from passing for the program's.
+func withoutNotes(text []byte) []byte {
+	if !bytes.Contains(text, []byte(notePrefix)) {
+		return text
+	}
+	var rest []byte
+	for line := range bytes.Lines(text) {
+		if !bytes.HasPrefix(line, []byte(notePrefix)) {
+			rest = append(rest, line...)
+		}
+	}
+	return rest
+}
+
+// A Destination is where Print sends bytes.
+type Destination uint8
+
+// The destinations. ToLog and ToScreen may be combined.
+const (
+	ToLog Destination = 1 << iota
+	ToScreen
+	// ToTerminal shows nothing, but answers queries and follows changes of mode.
+	ToTerminal
+)
+
+// Print passes on a terminal's output, which a Driver has been given.
+//
+// Deprecated: It exists only for package repl.
+func (s *Session) Print(to Destination, p []byte) { s.output.print(to, p) }
+
+// print has a guard of its own, because a Driver also prints from its timers.
+func (o *output) print(to Destination, p []byte) {
+	defer o.guard.catch()
+	if to&ToLog != 0 {
+		o.toLog(Stdout, p)
+	}
+	if to&ToScreen != 0 {
+		o.toScreen(p)
+	}
+	if screen := o.screen.Load(); to == ToTerminal && screen != nil {
+		o.answer(screen.Hide(p))
+	}
+	o.printed.fire()
+}

@@ -1,0 +1,114 @@
+package supervisor
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/paddock/paddock/platform"
+	"github.com/paddock/paddock/signals"
+)
+
+// A run is one process tree.
+type run struct {
+	tree    *platform.Tree
+	started time.Time
+	ready   chan struct{} // is closed once the run is current, which its output waits for
+	exit    chan int      // gets the program's exit status
+	input   inputQueue
+	cpu     cpuMeter
+
+	tapAnswers bool               // is Spec.TapAnswers
+	releaseTap context.CancelFunc // tells the Tap to stop blocking
+	panicked   atomic.Bool        // is set once processing its output has panicked
+}
+
+// spawn starts l's program as the session's current run.
+func (s *Session) spawn(l *life) error {
+	spec := l.spec
+	argv, env, err := s.program(spec)
+	if err != nil {
+		return err
+	}
+	tapContext, releaseTap := context.WithCancel(context.Background())
+	r := &run{
+		started: time.Now(), ready: make(chan struct{}), exit: make(chan int, 1),
+		tapAnswers: spec.TapAnswers, releaseTap: releaseTap,
+	}
+	guard := s.guardFor(l)
+	r.tree, err = s.sup.host.Start(platform.Spec{
+		Argv: slices.Concat(spec.Wrapper, argv), Env: env, Dir: spec.Dir, Tag: s.tag(), Cols: spec.Cols, Rows: spec.Rows,
+		Stdin: spec.OpenStdin || len(spec.Stdin) > 0, Verbatim: spec.Tap != nil,
+		MemoryBytes: spec.MemoryBytes, OverMemory: func() { s.stopWithin(l, Limit, 0) },
+		Output: func(stream platform.Stream, p []byte) {
+			<-r.ready
+			if r.panicked.Load() {
+				return // The tree is being ended, and what panicked cannot be trusted with more.
+			}
+			if !guard.run(func() { s.receive(tapContext, l, r, stream, p) }) {
+				r.panicked.Store(true)
+			}
+		},
+	})
+	if err != nil {
+		releaseTap()
+		return err
+	}
+	r.input.tree, r.input.activity = r.tree, &s.activity
+	r.cpu.sampled = r.started
+	s.lifecycle.treeStarted(r)
+	close(r.ready)
+	s.announce()
+	if len(spec.Stdin) > 0 {
+		_, _ = r.input.add(inputItem{data: spec.Stdin, eof: !spec.takesInput()}) // An empty queue takes anything.
+	}
+	go func() { r.exit <- r.tree.Wait() }()
+	return nil
+}
+
+// program returns the argv and the environment that spec runs.
+func (s *Session) program(spec Spec) (argv, env []string, err error) {
+	switch {
+	case spec.Driver != nil:
+		return spec.Driver.Prepare(s)
+	case len(spec.Argv) > 0:
+		return spec.Argv, spec.Env, nil
+	}
+	argv, err = platform.ShellArgv(spec.Shell, spec.Script, spec.Env, spec.Dir, s.writeScript)
+	return argv, spec.Env, err
+}
+
+func (s *Session) writeScript(extension string, data []byte) (path string, err error) {
+	path = filepath.Join(s.dir, "script"+extension)
+	return path, os.WriteFile(path, data, 0o600)
+}
+
+// tag marks the session's processes, so that they can be found after a crash.
+func (s *Session) tag() platform.Tag { return platform.NewTag(s.sup.machine + "\x00" + s.dir) }
+
+// receive is the start of the output path: it takes all that a tree prints.
+func (s *Session) receive(tapContext context.Context, l *life, r *run, stream platform.Stream, p []byte) {
+	if driver := l.spec.Driver; driver != nil {
+		driver.Output(p)
+	} else {
+		s.output.toLogAndScreen(Stream(stream), p)
+	}
+	s.activity.outputRead()
+	s.output.printed.fire()
+	if tap := l.spec.Tap; tap != nil && tap(tapContext, stream, p) != nil {
+		r.tree.CloseOutput(stream)
+	}
+}
+
+// end returns when the tree has gone and its last output is in the log.
+func (r *run) end(grace time.Duration) platform.Result {
+	result := r.tree.End(signals.Stop(grace))
+	r.releaseTap()
+	if result.Survivors == nil {
+		<-r.tree.Gone()
+	}
+	return result
+}

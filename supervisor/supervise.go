@@ -1,0 +1,180 @@
+package supervisor
+
+import (
+	"time"
+
+	"github.com/paddock/paddock/platform"
+)
+
+const (
+	// shortGrace is for a tree that is in the way of another, or has had its time.
+	shortGrace = 500 * time.Millisecond
+
+	// The processes that a finished program has left may end unreported until they
+	// have been silent for leftoverQuiet, or for leftoverPatience in all.
+	leftoverQuiet    = 100 * time.Millisecond
+	leftoverPatience = 500 * time.Millisecond
+
+	firstBackoff = 100 * time.Millisecond
+	maxBackoff   = 5 * time.Second
+	// maxRestarts bounds the restarts in a row. A run that lasts for steadyRun
+	// starts the count afresh.
+	maxRestarts = 8
+	steadyRun   = 30 * time.Second
+)
+
+// supervise is the one goroutine that takes a life from its first run to its end.
+func (s *Session) supervise(l *life) {
+	if l.spec.Timeout > 0 {
+		timer := time.AfterFunc(l.spec.Timeout, func() { s.stopWithin(l, Timeout, shortGrace) })
+		defer timer.Stop()
+	}
+	var status Status
+	if !s.guardFor(l).run(func() { status = s.awaitEnd(l) }) {
+		status = s.endRun(l, s.Info().Status.Restarts)
+	}
+	s.finish(l, status)
+}
+
+// awaitEnd restarts the program as its policy says, and returns the life's status
+// when its last tree has gone.
+func (s *Session) awaitEnd(l *life) Status {
+	for restarts, streak := 0, 0; ; restarts, streak = restarts+1, streak+1 {
+		r := s.lifecycle.currentRun()
+		var exit int
+		select {
+		case <-l.stopping:
+			return s.endRun(l, restarts)
+		case exit = <-r.exit:
+		}
+		if l.spec.Driver != nil {
+			result := r.end(shortGrace)
+			return Status{State: Exited, Exit: &exit, Killed: result.Killed, Survivors: result.Survivors}
+		}
+		status := Status{State: Done, Exit: &exit, Restarts: restarts}
+		if !l.spec.Restart.appliesTo(exit) {
+			return s.awaitLeftovers(l, r, status)
+		}
+
+		if time.Since(r.started) >= steadyRun {
+			streak = 0
+		}
+		status.Survivors = r.end(shortGrace).Survivors
+		if streak == maxRestarts || status.Survivors != nil {
+			s.output.note("exited with status %d; giving up after %d restarts", exit, restarts)
+			status.GaveUp = true
+			return status
+		}
+		backoff := min(firstBackoff<<streak, maxBackoff)
+		s.output.note("exited with status %d; restart %d in %v", exit, restarts+1, backoff)
+		if !s.backOff(l, backoff) {
+			return s.endRun(l, restarts)
+		}
+		s.update(func(info *Info) { info.Status.Restarts = restarts + 1 })
+		if err := s.spawn(l); err != nil {
+			s.output.note("cannot restart: %v", err)
+			status.GaveUp = true
+			return status
+		}
+	}
+}
+
+// backOff waits between two runs. It reports false if the life is to stop instead.
+func (s *Session) backOff(l *life, backoff time.Duration) bool {
+	s.lifecycle.restartScheduled()
+	s.announce()
+	select {
+	case <-l.stopping:
+		return false
+	case <-time.After(backoff):
+		return true
+	}
+}
+
+// endRun ends the tree, if there is one, of a life that has been asked to stop.
+func (s *Session) endRun(l *life, restarts int) Status {
+	var result platform.Result
+	if r := s.lifecycle.currentRun(); r != nil {
+		result = r.end(l.stopGrace)
+	}
+	return Status{State: l.stopReason, Restarts: restarts, Killed: result.Killed, Survivors: result.Survivors}
+}
+
+// awaitLeftovers reports the program's end if it has left processes behind, and
+// supervises those until they have gone.
+func (s *Session) awaitLeftovers(l *life, r *run, status Status) Status {
+	defer r.releaseTap()
+	if s.goesSoon(r) {
+		return status
+	}
+	if len(r.tree.Processes()) > 0 && s.lifecycle.warning(l) == "" {
+		s.lifecycle.processesLeft(status)
+		l.command.Finish(status)
+		s.Sync()
+	}
+	select {
+	case <-r.tree.Gone():
+		return status
+	case <-l.stopping:
+		stopped := s.endRun(l, status.Restarts)
+		stopped.Exit = status.Exit
+		return stopped
+	}
+}
+
+// goesSoon reports whether the tree goes just after its program, as it does when a
+// process only filters the output: exec > >(tee log).
+func (s *Session) goesSoon(r *run) bool {
+	for start := time.Now(); time.Since(start) < leftoverPatience; {
+		select {
+		case <-r.tree.Gone():
+			return true
+		case <-s.Printed():
+		case <-time.After(leftoverQuiet):
+			return false
+		}
+	}
+	return false
+}
+
+// finish ends a life whose tree has gone. It writes the log and the record before
+// it publishes the end, so that whoever sees the end finds both on disk.
+func (s *Session) finish(l *life, status Status) {
+	if status.State == Limit {
+		s.output.note("ended for using more than its memory limit (memory_mb = %d)", l.spec.MemoryBytes>>20)
+	}
+	if l.spec.Driver != nil {
+		s.guardFor(l).run(func() { l.spec.Driver.Ended() })
+	}
+	pos := s.output.settle(false)
+	if warning := s.lifecycle.warning(l); warning != "" {
+		status = Status{State: Lost, Restarts: status.Restarts, Killed: status.Killed, Survivors: status.Survivors, Warning: warning}
+		s.output.note("%s", warning)
+		s.output.dropScreen() // The panic may have damaged it. The log can give another.
+		pos = s.output.settle(false)
+	}
+	if s.Phase() != PhaseReplacing {
+		s.output.closeScreen()
+	}
+	s.output.closeLog()
+	s.lifecycle.recordEnd(ending{status: status, time: time.Now(), pos: pos})
+	s.closeRecord()
+	s.lifecycle.publishEnd()
+	s.announceEnd(l)
+}
+
+// closeRecord writes the record and the audit entries, and closes the record's file.
+func (s *Session) closeRecord() {
+	s.journal.close()
+	s.sup.audits.flush()
+}
+
+// announceEnd wakes all who wait on a life whose end has been published.
+func (s *Session) announceEnd(l *life) {
+	close(l.done)
+	s.announce()
+	s.output.printed.fire()
+	if !s.Live() {
+		s.sup.keepScreen(s)
+	}
+}
