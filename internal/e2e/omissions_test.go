@@ -41,6 +41,14 @@ func TestOmissionsComeAsData(t *testing.T) {
 	}
 }
 
+func TestJSONOutputHasNoOmissions(t *testing.T) {
+	var printed map[string]any
+	newPaddock(t).json(&printed, append([]string{"run", "-d", "--json", "--until", "20000", "--"}, testkit.Helper("seq", "20000", "sleep")...)...)
+	if _, listed := printed["omissions"]; listed || printed["omitted"] == nil {
+		t.Errorf("omitted is %v, and omissions %v", printed["omitted"], printed["omissions"])
+	}
+}
+
 func TestReadFiltersUnreadLines(t *testing.T) {
 	p := newPaddock(t)
 	target := api.Target{ID: p.agent().play("seq", "30").id}
