@@ -30,16 +30,10 @@ import (
 	"github.com/paddock/paddock/supervisor"
 )
 
-const (
-	// idleLife is how long the daemon stays without sessions or clients.
-	idleLife = 10 * time.Minute
-	// lockPatience is how long a predecessor may take to leave.
-	lockPatience = 20 * time.Second
-	// homeCheck is how often a daemon without clients makes sure that it can still
-	// be reached.
-	homeCheck = 30 * time.Second
-)
+// lockPatience is how long a predecessor may take to leave.
+const lockPatience = 20 * time.Second
 
+// A daemon is the state that all calls share. Each operation is one of its methods.
 type daemon struct {
 	home     config.Home
 	build    api.Build
@@ -53,6 +47,7 @@ type daemon struct {
 	leave context.CancelFunc
 	left  chan struct{}
 
+	// mu guards who is here (presence.go).
 	mu          sync.Mutex
 	leaving     bool
 	connections int
@@ -108,7 +103,7 @@ func Serve(ctx context.Context, home config.Home, build api.Build, ready func())
 			return context.WithValue(ctx, connectionKey{}, conn)
 		},
 	}
-	go func() { _ = server.Serve(listener) }() // it ends when the listener is closed
+	go func() { _ = server.Serve(listener) }() // It ends when the listener is closed.
 	log.Printf("version %s, pid %d: listening", build.Version, os.Getpid())
 	ready()
 
@@ -129,6 +124,7 @@ func Serve(ctx context.Context, home config.Home, build api.Build, ready func())
 	return server.Close()
 }
 
+// takeLock waits for the lock that only one daemon of a home can hold.
 func takeLock(ctx context.Context, path string) (*os.File, error) {
 	for deadline := time.Now().Add(lockPatience); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
 		if lock, err := platform.TryLock(path); lock != nil || err != nil {
@@ -139,78 +135,4 @@ func takeLock(ctx context.Context, path string) (*os.File, error) {
 		}
 	}
 	return nil, ctx.Err()
-}
-
-// awaitEnd looks at the sessions only while no client is connected, so that it
-// costs calls nothing.
-func (d *daemon) awaitEnd(ctx context.Context, lock *os.File) {
-	idle := time.NewTimer(idleLife)
-	for wasIdle := true; ; {
-		var changed <-chan struct{}
-		var check <-chan time.Time
-		alone := d.alone()
-		if alone {
-			changed, check = d.sup.Changed(), time.After(homeCheck)
-		}
-		if alone && deleted(lock) {
-			log.Print("the home has been deleted, so no client can reach the sessions")
-			return
-		}
-		if !wasIdle {
-			idle.Reset(idleLife)
-		}
-		wasIdle = alone && len(d.sup.Live()) == 0
-		if !wasIdle {
-			idle.Stop()
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-d.quiet:
-			wasIdle = false
-		case <-changed:
-		case <-check:
-		case <-idle.C:
-			if d.leaveIf(func() bool { return d.connections == 0 }) {
-				return
-			}
-			wasIdle = false
-		}
-	}
-}
-
-func deleted(file *os.File) bool {
-	ours, _ := file.Stat()
-	there, err := os.Stat(file.Name())
-	return errors.Is(err, os.ErrNotExist) || (err == nil && !os.SameFile(ours, there))
-}
-
-func (d *daemon) alone() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.connections == 0
-}
-
-// leaveIf begins to leave if no session is live and the condition holds. No call
-// starts after that.
-func (d *daemon) leaveIf(condition func() bool) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if condition() && len(d.sup.Live()) == 0 {
-		d.leaving = true
-		d.leave()
-	}
-	return d.leaving
-}
-
-func (d *daemon) awaitCalls(ctx context.Context) {
-	for ctx.Err() == nil {
-		d.mu.Lock()
-		calls := d.calls
-		d.mu.Unlock()
-		time.Sleep(2 * time.Millisecond) // for the last reply to be written
-		if calls == 0 {
-			return
-		}
-	}
 }

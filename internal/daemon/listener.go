@@ -162,10 +162,7 @@ func (c *connection) Close() error {
 		for _, client := range c.clients {
 			d.disconnectLocked(client)
 		}
-		d.connections--
-		if d.connections == 0 {
-			notify(d.quiet)
-		}
+		d.connectionClosedLocked()
 	})
 	return c.Conn.Close()
 }

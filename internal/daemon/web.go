@@ -83,10 +83,7 @@ func (d *daemon) pageOpened() (closed func()) {
 	return func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		d.connections--
-		if d.connections == 0 {
-			notify(d.quiet)
-		}
+		d.connectionClosedLocked()
 	}
 }
 
