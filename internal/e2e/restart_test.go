@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/paddock/paddock/internal/api"
+
 	"github.com/paddock/paddock/internal/testkit"
 )
 
@@ -58,4 +60,30 @@ func TestWhatWasStreamedIsOnDisk(t *testing.T) {
 	}
 	p.killDaemonAt(pid)
 	a.call("read", args{"id": id, "from": 1}).is("state=lost").prints("first\nsecond")
+}
+
+func TestLatestOutputOutlivesTheDaemon(t *testing.T) {
+	testkit.Need(t, "python3")
+	p := newPaddock(t)
+	a := p.agent()
+	command := a.play("print", "from the command").id
+	pid := p.daemonPID()
+	a.eval("python", "print('earlier')")
+	python := a.eval("python", "print('from the REPL')").id
+	p.killDaemonAt(pid)
+	c := p.apiClient()
+	for id, want := range map[string]string{command: "from the command\n", python: "from the REPL\n"} {
+		reply, err := c.Read(t.Context(), api.ReadRequest{Target: api.Target{ID: id}, Latest: true}, nil)
+		if err != nil || reply.Output != want || reply.State != api.Done {
+			t.Errorf("want %q, got %+v, %v", want, reply, err)
+		}
+	}
+}
+
+func TestFailedRevivalLeavesAUsableREPL(t *testing.T) {
+	testkit.Need(t, "python3")
+	a := newPaddock(t).agent()
+	id := a.eval("python", "import os; os._exit(0)", "session", "py").is("state=exited").id
+	a.eval("python", "1", "session", "py", "cwd", "no-such-folder").isRefused("no-such-folder")
+	a.eval("python", "print('pear')", "session", "py").is("exit=0 restarted=true id=" + id).prints("pear")
 }
