@@ -19,7 +19,7 @@ type Session struct {
 	created                  time.Time
 
 	restarting sync.Mutex // is held throughout Restart
-	changed    event      // fires when the phase, the info or the history changes
+	changed    event      // is behind Changed
 	diskBytes  atomic.Int64
 
 	lifecycle lifecycle

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -354,5 +355,35 @@ func TestErrorsCarryTheirSessions(t *testing.T) {
 		if got := problem.Qualify(err, func(id string) string { return "far:" + id }); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q in it", got, want)
 		}
+	}
+}
+
+// The check that open makes at the end fails this test on any impossible event.
+func TestStopsAndRestartsMayCross(t *testing.T) {
+	sup := open(t, supervisor.Options{})
+	specs := []supervisor.Spec{
+		complete(t, supervisor.Spec{Argv: testkit.Helper("sleep"), Terminal: true}),
+		complete(t, supervisor.Spec{Argv: testkit.Helper("exit", "1"), Restart: supervisor.Always}),
+		complete(t, supervisor.Spec{Argv: testkit.Helper("sleep"), Timeout: time.Millisecond}),
+		complete(t, supervisor.Spec{Argv: []string{"no-such-program"}}),
+	}
+	s := start(t, sup, specs[0])
+	var callers sync.WaitGroup
+	for _, spec := range specs {
+		callers.Go(func() {
+			for i := range 10 {
+				if err := s.Restart(spec); (err != nil) != (spec.Argv[0] == "no-such-program") {
+					t.Errorf("restart of %q: %v", spec.Argv, err)
+				}
+				if i%2 == 0 {
+					s.Stop(0)
+				}
+			}
+		})
+	}
+	callers.Wait()
+	s.Stop(0)
+	if s.Phase() != supervisor.PhaseEnded || s.Last().Running() || len(sup.Live()) > 0 || len(s.History()) != 41 {
+		t.Errorf("phase %s, history %+v", s.Phase(), s.History())
 	}
 }
