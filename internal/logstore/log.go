@@ -209,9 +209,11 @@ func (l *Log) Shrink(bytes int64) (freed int64) {
 	l.flush()
 	before := l.store.disk()
 	l.store.dropTo(before - bytes)
-	if diskUse(l.store.segments) > before-bytes && l.store.startEmptySegment(l.marks[0]) {
-		l.store.dropTo(0)
-		l.unsaved = true // The draft went with its segment.
+	if diskUse(l.store.segments) > before-bytes {
+		if l.store.startEmptySegment(l.marks[0]) {
+			l.store.dropTo(0)
+		}
+		l.unsaved = true // Ending a segment cuts off its draft, even if no new one could be made.
 		l.flush()
 	}
 	kept := diskUse(l.store.segments)
