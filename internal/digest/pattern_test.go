@@ -26,16 +26,6 @@ func fixture(t testing.TB, name string) []string {
 	return lines
 }
 
-func builtin(t testing.TB, name string) entry {
-	t.Helper()
-	table := builtins()
-	i := slices.IndexFunc(table, func(e entry) bool { return e.Name == name })
-	if i < 0 {
-		t.Fatalf("no pattern %s", name)
-	}
-	return table[i]
-}
-
 func newDigest(t testing.TB, user ...Pattern) *Digest {
 	t.Helper()
 	m, err := New(user)
