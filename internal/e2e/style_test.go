@@ -8,17 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strings"
 	"testing"
 )
-
-// uncheckedFolders are left out of TestNoStatementHidesInACondition.
-var uncheckedFolders = []string{
-	"cmd", "repl", "supervisor", "internal/api", "internal/client", "internal/daemon", "internal/mcpserver",
-	"internal/mcptool", "internal/problem", "internal/reading", "internal/render", "internal/repls",
-	"internal/toolsets", "internal/traces",
-}
 
 // hiddenStatements returns the statements that an if, switch or for runs before its
 // condition, other than declarations of variables that belong to it. A reader who
@@ -53,7 +45,7 @@ func TestNoStatementHidesInACondition(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		if entry.IsDir() && (entry.Name() == "testdata" || slices.Contains(uncheckedFolders, name)) {
+		if entry.IsDir() && entry.Name() == "testdata" {
 			return fs.SkipDir
 		}
 		if path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") {
