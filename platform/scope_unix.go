@@ -26,6 +26,10 @@ func (t *Tree) NewScope(pid int) *Scope {
 	s := &Scope{tree: t, repl: pid, tag: scopeTag{value: uint64(t.tag) | (1 + t.scopes%(1<<scopeBits-1))}}
 	t.mu.Unlock()
 
+	// The tree's own program needs no looking for, which saves an eval a read of /proc.
+	if pid == t.pid && t.isRunning() && s.tagREPL() {
+		return s
+	}
 	repl, found := t.find(pid)
 	if found && s.tagREPL() {
 		return s
@@ -36,6 +40,16 @@ func (t *Tree) NewScope(pid int) *Scope {
 		s.olderGroups[m.Group] = m.Group != repl.Group
 	})
 	return s
+}
+
+// isRunning reports whether the tree's own program has yet to end.
+func (t *Tree) isRunning() bool {
+	select {
+	case <-t.exited:
+		return false
+	default:
+		return true
+	}
 }
 
 // End ends the scope's processes, and returns when they have gone.

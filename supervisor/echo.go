@@ -120,7 +120,8 @@ func (e *echoFilter) repeats(shown string, newline bool) bool {
 // nextMove finds a newline, or a sequence that moves the cursor up or down, from an
 // index on. If rows is 0 there is none, and start is where one may be beginning.
 func nextMove(p []byte, from int) (start, end, rows int) {
-	for start = from; start < len(p); start++ {
+	start = from
+	for ; start < len(p); start++ {
 		if p[start] == '\n' {
 			return start, start + 1, 1
 		}

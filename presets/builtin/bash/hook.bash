@@ -16,8 +16,15 @@ __pdk_errexit=
 __pdk_prompted=
 __pdk_installed=
 
-# Marks go to the terminal itself, wherever the user has sent stdout.
-__pdk_mark() { builtin printf '%s%s%s' "$__pdk_open" "$1" "$__pdk_close" >/dev/tty; }
+# Marks go to the terminal itself, wherever the user has sent stdout. A redirection
+# costs eight system calls, so there is none while stdout is the terminal.
+__pdk_mark() {
+  if [[ /dev/fd/1 -ef /dev/fd/0 ]]; then
+    builtin printf '%s%s%s' "$__pdk_open" "$1" "$__pdk_close"
+  else
+    builtin printf '%s%s%s' "$__pdk_open" "$1" "$__pdk_close" >/dev/tty
+  fi
+}
 
 # Returns the previous status, so that the code sees it in $?.
 __pdk_start() {
