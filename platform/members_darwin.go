@@ -71,4 +71,4 @@ type scopeTag struct{ value uint64 }
 // children to inherit.
 func (*Scope) tagREPL() bool { return false }
 
-func (*Scope) hasTag(member) bool { return false }
+func (*Scope) hasTag(member, bool) bool { return false }

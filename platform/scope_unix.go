@@ -53,15 +53,23 @@ func (t *Tree) isRunning() bool {
 }
 
 // End ends the scope's processes, and returns when they have gone.
-func (s *Scope) End(ladder signals.Ladder) Result {
+func (s *Scope) End(ladder signals.Ladder) Result { return s.end(ladder, false) }
+
+// EndPresent is End for the processes that are there now, and their descendants. It
+// spares those that the REPL starts meanwhile.
+func (s *Scope) EndPresent(ladder signals.Ladder) Result { return s.end(ladder, true) }
+
+func (s *Scope) end(ladder signals.Ladder, presentOnly bool) Result {
 	// Members are remembered, because one that is known only by its parent may outlive that parent.
 	inside := map[proc.ID]bool{}
+	closed := false
 	each := func(visit func(member)) {
+		defer func() { closed = presentOnly }()
 		parents := map[int]member{}
 		s.tree.each(func(m member) {
 			parents[m.PID] = m
 			parent, hasParent := parents[m.Parent]
-			if inside[m.ID] || s.holds(m, inside[parent.ID], !hasParent) {
+			if inside[m.ID] || ((!closed || inside[parent.ID]) && s.holds(m, inside[parent.ID], !hasParent)) {
 				inside[m.ID] = true
 				visit(m)
 			}
@@ -84,5 +92,5 @@ func (s *Scope) holds(m member, parentInside, orphan bool) bool {
 	if s.older != nil {
 		return !s.older[m.ID] && (m.Parent == s.repl || (orphan && !s.olderGroups[m.Group]))
 	}
-	return s.hasTag(m)
+	return s.hasTag(m, orphan)
 }

@@ -127,7 +127,13 @@ func (list members) lineage(m member, stop int) (line members) {
 }
 
 // End ends the scope's processes, and returns when they have gone.
-func (s *Scope) End(ladder signals.Ladder) Result {
+func (s *Scope) End(ladder signals.Ladder) Result { return s.end(ladder, false) }
+
+// EndPresent is End for the processes that are there now, and their descendants. It
+// spares those that the REPL starts meanwhile.
+func (s *Scope) EndPresent(ladder signals.Ladder) Result { return s.end(ladder, true) }
+
+func (s *Scope) end(ladder signals.Ladder, presentOnly bool) Result {
 	// Killed processes are remembered by handle, because a job stops listing a process before it has let go of its files.
 	var killed members
 	defer func() {
@@ -136,11 +142,15 @@ func (s *Scope) End(ladder signals.Ladder) Result {
 		}
 		killed.close()
 	}()
+	var present map[identity]bool
 	return killTargets{signal: func(sig signals.Signal) []int {
 		s.tree.mu.RLock()
 		all := s.tree.job.members()
 		inside := s.selectMembers(all)
 		s.tree.mu.RUnlock()
+		if presentOnly {
+			inside, present = s.keepPresent(inside, present)
+		}
 		if sig == signals.Terminate {
 			inside.closeWindows()
 		}
@@ -161,3 +171,19 @@ func (s *Scope) End(ladder signals.Ladder) Result {
 
 // Close releases the scope. Its processes go on.
 func (s *Scope) Close() {}
+
+// keepPresent returns those of inside that are known or descend from a known one, and
+// all that are known from now on. At the first look, when known is nil, that is all.
+func (s *Scope) keepPresent(inside members, known map[identity]bool) (members, map[identity]bool) {
+	var kept members
+	for _, m := range inside {
+		if known == nil || slices.ContainsFunc(inside.lineage(m, s.repl), func(m member) bool { return known[m.identity()] }) {
+			kept = append(kept, m)
+		}
+	}
+	known = map[identity]bool{}
+	for _, m := range kept {
+		known[m.identity()] = true
+	}
+	return kept, known
+}
