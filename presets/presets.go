@@ -51,6 +51,12 @@ type Preset struct {
 	// Setup is code that is evaluated, in order, at every start.
 	Setup []string `toml:"setup"`
 
+	// StartUpFiles are the user's files that the REPL reads as it starts. They may hold
+	// $NAME, and begin with ~/. If the hook cannot work after them, the REPL is started
+	// again with PADDOCK_HOOK_BARE set, and BareArgs before its other arguments.
+	StartUpFiles []string `toml:"startup_files"`
+	BareArgs     []string `toml:"bare_args"`
+
 	// Trigger is the line that makes the hook run the code in the file "code",
 	// followed by Extension. Without a Trigger, code is typed at the Prompt.
 	Trigger   string `toml:"trigger"`
@@ -71,6 +77,9 @@ type Preset struct {
 	// long as the code runs and has not printed InterruptStop.
 	InterruptMS   []int  `toml:"interrupt_ms"`
 	InterruptStop string `toml:"interrupt_stop"`
+	// Cancel is code that runs unseen after a timeout, and ends the threads, tasks and
+	// timers that the expired code started. If it fails, the REPL is restarted.
+	Cancel string `toml:"cancel"`
 	// Frame is a regular expression for the first line of a stack frame, and
 	// FrameDetail for the lines that may follow it.
 	Frame       string `toml:"frame"`
@@ -155,6 +164,14 @@ func load(userDir, name string, chain []string) (*Preset, tomlfile.File, error) 
 		if err != nil {
 			return nil, file, file.Errorf([]string{"extends"}, "%w", err)
 		}
+		// These keys rest on the base's hook and program. A preset with others sets its own.
+		ownHook := replacesFile(folder, name, base) || (p.Trigger != "" && p.Trigger != base.Trigger)
+		if ownHook {
+			base.Cancel = ""
+		}
+		if ownHook || (p.Command != nil && base.BareArgs != nil) {
+			base.StartUpFiles, base.BareArgs = nil, nil
+		}
 		p, err = extend(base, p, file)
 		if err != nil {
 			return nil, file, err
@@ -162,6 +179,16 @@ func load(userDir, name string, chain []string) (*Preset, tomlfile.File, error) 
 	}
 	p.Name = name
 	return p, file, p.readFiles(folder, name)
+}
+
+// replacesFile reports whether a preset's folder has a file of the same name as one of base's.
+func replacesFile(folder fs.FS, name string, base *Preset) bool {
+	for file := range base.Files {
+		if _, err := fs.Stat(folder, name+"/"+file); err == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // extend decodes file over base. Tables merge, and set-up commands add up.

@@ -51,6 +51,10 @@ func activate(spec *supervisor.Spec, projectVariable string) (environment, error
 	return e, nil
 }
 
+func homeDir(env []string) string {
+	return cmp.Or(platform.Getenv(env, "HOME"), platform.Getenv(env, "USERPROFILE"))
+}
+
 func exists(parts ...string) bool {
 	_, err := os.Stat(filepath.Join(parts...))
 	return err == nil
@@ -65,7 +69,7 @@ func findEnvironment(name string, env []string, dir, projectVariable string) (en
 	if strings.HasPrefix(name, "@") {
 		return project(name), nil
 	}
-	home := cmp.Or(platform.Getenv(env, "HOME"), platform.Getenv(env, "USERPROFILE"))
+	home := homeDir(env)
 	path := name
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(name), "~/"); ok {
 		path = filepath.Join(home, rest)

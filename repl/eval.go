@@ -53,6 +53,9 @@ func (r *REPL) Eval(ctx context.Context, request Request) (*supervisor.Command, 
 		if err := p.awaitReady(ctx, max(request.Patience, startPatience)); err != nil {
 			return nil, err
 		}
+		if r.current() != p {
+			continue // Another process has taken its place meanwhile.
+		}
 		request.Patience = time.Until(deadline)
 		command, err := r.evaluate(ctx, p, request)
 		if !errors.Is(err, ErrEnded) || p == nil || !r.restarts(ctx, p) {

@@ -46,7 +46,7 @@ func (r *REPL) beginGuessed(text string, typed bool) *guessedCommand {
 		return prompt != "" && (!continuation || g.typing.Load())
 	})
 	r.mu.Lock()
-	r.guessed = g
+	r.guessed, r.line = g, conversation.Line{}
 	r.mu.Unlock()
 	return g
 }
@@ -62,28 +62,39 @@ func (r *REPL) watch(text string, typed bool) *guessedCommand {
 	return g
 }
 
-// watchTyped follows a line that somebody enters at the prompt.
+// watchTyped follows the lines that somebody enters at the prompt.
 func (r *REPL) watchTyped(keys []byte, secret bool) {
-	enter := bytes.IndexAny(keys, "\r\n")
-	if enter < 0 || r.session.Last().Running() {
+	running := r.session.Last().Running()
+	r.mu.Lock()
+	if !running {
+		r.line.Type(keys)
+	}
+	text, exact, entered := r.line.TakeEntered()
+	r.mu.Unlock()
+	if !entered {
 		return
 	}
-	// The prompt is the longest start of the line that is one.
 	line := r.lastLine()
-	echoed := ""
-	for end := len(line); end > 0; end-- {
-		if prompt, _ := r.match(line[:end]); prompt != "" {
-			echoed = line[end:]
-			break
-		}
+	if !exact {
+		text = r.echoAfterPrompt(line) + terminal.Clean(keys[:bytes.IndexAny(keys, "\r\n")])
 	}
-	text := cmp.Or(strings.TrimSpace(echoed+terminal.Clean(keys[:enter])), "(typed)")
+	text = cmp.Or(strings.TrimSpace(text), "(typed)")
 	if secret {
 		text = "[secret]"
 	}
 	// The old prompt must not pass for the new one.
 	r.session.ErasePrompt(line)
 	r.watch(text, true)
+}
+
+// echoAfterPrompt takes the prompt to be the longest start of the line that is one.
+func (r *REPL) echoAfterPrompt(line string) string {
+	for end := len(line); end > 0; end-- {
+		if prompt, _ := r.match(line[:end]); prompt != "" {
+			return line[end:]
+		}
+	}
+	return ""
 }
 
 // atNestedPrompt reports whether a running command shows a prompt that we know.
@@ -226,10 +237,10 @@ func (g *guessedCommand) expire(scope *platform.Scope) {
 	g.typing.Store(false)
 	var prompt string
 	status := expiry{
-		repl: g.repl, scope: scope,
+		repl: g.repl, process: g.repl.current(), scope: scope,
 		// This types the key itself, since the REPL may be on another machine.
 		interrupt: func() { _ = s.Signal(signals.Interrupt) },
-		back: func(limit time.Duration) bool {
+		awaitEnd: func(limit time.Duration) bool {
 			if prompt == "" {
 				prompt, _, _ = g.awaitPrompt(time.After(limit))
 			}

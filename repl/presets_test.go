@@ -45,13 +45,15 @@ func (s subject) keptVariables() {
 	s.show(s.language.v).prints("41")
 }
 
+type tableCase struct {
+	name string
+	run  func(subject)
+}
+
 // TestHookedPresets runs one table against every hook. The cases share a REPL, so
 // each also shows that the one before left it fit.
 func TestHookedPresets(t *testing.T) {
-	cases := []struct {
-		name string
-		run  func(subject)
-	}{
+	cases := slices.Concat([]tableCase{
 		{"state", subject.keptVariables},
 		{"last value", subject.lastValue},
 		{"error status", subject.errorStatus},
@@ -69,19 +71,17 @@ func TestHookedPresets(t *testing.T) {
 		{"timeout", subject.timeout},
 		{"info", subject.describes},
 		{"its own", subject.particulars},
+	}, hazardCases, []tableCase{
 		{"cwd", subject.cwd},
 		{"reset", subject.resets},
-	}
+	})
 	for _, l := range everyLanguage() {
 		t.Run(l.name, func(t *testing.T) {
 			t.Parallel()
 			d, child := l.desk(t), testkit.NewChild(t, "child")
 			d.setenv("CHILD="+child.Argv()[0], "LOCK="+string(child))
 			if l.rc[0] != "" {
-				writeFiles(t, d.home, l.rc[0], l.rc[1]+"\n")
-			}
-			if l.preset == "python" {
-				d.setenv("PYTHONSTARTUP=" + filepath.Join(d.home, l.rc[0]))
+				l.writeRCFile(t, d, l.rc[1])
 			}
 			s := subject{console: d.start(t, l.preset, ""), language: l, child: child}
 			s.eval(l.define).ok()
@@ -154,10 +154,14 @@ func (s subject) longTrace() {
 	r.must(cut > len(r.out)/3 && strings.Contains(short, "more frames in the log"), "a trace that can be shortened")
 }
 
-func (s subject) rcFile() {
+func (s subject) skipWithoutRCFile() {
 	if s.language.rc[0] == "" || (s.language.preset == "pwsh" && runtime.GOOS == "windows") {
 		s.Skip("it reads none from HOME")
 	}
+}
+
+func (s subject) rcFile() {
+	s.skipWithoutRCFile()
 	s.show(s.language.rcValue).prints("loaded")
 }
 

@@ -1,9 +1,11 @@
 package repl
 
 import (
+	"cmp"
 	"log"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/paddock/paddock/presets"
@@ -24,6 +26,11 @@ type process struct {
 	startUp *supervisor.Command
 	ready   chan struct{} // closed when the set-up is over
 	failure error         // why the start or the set-up failed; set before ready is closed
+	gone    atomic.Bool   // its tree has ended
+	// bare is why this process was started without the user's start-up files, or "".
+	bare string
+	// startUpFiles are those that exist, if the REPL could be started without them.
+	startUpFiles []string
 
 	// mu is on the output path, so nothing that holds it may wait or touch a file.
 	mu           sync.Mutex
@@ -33,14 +40,16 @@ type process struct {
 	timer        *time.Timer   // for the conversation's Deadline
 	deadline     time.Time
 	command      *supervisor.Command // running now, typed or evaluated
-	evaluation   *evaluation         // from its trigger until its command is finished
+	evaluation   *evaluation         // from its trigger until its code ends
+	expired      *supervisor.Command // code that has run out of time, until expire finishes it
 	answers      int64               // how many queries the terminal had answered when command began
 	dir          workingDir
+	warned       bool // a command has carried the warning in bare
 	reported     bool // a fault of the hook has been logged, and one is enough
 }
 
-func newProcess(r *REPL, preset *presets.Preset) *process {
-	return &process{repl: r, preset: preset, ready: make(chan struct{}), changed: make(chan struct{})}
+func newProcess(r *REPL, preset *presets.Preset, bare string) *process {
+	return &process{repl: r, preset: preset, bare: bare, ready: make(chan struct{}), changed: make(chan struct{})}
 }
 
 func (p *process) hooked() bool { return p.preset.Trigger != "" }
@@ -97,10 +106,11 @@ func (p *process) performLocked(action conversation.Action) {
 	case conversation.BeginTyped:
 		p.beginLocked(action.Text, true)
 	case conversation.BeginCode:
-		p.beginLocked(p.evaluation.request.text(), false)
-		p.evaluation.begin(p.command, p.expire)
+		p.beginCodeLocked(p.evaluation)
 	case conversation.Finish:
 		p.finishLocked(action.End)
+	case conversation.Refuse:
+		p.startUp.Finish(supervisor.Status{State: supervisor.Done, Warning: cmp.Or(action.Text, "the hook cannot work after it")})
 	case conversation.Report:
 		if !p.reported {
 			p.reported = true
@@ -113,28 +123,53 @@ func (p *process) beginLocked(text string, typed bool) {
 	p.command, p.answers = p.session.Begin(text, typed), p.session.Answers()
 }
 
+func (p *process) beginCodeLocked(e *evaluation) {
+	e.started = true
+	if e.hidden {
+		return
+	}
+	p.beginLocked(e.request.text(), false)
+	e.command = p.command
+	if e.request.Timeout > 0 {
+		e.timeout = time.AfterFunc(e.request.Timeout, func() { p.expire(e) })
+	}
+}
+
 func (p *process) finishLocked(end conversation.End) {
 	command := p.command
 	p.command = nil
 	if p.session.Answers() != p.answers {
+		p.answers = p.session.Answers()
 		p.conversation.Answered()
 	}
 	status := supervisor.Status{State: supervisor.Done, Guessed: end.Guessed, Exit: end.Exit}
 	if p.dir.moveTo(end.Dir) {
 		status.Dir = end.Dir
 	}
-	if e := p.evaluation; e != nil && e.command == command {
-		if e.expired {
-			e.dir = status.Dir // expire finishes the command, once its processes have gone.
-			return
-		}
+	if e := p.evaluation; e != nil && e.started {
+		p.evaluation = nil
 		if e.withdrawn || end.Unannounced {
 			status.Exit, status.Guessed, status.Warning = nil, true, uncertainRun
 		}
+		e.exit, e.dir = status.Exit, status.Dir
+		if e.hidden || command == p.expired {
+			return // expire finishes the expired command, once nothing of it goes on.
+		}
 		e.release()
-		p.evaluation = nil
+		if status.Warning == "" && p.isReady() {
+			status.Warning = p.takeWarningLocked()
+		}
 	}
 	command.Finish(status)
+}
+
+// takeWarningLocked returns, once, why the REPL was started without its start-up files.
+func (p *process) takeWarningLocked() string {
+	if p.warned {
+		return ""
+	}
+	p.warned = true
+	return p.bare
 }
 
 // output is supervisor.Driver.Output.
@@ -177,6 +212,7 @@ func (p *process) asking(pid int) (asking, hidden, known bool) {
 
 // ended is supervisor.Driver.Ended.
 func (p *process) ended() {
+	p.gone.Store(true)
 	defer p.files.remove()
 	if p.conversation == nil {
 		return
@@ -187,7 +223,7 @@ func (p *process) ended() {
 	if p.timer != nil {
 		p.timer.Stop()
 	}
-	if e := p.evaluation; e != nil && !e.expired {
+	if e := p.evaluation; e != nil && (e.command == nil || e.command != p.expired) {
 		e.release()
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"unicode"
 
 	"github.com/paddock/paddock/presets"
 )
@@ -17,7 +19,7 @@ type prompt struct {
 }
 
 type prompts struct {
-	taught []prompt
+	taught []*taughtPrompt
 	preset *presets.Preset // the one that own was made from
 	own    []prompt
 }
@@ -49,6 +51,38 @@ var builtinPrompts = sync.OnceValue(func() (all []prompt) {
 	return all
 })
 
+// A taughtPrompt is a pattern that may match only the end of the real prompt, as "> "
+// does of "shop[3]> ". So it learns the whole from the first line that it is seen on.
+type taughtPrompt struct {
+	pattern *regexp.Regexp
+	whole   atomic.Pointer[regexp.Regexp]
+}
+
+var digits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+`) })
+
+// find returns the prompt that line ends with, or "".
+func (p *taughtPrompt) find(line string) string {
+	matched := p.pattern.FindString(line)
+	if matched == "" {
+		return ""
+	}
+	whole := p.whole.Load()
+	if whole == nil || (matched == line && whole != p.pattern) {
+		whole = p.pattern
+		if matched != line { // Prompts count, so any number will do in place of this one.
+			whole = regexp.MustCompile(digits().ReplaceAllLiteralString(regexp.QuoteMeta(strings.ToValidUTF8(line, "")), `\d+`) + "$")
+		}
+		p.whole.Store(whole)
+	}
+	if text := whole.FindString(line); text != "" {
+		return text
+	}
+	if strings.ContainsFunc(matched, unicode.IsLetter) {
+		return matched
+	}
+	return line // The prompt has changed, and its mere end does not say where it begins.
+}
+
 // Teach adds a prompt at which Eval can work, for the rest of the session. The
 // pattern is matched at the end of the last line, as text and, if it is one, as a
 // regular expression.
@@ -66,8 +100,10 @@ func (r *REPL) Teach(pattern string) error {
 	if err != nil {
 		return fmt.Errorf("cannot use the prompt %q: %w", pattern, err)
 	}
+	taught := &taughtPrompt{pattern: primary}
+	taught.find(r.lastLine())
 	r.mu.Lock()
-	r.prompts.taught = append(r.prompts.taught, prompt{primary: primary})
+	r.prompts.taught = append(r.prompts.taught, taught)
 	g := r.guessed
 	r.mu.Unlock()
 	if g != nil {
@@ -77,8 +113,7 @@ func (r *REPL) Teach(pattern string) error {
 }
 
 // match returns the prompt that line ends with, and whether it is a continuation.
-// Text before it is output that lacked a newline. A taught prompt is often only
-// the end of the real one, so it takes the whole line.
+// Text before it is output that lacked a newline.
 func (r *REPL) match(line string) (text string, continuation bool) {
 	if line == "" {
 		return "", false
@@ -91,8 +126,8 @@ func (r *REPL) match(line string) (text string, continuation bool) {
 	r.mu.Unlock()
 	known := slices.Concat(own, builtinPrompts())
 	for _, p := range taught {
-		if p.primary.MatchString(line) {
-			return line, false
+		if text := p.find(line); text != "" {
+			return text, false
 		}
 	}
 	for _, p := range known {

@@ -22,6 +22,7 @@ import (
 	"github.com/paddock/paddock/internal/problem"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/presets"
+	"github.com/paddock/paddock/repl/internal/conversation"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -49,13 +50,14 @@ type REPL struct {
 	options Options
 	process *process // nil in a session that Paddock did not start as a REPL
 	prompts prompts
-	guessed *guessedCommand // the latest command whose end only a prompt shows
+	line    conversation.Line // what somebody has typed at a prompt without a hook
+	guessed *guessedCommand   // the latest command whose end only a prompt shows
 }
 
 // Start starts a REPL as a new session. It does not wait for the first prompt.
 func Start(sup *supervisor.Supervisor, options Options) (*REPL, error) {
 	r := Attach(nil)
-	err := r.launch(options, func(spec supervisor.Spec) error {
+	err := r.launch(options, "", func(spec supervisor.Spec) error {
 		_, err := sup.Start(spec)
 		return err
 	})
@@ -97,7 +99,7 @@ func (r *REPL) Dir() string {
 }
 
 // Restart ends the REPL's tree, if it has one, and starts another under the same id.
-func (r *REPL) Restart(options Options) error { return r.launch(options, r.session.Restart) }
+func (r *REPL) Restart(options Options) error { return r.launch(options, "", r.session.Restart) }
 
 // Reset is Restart with the options that the REPL has.
 func (r *REPL) Reset() error {

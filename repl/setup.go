@@ -2,6 +2,7 @@ package repl
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -18,8 +19,17 @@ func (p *process) setUp() {
 	await := func(c *supervisor.Command) supervisor.Status {
 		return p.session.Wait(ctx, supervisor.Wait{Command: c, IgnoreInput: true})
 	}
-	if status := await(p.startUp); status.State != supervisor.Done {
+	obstacle := p.awaitFirstPrompt()
+	switch status := p.startUp.Info().Status; {
+	case obstacle != "" && p.startUpFiles != nil:
+		p.failure = p.restartBare(obstacle)
+		return
+	case status.State != supervisor.Done:
 		p.failure = fmt.Errorf("it ended before its first prompt (%s)%s", outcome(status), excerpt(p.startUp))
+		return
+	case obstacle != "":
+		p.failure = errors.New(obstacle)
+		p.stop()
 		return
 	}
 	for _, code := range p.preset.Setup {
@@ -32,10 +42,15 @@ func (p *process) setUp() {
 			err = fmt.Errorf("%s%s", outcome(status), excerpt(c))
 		}
 		p.failure = problem.Errorf("the set-up command %q failed: %w", code, err)
-		if p.repl.current() == p {
-			p.session.Stop(0)
-		}
+		p.stop()
 		return
+	}
+}
+
+// stop ends the session, unless another process has taken it over.
+func (p *process) stop() {
+	if p.repl.current() == p {
+		p.session.Stop(0)
 	}
 }
 
@@ -57,7 +72,7 @@ func (p *process) awaitReady(ctx context.Context, patience time.Duration) error 
 	if !p.isReady() {
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
-		if p.session.Wait(ctx, supervisor.Wait{Command: p.startUp}).State == supervisor.Input {
+		if p.session.Wait(ctx, supervisor.Wait{Command: p.startUp}).State == supervisor.Input && !p.takenOver() {
 			if p.hooked() && p.repl.atNestedPrompt() {
 				return nil // A start-up file has started another REPL.
 			}
@@ -69,6 +84,9 @@ func (p *process) awaitReady(ctx context.Context, patience time.Duration) error 
 			return problem.Errorf("session %s is %w starting, and the code was not run: try again, or read it to see why%s",
 				p.repl.id(), ErrBusy, excerpt(p.startUp))
 		}
+	}
+	if errors.Is(p.failure, errReplaced) {
+		return p.repl.current().awaitReady(ctx, patience)
 	}
 	if p.failure != nil {
 		return problem.Errorf("cannot start preset %q: %w", p.preset.Name, p.failure)

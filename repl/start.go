@@ -16,12 +16,13 @@ import (
 )
 
 // launch makes a new process of the REPL, and has start run it as a new or an
-// existing session. If that fails, the REPL keeps the options that it had.
-func (r *REPL) launch(options Options, start func(supervisor.Spec) error) error {
+// existing session. If that fails, the REPL keeps the options that it had. Bare, if not
+// "", is the reason to leave out the user's start-up files.
+func (r *REPL) launch(options Options, bare string, start func(supervisor.Spec) error) error {
 	if options.Preset == nil {
 		return errors.New("cannot start a REPL without a preset")
 	}
-	p := newProcess(r, options.Preset)
+	p := newProcess(r, options.Preset, bare)
 	if err := p.start(options, start); err != nil {
 		return problem.Errorf("cannot start preset %q: %w", options.Preset.Name, err)
 	}
@@ -54,6 +55,9 @@ func (p *process) start(options Options, start func(supervisor.Spec) error) (err
 		return err
 	}
 	options.Environment, p.dir = spec.Environment, newWorkingDir(spec.Dir)
+	if p.bare == "" && p.hooked() {
+		p.startUpFiles = findStartUpFiles(p.preset, spec.Env, spec.Dir)
+	}
 
 	var previous Options
 	spec.Driver = &supervisor.Driver{Output: p.output, Typed: p.typed, Asking: p.asking, Ended: p.ended}
@@ -74,12 +78,20 @@ func (p *process) start(options Options, start func(supervisor.Spec) error) (err
 	return nil
 }
 
+// keptVariables are put back by a hook after the start-up files, because a pager or a
+// buffer would keep output from a caller who cannot see why.
+var keptVariables = []string{"PAGER", "GIT_PAGER", "MANPAGER", "PYTHONUNBUFFERED"}
+
 // prepareHook makes the conversation, and returns the arguments and the environment
 // that tell the hook of it. Programs are the active environment's folders.
 func (p *process) prepareHook(folder string, env, programs []string) (args, hookEnv []string) {
 	opening, closing := platform.Marks(rand.Text()[:10])
 	expand := strings.NewReplacer("{dir}", folder, "{open}", opening, "{close}", closing).Replace
-	for _, word := range p.preset.Command[1:] {
+	words := p.preset.Command[1:]
+	if p.bare != "" {
+		words = slices.Concat(p.preset.BareArgs, words)
+	}
+	for _, word := range words {
 		args = append(args, expand(word))
 	}
 	var changes []string
@@ -97,7 +109,15 @@ func (p *process) prepareHook(folder string, env, programs []string) (args, hook
 		})
 		p.mu.Unlock()
 		changes = append(changes, "PADDOCK_HOOK_DIR="+folder, "PADDOCK_HOOK_OPEN="+opening, "PADDOCK_HOOK_CLOSE="+closing,
-			"PADDOCK_HOOK_PATH="+strings.Join(programs, string(os.PathListSeparator)))
+			"PADDOCK_HOOK_PATH="+strings.Join(programs, string(os.PathListSeparator)), "PADDOCK_HOOK_CWD="+p.workingDir())
+		if p.bare != "" {
+			changes = append(changes, "PADDOCK_HOOK_BARE=1")
+		}
+		for _, name := range keptVariables {
+			if value := platform.Getenv(platform.MergeEnv(env, changes...), name); value != "" {
+				changes = append(changes, "PADDOCK_HOOK_KEEP_"+name+"="+value)
+			}
+		}
 	}
 	return args, platform.MergeEnv(env, changes...)
 }
@@ -114,6 +134,9 @@ func (p *process) begin(options Options) (previous Options) {
 	previous, r.options = r.options, options
 	r.mu.Unlock()
 	if p.hooked() {
+		if p.bare != "" {
+			p.session.Print(supervisor.ToLog|supervisor.ToScreen, []byte("[paddock: "+p.bare+"]\r\n"))
+		}
 		p.mu.Lock()
 		p.beginLocked("", false)
 		p.startUp = p.command

@@ -1,58 +1,116 @@
 package repl
 
 import (
+	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/paddock/paddock/platform"
-	"github.com/paddock/paddock/repl/internal/conversation"
 	"github.com/paddock/paddock/signals"
 	"github.com/paddock/paddock/supervisor"
 )
 
-// recoveryTime is how long a REPL has to come back from a timeout before it is
-// restarted.
+// recoveryTime is how long code has to end after its timeout before the REPL is restarted.
 const recoveryTime = 3 * time.Second
 
-// An expiry ends a command that has run out of time.
+// usualInterrupts is when Ctrl-C is sent, in milliseconds from the timeout. It is often
+// lost just after the code's start, and may be caught by a child that has gone by the
+// last try.
+var usualInterrupts = []int{0, 300, 1500}
+
+// An expiry ends a command that has run out of time, with or without a hook.
 type expiry struct {
-	repl  *REPL
-	scope *platform.Scope
-	// interrupt sends Ctrl-C, and back waits up to a limit for the REPL's return.
+	repl    *REPL
+	process *process // nil in a session that was not started from a preset
+	scope   *platform.Scope
+	// interrupt sends Ctrl-C, and awaitEnd reports whether the code has ended within a limit.
 	interrupt func()
-	back      func(limit time.Duration) bool
+	awaitEnd  func(limit time.Duration) bool
+	// settle, if set, follows the code's end, and reports whether the REPL is fit to go on.
+	settle func() bool
 }
 
-// run interrupts the REPL before it ends the processes: a shell whose child is
-// merely killed goes on with the next one.
+// run returns when nothing of the command goes on, and the REPL is either fit for more
+// code or has been restarted.
 func (x expiry) run() supervisor.Status {
 	defer x.scope.Close()
-	// Ctrl-C is often lost just after the start, and may be caught by a child that
-	// has gone by the last try.
-	schedule := []int{0, 300, 1500}
-	if preset := x.repl.Preset(); preset != nil && len(preset.InterruptMS) > 0 {
-		schedule = preset.InterruptMS
+	status := supervisor.Status{State: supervisor.Timeout}
+	sweep := func() {
+		result := x.scope.End(nil)
+		status.Killed, status.Survivors = status.Killed+result.Killed, result.Survivors
 	}
-	start := time.Now()
-	x.interrupt()
-	ended := make(chan platform.Result)
-	go func() { ended <- x.scope.End(signals.Cancel()) }()
-	for _, ms := range schedule {
-		if wait := time.Duration(ms)*time.Millisecond - time.Since(start); ms > 0 && !x.back(wait) {
-			x.interrupt()
-		}
+	fit, killed := x.interruptUntilEnded()
+	status.Killed = killed
+	if fit {
+		sweep() // The code's last moments may have started more.
+		fit = x.settle == nil || x.settle()
 	}
-	back := x.back(recoveryTime - time.Since(start))
-	first := <-ended
-	// Its last moments may have started more.
-	second := x.scope.End(nil)
-	status := supervisor.Status{State: supervisor.Timeout, Killed: first.Killed + second.Killed, Survivors: second.Survivors}
-	if !back {
-		status.Restarted = x.repl.Reset() == nil
-		if !status.Restarted {
-			x.repl.session.Stop(0)
-		}
+	if !fit || !x.repl.session.Live() {
+		status.Restarted = x.restart()
+	}
+	if !fit || x.settle != nil {
+		sweep()
 	}
 	return status
+}
+
+// interruptUntilEnded interrupts the REPL before it ends the processes, since a shell
+// whose child is merely killed goes on with the next one. Each interrupt costs the code
+// only the processes that it has then: killing each new one at once would speed up a
+// loop that catches the interrupt.
+func (x expiry) interruptUntilEnded() (ended bool, killed int) {
+	schedule := usualInterrupts
+	if x.process != nil && len(x.process.preset.InterruptMS) > 0 {
+		schedule = x.process.preset.InterruptMS
+	}
+	var count atomic.Int64
+	rounds, over := make(chan struct{}, 1), make(chan struct{})
+	go func() {
+		defer close(over)
+		for range rounds {
+			count.Add(int64(x.scope.EndPresent(signals.Cancel()).Killed))
+		}
+	}()
+	round := func() {
+		x.interrupt()
+		select {
+		case rounds <- struct{}{}:
+		default: // The last round has yet to begin, and will take these processes too.
+		}
+	}
+	start := time.Now()
+	round()
+	for _, ms := range schedule {
+		if ms > 0 && !x.awaitEnd(time.Duration(ms)*time.Millisecond-time.Since(start)) {
+			round()
+		}
+	}
+	ended = x.awaitEnd(recoveryTime - time.Since(start))
+	close(rounds)
+	if ended { // A restart must not wait, and ends these processes itself.
+		<-over
+	}
+	return ended, int(count.Load())
+}
+
+// restart replaces a REPL that is stuck or that Ctrl-C has ended, and reports whether it
+// did. It leaves alone one that somebody has stopped or restarted meanwhile.
+func (x expiry) restart() bool {
+	session := x.repl.session
+	if x.process != nil && x.process.gone.Load() {
+		x.repl.restarts(context.Background(), x.process) // This waits to see what becomes of the session.
+	}
+	if x.repl.current() != x.process {
+		return true
+	}
+	if !session.Live() && session.Info().Status.State != supervisor.Exited {
+		return false
+	}
+	if x.repl.Reset() != nil {
+		session.Stop(0)
+		return false
+	}
+	return true
 }
 
 // Cancel ends a command that Eval returned, as its timeout would, unless it is
@@ -60,9 +118,12 @@ func (x expiry) run() supervisor.Status {
 func (r *REPL) Cancel(c *supervisor.Command) {
 	if p := r.current(); p != nil {
 		p.mu.Lock()
-		e := p.evaluation
+		e, expired := p.evaluation, p.expired == c
 		ours := e != nil && e.command == c
 		p.mu.Unlock()
+		if expired {
+			return
+		}
 		if ours {
 			p.expire(e)
 			return
@@ -71,83 +132,4 @@ func (r *REPL) Cancel(c *supervisor.Command) {
 	if c.Running() {
 		_ = r.session.Signal(signals.Interrupt) // It fails only if the session has gone.
 	}
-}
-
-// expire is the timeout of code that a hook runs.
-func (p *process) expire(e *evaluation) {
-	tree := p.session.Tree()
-	if tree == nil || !p.claim(e) {
-		return
-	}
-	interrupts := 0
-	status := expiry{
-		repl: p.repl, scope: e.scope, back: p.awaitCodeEnd,
-		interrupt: func() {
-			interrupts++
-			p.interrupt(tree, interrupts > 1)
-		},
-	}.run()
-	if p.state() == conversation.Ended && p.repl.current() == p {
-		status.Restarted = p.restartIfExited()
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	status.Dir, p.evaluation = e.dir, nil
-	e.command.Finish(status)
-}
-
-// claim makes the end of e the caller's business, unless it is over or has expired already.
-func (p *process) claim(e *evaluation) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.evaluation != e || p.conversation.State() != conversation.Evaluating || !e.command.Claim() {
-		return false
-	}
-	e.expired = true
-	return p.handleLocked(p.conversation.Expire) == nil
-}
-
-// interrupt sends Ctrl-C to the REPL alone, if the expired code still needs it.
-func (p *process) interrupt(tree *platform.Tree, repeated bool) {
-	p.mu.Lock()
-	needed := p.conversation.State() == conversation.Interrupting && p.handleLocked(p.conversation.Interrupt) == nil
-	question, _ := p.conversation.Question()
-	p.mu.Unlock()
-	if !needed {
-		return
-	}
-	// These fail only if the REPL has gone, which the conversation will then say.
-	_ = tree.Interrupt(p.replPID(tree))
-	if repeated && question == conversation.Asking {
-		_ = p.session.Type([]byte{'\x04'}) // A read that Ctrl-C cannot break, as in .NET, ends at an end of file.
-	}
-}
-
-// awaitCodeEnd reports whether the expired code has ended within limit.
-func (p *process) awaitCodeEnd(limit time.Duration) bool {
-	for timer := time.After(limit); ; {
-		p.mu.Lock()
-		changed, state := p.changed, p.conversation.State()
-		p.mu.Unlock()
-		if !state.RunsCode() {
-			return true
-		}
-		select {
-		case <-changed:
-		case <-timer:
-			return !p.state().RunsCode()
-		}
-	}
-}
-
-func (p *process) state() conversation.State {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.conversation.State()
-}
-
-// restartIfExited brings back a REPL that Ctrl-C ended, but not one that
-// somebody stopped meanwhile.
-func (p *process) restartIfExited() bool {
-	return p.session.Stop(0).State == supervisor.Exited && p.repl.Reset() == nil
 }

@@ -33,28 +33,26 @@ var errOvertaken = errors.New("something else got to the prompt first")
 // An evaluation is one Request in a REPL with a hook. Its process's mutex guards it.
 type evaluation struct {
 	request Request
+	// hidden means that the code is Paddock's own, so it has no command and no scope.
+	hidden  bool
 	scope   *platform.Scope
 	command *supervisor.Command // nil until the code starts
 	timeout *time.Timer
+
+	triggered, started bool
 	// withdrawn means that the code's file was emptied, perhaps before the hook read it.
 	withdrawn bool
-	// expired means that process.expire owns the scope, and will finish the command.
-	expired bool
-	dir     string // where expired code ended, if that is new
-}
-
-func (e *evaluation) begin(command *supervisor.Command, expire func(*evaluation)) {
-	e.command = command
-	if e.request.Timeout > 0 {
-		e.timeout = time.AfterFunc(e.request.Timeout, func() { expire(e) })
-	}
+	exit      *int   // how the code ended, if the hook has said
+	dir       string // where it ended, if that is new
 }
 
 func (e *evaluation) release() {
 	if e.timeout != nil {
 		e.timeout.Stop()
 	}
-	e.scope.Close()
+	if e.scope != nil {
+		e.scope.Close()
+	}
 }
 
 // runCode has the hook run the code. After an error it has not run, and never will.
@@ -66,18 +64,29 @@ func (p *process) runCode(ctx context.Context, request Request) (*supervisor.Com
 	if tree == nil {
 		return nil, p.repl.errEnded()
 	}
-	if err := p.files.writeCode(request); err != nil {
-		p.files.eraseCode()
-		return nil, problem.Errorf("cannot pass the code to session %s: %w", p.repl.id(), err)
-	}
-	e := &evaluation{request: request, scope: tree.NewScope(p.replPID(tree))}
-	if err := p.typeTrigger(e); err != nil {
-		p.files.eraseCode()
-		e.scope.Close()
+	e := &evaluation{request: request}
+	if err := p.submit(tree, e); err != nil {
 		return nil, err
 	}
 	// From here the caller cannot withdraw, since the code may already be starting.
-	return p.awaitCode(tree, e)
+	return p.awaitCode(tree, e, triggerPatience)
+}
+
+// submit writes the code and types the trigger.
+func (p *process) submit(tree *platform.Tree, e *evaluation) error {
+	if err := p.files.writeCode(e.request); err != nil {
+		p.files.eraseCode()
+		return problem.Errorf("cannot pass the code to session %s: %w", p.repl.id(), err)
+	}
+	if !e.hidden {
+		e.scope = tree.NewScope(p.replPID(tree))
+	}
+	err := p.typeTrigger(e)
+	if err != nil {
+		p.files.eraseCode()
+		e.release()
+	}
+	return err
 }
 
 // awaitEmptyLine takes the conversation's steps until the trigger may be typed.
@@ -148,22 +157,25 @@ func (p *process) typeTrigger(e *evaluation) error {
 		if err := p.session.Type([]byte(p.trigger + "\r")); err != nil {
 			return err
 		}
-		p.evaluation = e
+		p.evaluation, e.triggered = e, true
+		if e.hidden {
+			return p.conversation.Trigger(now, "")
+		}
 		return p.conversation.Trigger(now, e.request.text())
 	})
 }
 
 // awaitCode waits for the hook to start the code, and withdraws the code if it does not.
-func (p *process) awaitCode(tree *platform.Tree, e *evaluation) (*supervisor.Command, error) {
+func (p *process) awaitCode(tree *platform.Tree, e *evaluation, patience time.Duration) (*supervisor.Command, error) {
 	timer := time.NewTimer(suspicionTime)
 	defer timer.Stop()
-	for giveUp := time.Now().Add(triggerPatience); ; {
+	for giveUp := time.Now().Add(patience); ; {
 		p.mu.Lock()
-		command, changed, state := e.command, p.changed, p.conversation.State()
+		started, changed, state := e.started, p.changed, p.conversation.State()
 		p.mu.Unlock()
 		switch {
-		case command != nil:
-			return command, nil
+		case started:
+			return e.command, nil
 		case state == conversation.Ended:
 			return nil, p.repl.errEnded()
 		case state == conversation.Doubted && time.Until(giveUp) > doubtPatience:
@@ -185,11 +197,11 @@ func (p *process) awaitCode(tree *platform.Tree, e *evaluation) (*supervisor.Com
 // the file is empty, the code cannot run. Otherwise there is a command to return.
 func (p *process) withdraw(tree *platform.Tree, e *evaluation) (*supervisor.Command, error) {
 	p.mu.Lock()
-	command := e.command
-	e.withdrawn = command == nil
+	started := e.started
+	e.withdrawn = !started
 	p.mu.Unlock()
-	if command != nil {
-		return command, nil
+	if started {
+		return e.command, nil
 	}
 	p.files.eraseCode()
 	tree.Sync()
@@ -198,14 +210,14 @@ func (p *process) withdraw(tree *platform.Tree, e *evaluation) (*supervisor.Comm
 	if p.conversation.State().AwaitsCode() {
 		_ = p.handleLocked(p.conversation.Withdraw) // The state allows it.
 	}
-	command = e.command
-	if command == nil {
+	started = e.started
+	if !started {
 		e.release()
 		p.evaluation = nil
 	}
 	p.mu.Unlock()
-	if command != nil {
-		return command, nil
+	if started {
+		return e.command, nil
 	}
 	return nil, p.errUnresponsive("did not take the code")
 }

@@ -37,3 +37,10 @@ func (s *Session) Keys(names ...string) (keys [][]byte, err error) {
 	}
 	return keys, nil
 }
+
+// Interactive reports whether the program has set the terminal up as a line editor or a
+// full-screen program does, and as a mere question does not.
+func (s *Session) Interactive() bool {
+	modes := s.output.modes()
+	return modes.AltScreen || modes.BracketedPaste
+}

@@ -61,14 +61,16 @@ func (h *handle) awaitPrompt(target *repl.REPL) (api.Reply, error) {
 // evaluate queues the code for as long as w lasts, and replies with its output.
 func (h *handle) evaluate(target *repl.REPL, request repl.Request, w wait) (api.Reply, error) {
 	request.Patience = time.Until(w.deadline)
-	joining := h.firstUse && len(h.session.History()) > 0
+	used := h.firstUse && len(h.session.History()) > 0
 	command, err := target.Eval(h.ctx, request)
 	if err != nil {
 		return api.Reply{}, err
 	}
 	w = w.on(command)
-	if joining {
+	if used {
 		h.cursor.SkipTo(w.From) // What others did before is no news to this client.
+	} else if h.firstUse {
+		h.delivery.ReportTree(h.session.Info().Started) // A restart before the first code has lost nothing.
 	}
 	h.cursor.Follow(command)
 	defer h.endIfCancelled(w)

@@ -185,7 +185,10 @@ func TestBashrcThatDoesNotFinish(t *testing.T) {
 	a.call("signal", args{"id": "asks", "signal": "INT"})
 	a.eval("bash", "(exit 3)", "session", "asks").is("exit=3")
 	p.write(rc, "exec bash --norc")
-	a.eval("bash", "echo other", "session", "execs").is("guessed=true").prints("other")
+	r := a.eval("bash", "echo other", "session", "execs").is("exit=0 guessed= restarted=").prints("other")
+	if !strings.Contains(r.status["warning"], rc) {
+		t.Errorf("no warning names the file: %v", r.status)
+	}
 }
 
 func TestUnreadAnswerOfTheTerminal(t *testing.T) {

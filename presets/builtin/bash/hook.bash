@@ -9,6 +9,7 @@ __pdk_dir=$PADDOCK_HOOK_DIR
 __pdk_open=$PADDOCK_HOOK_OPEN
 __pdk_close=$PADDOCK_HOOK_CLOSE
 __pdk_path=${PADDOCK_HOOK_PATH-}
+__pdk_bare=${PADDOCK_HOOK_BARE-}
 unset "${!PADDOCK_HOOK_@}"
 __pdk_status=0
 __pdk_ended=1
@@ -130,5 +131,5 @@ __pdk_setup() {
 # Ctrl-C in .bashrc skips the rest of this file, so the first prompt sets up too.
 __pdk_install
 # shellcheck source=/dev/null
-if [[ -r ~/.bashrc ]]; then . ~/.bashrc; fi
+if [[ -z $__pdk_bare && -r ~/.bashrc ]]; then . ~/.bashrc; fi
 __pdk_setup

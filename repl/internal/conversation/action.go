@@ -6,7 +6,7 @@ type Action struct {
 	// Data is the output of the four kinds that pass it on. It may be part of what
 	// was given to Output.
 	Data []byte
-	// Text is the command of BeginTyped, or the message of Report.
+	// Text is the command of BeginTyped, or the message of Refuse or Report.
 	Text string
 	// End is the outcome of Finish.
 	End End
@@ -31,6 +31,9 @@ const (
 	BeginCode
 	// Finish ends the command that began last, or the start-up.
 	Finish
+	// Refuse ends the start-up, since the hook cannot work after the user's start-up
+	// files for the reason in Text.
+	Refuse
 	// Report tells of a mark that a hook which follows the protocol cannot have printed.
 	Report
 )

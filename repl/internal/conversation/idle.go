@@ -17,6 +17,7 @@ const maxIdleText = 64 << 10
 type idleText struct {
 	prompt []byte
 	held   []byte // what has followed the prompt, and is not logged yet
+	input  []byte // what the hook has said of the line that was typed, still escaped
 	// exact means that the hook marks where the prompt's text begins, so that all
 	// else but the echo is known to be output.
 	exact bool
@@ -126,8 +127,6 @@ func (t *idleText) dropTrigger(trigger string) (lines []byte) {
 
 // hasEcho reports whether something stands after the prompt.
 func (t *idleText) hasEcho() bool { return strings.TrimSpace(terminal.Clean(t.held)) != "" }
-
-func (t *idleText) forgetEcho() { t.held, t.prompt = nil, nil }
 
 // takeEcho reads a typed command off its echo, which also shows what history recall
 // and completion made of the keys.

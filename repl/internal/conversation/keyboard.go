@@ -22,6 +22,7 @@ const focusIn, focusOut = "\x1b[I", "\x1b[O"
 // When in doubt it takes the line for dirty: that costs a new prompt, whereas a
 // trigger on a dirty line would run what stands there.
 type keyboard struct {
+	line Line
 	// lines counts the lines that were ended at the prompt, and not yet taken.
 	lines int
 	// unfinished means that keys have come since the last Enter or Ctrl-C. No mark
@@ -44,6 +45,7 @@ func (k *keyboard) disturb(now time.Time) { k.unsettled, k.typedAt = true, now }
 func (k *keyboard) typed(now time.Time, keys []byte, secret bool) {
 	k.disturb(now)
 	k.secret = k.secret || secret
+	k.line.Type(keys)
 	for _, key := range keys {
 		k.unfinished = false
 		switch key {
@@ -62,12 +64,16 @@ func (k *keyboard) typed(now time.Time, keys []byte, secret bool) {
 func (k *keyboard) typedAhead(now time.Time, keys []byte) {
 	k.disturb(now)
 	k.unfinished = !bytes.ContainsAny(keys[len(keys)-1:], "\r\n\x03\x04")
+	k.line = Line{edited: k.unfinished}
 }
 
 // take notes that the REPL has dealt with this many lines.
 func (k *keyboard) take(lines int) {
 	k.lines = max(0, k.lines-lines)
 	k.secret = k.secret && k.dirty()
+	if k.lines == 0 {
+		k.line.TakeEntered()
+	}
 }
 
 func (k *keyboard) nextStep(now time.Time) (Step, time.Duration) {
@@ -106,7 +112,7 @@ func (c *Conversation) Typed(now time.Time, keys []byte, secret bool) {
 		c.log(c.idle.abandon())
 	}
 	if enter := bytes.IndexAny(keys, "\r\n"); enter >= 0 && c.hook.enterStarts {
-		c.beginTyped(terminal.Clean(keys[:enter]), Echoing)
+		c.beginTyped("", terminal.Clean(keys[:enter]), Echoing)
 	}
 }
 

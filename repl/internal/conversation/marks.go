@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -22,6 +23,10 @@ func (c *Conversation) mark(message string) {
 		c.markPromptText()
 	case "P":
 		c.markPromptDrawn()
+	case "X":
+		c.markRefusal(rest)
+	case "I":
+		c.markInput(rest)
 	case "S":
 		c.markTypedStart(rest)
 	case "T":
@@ -46,6 +51,27 @@ func (c *Conversation) markHello(fields string) {
 	c.hook.pid, _ = strconv.Atoi(pid) // Without one, the session's own program is the REPL.
 	c.hook.enterStarts = option == "enter"
 }
+
+func (c *Conversation) markRefusal(reason string) {
+	if c.state != Starting {
+		c.report("X")
+		return
+	}
+	c.act(Action{Kind: Refuse, Text: reason})
+}
+
+// maxInput bounds the text of one typed command.
+const maxInput = 1 << 20
+
+// markInput gathers the text of the typed command that is about to start.
+func (c *Conversation) markInput(piece string) {
+	if !c.state.runsCommand() && len(c.idle.input) < maxInput {
+		c.idle.input = append(c.idle.input, piece...)
+	}
+}
+
+// inputEscapes undoes the few escapes that keep control characters out of an I mark.
+var inputEscapes = strings.NewReplacer("%0A", "\n", "%09", "\t", "%25", "%")
 
 func (c *Conversation) markPrompt(shared bool) {
 	switch {
@@ -109,27 +135,33 @@ func (c *Conversation) awaitLine() {
 }
 
 func (c *Conversation) markTypedStart(text string) {
+	if len(c.idle.input) > 0 {
+		text, c.idle.input = inputEscapes.Replace(string(c.idle.input)), nil
+	}
 	switch {
 	case c.state.AwaitsCode():
 		// This is the trigger's own line in a hook that announces every line, or a line
 		// that was typed ahead of it.
 		c.pending.lineAnnounced = true
 	case c.state.readsLine() || c.state == Between:
-		if text != "" {
-			c.idle.forgetEcho() // The hook knows the line better than its echo tells.
-		}
-		c.beginTyped(strings.TrimSpace(text), RunningTyped)
+		c.beginTyped(text, "", RunningTyped)
 	}
 }
 
-// beginTyped starts a command that somebody typed. Unechoed is the end of its text,
-// if the terminal has yet to show that.
-func (c *Conversation) beginTyped(unechoed string, next State) {
-	text := c.idle.takeEcho() + unechoed
+// beginTyped starts a command that somebody typed. Its text is best known from the hook,
+// then from plain keys, and last from the echo, which a line editor scrambles where it
+// wraps. Unechoed is the end of the line, if the terminal has yet to show that.
+func (c *Conversation) beginTyped(text, unechoed string, next State) {
+	echo := c.idle.takeEcho() + unechoed
+	keys, exact, _ := c.keyboard.line.TakeEntered()
+	if text == "" && exact && !strings.Contains(keys, "\n") {
+		text = keys
+	}
+	text = strings.TrimSpace(cmp.Or(text, echo))
 	switch {
 	case c.keyboard.secret:
 		text = "[secret]"
-	case strings.TrimSpace(text) == "":
+	case text == "":
 		text = "(typed)"
 	}
 	c.keyboard.take(1 + strings.Count(text, "\n"))

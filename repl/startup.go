@@ -1,0 +1,102 @@
+package repl
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paddock/paddock/platform"
+	"github.com/paddock/paddock/presets"
+	"github.com/paddock/paddock/supervisor"
+)
+
+// takeOverQuiet is how long another program must have waited at the terminal during the
+// start-up before it is taken to be there for good.
+const takeOverQuiet = 300 * time.Millisecond
+
+// errReplaced is the failure of a process that another has replaced during its start-up.
+var errReplaced = errors.New("it was started again")
+
+// findStartUpFiles returns those of the preset's start-up files that exist.
+func findStartUpFiles(preset *presets.Preset, env []string, dir string) (found []string) {
+	for _, pattern := range preset.StartUpFiles {
+		complete := true
+		if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
+			pattern = "${~}/" + rest
+		}
+		path := os.Expand(pattern, func(name string) string {
+			value := platform.Getenv(env, name)
+			if name == "~" {
+				value = homeDir(env)
+			}
+			complete = complete && value != ""
+			return value
+		})
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		path = filepath.Clean(path)
+		if complete && exists(path) && !slices.Contains(found, path) {
+			found = append(found, path)
+		}
+	}
+	return found
+}
+
+// awaitFirstPrompt waits for the end of the start-up, and returns what kept the hook from
+// its prompt, if start-up files may be to blame.
+func (p *process) awaitFirstPrompt() (obstacle string) {
+	for pause := takeOverQuiet; ; {
+		changed, printed := p.session.Changed(), p.session.Printed()
+		if info := p.startUp.Info(); info.Status.State == supervisor.Exited {
+			return fmt.Sprintf("the REPL ended before its first prompt (%s)", outcome(info.Status))
+		} else if !info.Ended.IsZero() {
+			return info.Status.Warning
+		}
+		var look <-chan time.Time
+		if p.startUpFiles != nil && pause < startPatience { // A question can stand for days.
+			look = time.After(pause)
+		}
+		select {
+		case <-changed:
+		case <-printed:
+			pause = takeOverQuiet
+		case <-look:
+			if p.takenOver() {
+				return "another interactive program took the terminal"
+			}
+			pause *= 2
+		}
+	}
+}
+
+// takenOver reports whether a start-up file has handed the terminal to another shell,
+// REPL or multiplexer. A mere question is no such thing: somebody can answer it.
+func (p *process) takenOver() bool {
+	if p.startUpFiles == nil {
+		return false
+	}
+	waiting := p.session.Reading().Waiting != platform.Busy
+	return waiting && (p.session.Interactive() || p.repl.atNestedPrompt()) && p.startUp.Running()
+}
+
+// restartBare starts the REPL again without the user's start-up files. The next reset
+// tries them again, since the user may have mended them.
+func (p *process) restartBare(obstacle string) error {
+	options, err := p.repl.currentOptions()
+	if err != nil {
+		return err
+	}
+	if p.repl.current() != p {
+		return errReplaced
+	}
+	warning := fmt.Sprintf("started without %s: %s", strings.Join(p.startUpFiles, " and "), obstacle)
+	if err := p.repl.launch(options, warning, p.session.Restart); err != nil {
+		return err
+	}
+	return errReplaced
+}
