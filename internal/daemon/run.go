@@ -71,7 +71,11 @@ func (d *daemon) runSpec(c *call, r api.RunRequest) (supervisor.Spec, error) {
 		return supervisor.Spec{}, err
 	}
 	dir := c.caller.Path(r.Cwd)
-	env, err := c.caller.Environ(dir, r.TTY, r.Env)
+	environ := c.caller.Environ
+	if r.Foreground {
+		environ = c.caller.ForegroundEnviron
+	}
+	env, err := environ(dir, r.TTY, r.Env)
 	if err == nil && r.Modules {
 		env, err = withModulePath(env, d.home.Path("modules"))
 	}

@@ -42,6 +42,12 @@ func (c Caller) Path(path string) string {
 // made fit for a program that nobody may be watching, and then with the changes,
 // each NAME=VALUE.
 func (c Caller) Environ(dir string, terminal bool, changes []string) ([]string, error) {
+	return c.ForegroundEnviron(dir, terminal, append([]string{"MANPAGER=cat", "PYTHONUNBUFFERED=1"}, changes...))
+}
+
+// ForegroundEnviron is Environ for a foreground run, whose output goes to the caller
+// as it would without Paddock. It leaves man's pager and Python's buffering alone.
+func (c Caller) ForegroundEnviron(dir string, terminal bool, changes []string) ([]string, error) {
 	for _, change := range changes {
 		if name, _, ok := strings.Cut(change, "="); !ok || name == "" {
 			return nil, fmt.Errorf("env takes NAME=VALUE, not %q", change)
