@@ -34,7 +34,8 @@ type Preset struct {
 	// Extends names the preset that gives every key that this one leaves out.
 	Extends     string `toml:"extends"`
 	Description string `toml:"description"`
-	// Command starts the REPL. In it and in Env, {dir} is the folder of Files.
+	// Command starts the REPL. In it and in Env, {dir} is the folder of Files, {cwd} the
+	// working directory, and {startup} the first of the StartUpFiles, or an empty file.
 	Command []string `toml:"command"`
 	// Alternatives are other names for Command's program.
 	Alternatives []string `toml:"alternatives"`

@@ -225,7 +225,7 @@ func (g *guessedCommand) follow(lines []string, scope *platform.Scope, timeout t
 			g.typing.Store(false) // The code is incomplete, so now the prompt is a question.
 			continue
 		default:
-			g.command.FinishAtPrompt(supervisor.Status{State: supervisor.Done, Guessed: true}, prompt)
+			g.command.FinishAtPrompt(supervisor.Status{State: supervisor.Done, Guessed: true, Warning: g.repl.current().takeWarning()}, prompt)
 		}
 		scope.Close()
 		return

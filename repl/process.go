@@ -28,7 +28,8 @@ type process struct {
 	failure error         // why the start or the set-up failed; set before ready is closed
 	gone    atomic.Bool   // its tree has ended
 	// bare is why this process was started without the user's start-up files, or "".
-	bare string
+	bare   string
+	warned atomic.Bool // a command has carried that reason as its warning
 	// startUpFiles are those that exist, if the REPL could be started without them.
 	startUpFiles []string
 
@@ -44,7 +45,6 @@ type process struct {
 	expired      *supervisor.Command // code that has run out of time, until expire finishes it
 	answers      int64               // how many queries the terminal had answered when command began
 	dir          workingDir
-	warned       bool // a command has carried the warning in bare
 	reported     bool // a fault of the hook has been logged, and one is enough
 }
 
@@ -156,20 +156,9 @@ func (p *process) finishLocked(end conversation.End) {
 			return // expire finishes the expired command, once nothing of it goes on.
 		}
 		e.release()
-		if status.Warning == "" && p.isReady() {
-			status.Warning = p.takeWarningLocked()
-		}
+		status.Warning = cmp.Or(status.Warning, p.takeWarning())
 	}
 	command.Finish(status)
-}
-
-// takeWarningLocked returns, once, why the REPL was started without its start-up files.
-func (p *process) takeWarningLocked() string {
-	if p.warned {
-		return ""
-	}
-	p.warned = true
-	return p.bare
 }
 
 // output is supervisor.Driver.Output.

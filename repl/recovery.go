@@ -39,7 +39,7 @@ func (p *process) expire(e *evaluation) {
 	if !status.Restarted {
 		status.Dir = e.dir
 	}
-	status.Warning = cmp.Or(warning, p.takeWarningLocked())
+	status.Warning = cmp.Or(warning, p.takeWarning())
 	p.expired = nil
 	e.command.Finish(status)
 }

@@ -55,7 +55,7 @@ func (p *process) start(options Options, start func(supervisor.Spec) error) (err
 		return err
 	}
 	options.Environment, p.dir = spec.Environment, newWorkingDir(spec.Dir)
-	if p.bare == "" && p.hooked() {
+	if p.bare == "" {
 		p.startUpFiles = findStartUpFiles(p.preset, spec.Env, spec.Dir)
 	}
 
@@ -86,7 +86,11 @@ var keptVariables = []string{"PAGER", "GIT_PAGER", "MANPAGER", "PYTHONUNBUFFERED
 // that tell the hook of it. Programs are the active environment's folders.
 func (p *process) prepareHook(folder string, env, programs []string) (args, hookEnv []string) {
 	opening, closing := platform.Marks(rand.Text()[:10])
-	expand := strings.NewReplacer("{dir}", folder, "{open}", opening, "{close}", closing).Replace
+	startUpFile := os.DevNull
+	if p.startUpFiles != nil {
+		startUpFile = p.startUpFiles[0]
+	}
+	expand := strings.NewReplacer("{dir}", folder, "{cwd}", p.workingDir(), "{startup}", startUpFile, "{open}", opening, "{close}", closing).Replace
 	words := p.preset.Command[1:]
 	if p.bare != "" {
 		words = slices.Concat(p.preset.BareArgs, words)
@@ -133,10 +137,10 @@ func (p *process) begin(options Options) (previous Options) {
 	}
 	previous, r.options = r.options, options
 	r.mu.Unlock()
+	if p.bare != "" {
+		p.session.Print(supervisor.ToLog|supervisor.ToScreen, []byte("[paddock: "+p.bare+"]\r\n"))
+	}
 	if p.hooked() {
-		if p.bare != "" {
-			p.session.Print(supervisor.ToLog|supervisor.ToScreen, []byte("[paddock: "+p.bare+"]\r\n"))
-		}
 		p.mu.Lock()
 		p.beginLocked("", false)
 		p.startUp = p.command

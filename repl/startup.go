@@ -77,7 +77,7 @@ func (p *process) awaitFirstPrompt() (obstacle string) {
 // takenOver reports whether a start-up file has handed the terminal to another shell,
 // REPL or multiplexer. A mere question is no such thing: somebody can answer it.
 func (p *process) takenOver() bool {
-	if p.startUpFiles == nil {
+	if p.startUpFiles == nil || !p.hooked() { // Without a hook, such a program looks like the REPL itself.
 		return false
 	}
 	waiting := p.session.Reading().Waiting != platform.Busy
@@ -99,4 +99,13 @@ func (p *process) restartBare(obstacle string) error {
 		return err
 	}
 	return errReplaced
+}
+
+// takeWarning returns why the REPL was started without its start-up files, to the first
+// code after the set-up. The process is nil in a session that is not from a preset.
+func (p *process) takeWarning() string {
+	if p == nil || !p.isReady() || p.warned.Swap(true) {
+		return ""
+	}
+	return p.bare
 }
