@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -130,4 +131,16 @@ func TestTypedLineIsRecordedWholeWithoutAHook(t *testing.T) {
 	c.awaitScreen("the line has wrapped", func(row string) bool { return strings.HasSuffix(row, "x") })
 	r := c.enter("\x7f" + line[200:]).has("300")
 	r.must(r.command.Info().Text == line, "the line as it was entered")
+}
+
+func TestResetThatCannotSucceedKeepsTheREPL(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "sqlite3")
+	c := newDesk(t).start(t, "sqlite3", "")
+	c.eval("create table t as select 41 as v;").in(supervisor.Done)
+	if err := os.RemoveAll(c.desk.dir); err != nil {
+		t.Fatal(err)
+	}
+	wantError(t, c.repl.Reset(), "another cwd")
+	c.eval("select v from t;").is("41")
 }

@@ -3,6 +3,7 @@ package repl
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -35,6 +36,10 @@ func (p *process) start(options Options, start func(supervisor.Spec) error) (err
 	options.Dir, err = filepath.Abs(options.Dir)
 	if err != nil {
 		return err
+	}
+	// A restart that is bound to fail must not cost the REPL that is there.
+	if _, err := os.Stat(options.Dir); err != nil {
+		return fmt.Errorf("directory %s: %w (create it, or give another cwd)", options.Dir, errors.Unwrap(err))
 	}
 	spec := supervisor.Spec{
 		Name: options.Name, Workspace: options.Workspace, Dir: options.Dir, Env: options.Env,

@@ -31,9 +31,9 @@ func (d *daemon) runForeground(c *call, spec supervisor.Spec, realTerminal bool)
 	for {
 		select {
 		case <-relay.ready:
-			relay.flush(c.out)
+			relay.flush(c.out, s)
 		case status := <-ended:
-			relay.flush(c.out)
+			relay.flush(c.out, s)
 			if c.ctx.Err() != nil {
 				go s.Stop(supervisor.DefaultGrace)
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/platform"
+	"github.com/paddock/paddock/supervisor"
 )
 
 // A relay takes output from the tree to the call, and holds the tree up while the
@@ -71,12 +72,13 @@ func (r *relay) tap(ctx context.Context, stream platform.Stream, p []byte) error
 }
 
 // flush sends the frames that have gathered.
-func (r *relay) flush(out *responder) {
+func (r *relay) flush(out *responder, s *supervisor.Session) {
 	r.mu.Lock()
 	frames := r.frames
 	r.frames = nil
 	r.mu.Unlock()
 	notify(r.room)
+	s.Sync() // What the caller has seen must outlive the daemon.
 	for _, f := range frames {
 		_ = out.emit(f.kind, f.data) // If the client has gone, the call ends too.
 	}

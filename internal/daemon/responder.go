@@ -17,8 +17,8 @@ var errCallOver = errors.New("the call has been answered")
 
 // A responder writes the frames that answer one call.
 //
-// Text of a log leaves the daemon only through finish or a logWriter, and both sync
-// the log first. So whatever a client has read of a log outlives the daemon.
+// Text of a log leaves the daemon only through finish, a logWriter or a relay, and all
+// sync the log first. So whatever a client has read of a log outlives the daemon.
 type responder struct {
 	host host
 	// sessions are those that the call has opened. Only its own goroutine uses this.

@@ -87,3 +87,25 @@ func TestFailedRevivalLeavesAUsableREPL(t *testing.T) {
 	a.eval("python", "1", "session", "py", "cwd", "no-such-folder").isRefused("no-such-folder")
 	a.eval("python", "print('pear')", "session", "py").is("exit=0 restarted=true id=" + id).prints("pear")
 }
+
+func TestWhatAForegroundRunPrintedIsOnDisk(t *testing.T) {
+	p := newPaddock(t)
+	a := p.agent()
+	a.call("list", args{})
+	pid := p.daemonPID()
+	run := p.command(append([]string{"run", "--name", "job", "--"}, testkit.Helper("print", "seen", "sleep")...)...)
+	run.Stdout = nil
+	out, err := run.StdoutPipe()
+	if err == nil {
+		err = run.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if lines := bufio.NewScanner(out); !lines.Scan() || lines.Text() != "seen" {
+		t.Errorf("the first line is %q", lines.Text())
+	}
+	p.killDaemonAt(pid)
+	exitOf(run)
+	a.call("read", args{"id": "job", "from": 1}).is("state=lost").prints("seen")
+}
