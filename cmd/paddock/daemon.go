@@ -13,6 +13,7 @@ import (
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/client"
 	"github.com/paddock/paddock/internal/daemon"
+	"github.com/paddock/paddock/platform"
 )
 
 func (a *app) daemon() *cobra.Command {
@@ -90,6 +91,7 @@ func (a *app) daemonStop(cmd *cobra.Command, _ []string) error {
 
 // serveDaemon tells the client that started it, on stdout, how the start went.
 func serveDaemon(cmd *cobra.Command, _ []string) error {
+	platform.ShedAttributes()
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // The client that reads stdout may have gone.

@@ -23,6 +23,8 @@ type Greeting struct {
 	// Env and Dir are what the connection's sessions start with.
 	Env Words  `json:"env,omitempty"`
 	Dir string `json:"dir,omitempty"`
+	// Attributes are the client's platform.Attributes, which its sessions get too.
+	Attributes map[string][]int64 `json:"attributes,omitempty"`
 }
 
 // The purposes of a Greeting.

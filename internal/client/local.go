@@ -100,7 +100,7 @@ func (l Local) Connect(ctx context.Context) (net.Conn, api.Build, error) {
 	defer func() { _ = lock.Close() }()
 	started := false
 	for pause := time.Millisecond; ; pause = min(2*pause, 20*time.Millisecond) {
-		greeting := api.Greeting{Build: l.Build, Replace: !started && l.fileIsInPlace(), Env: os.Environ(), Dir: dir}
+		greeting := api.Greeting{Build: l.Build, Replace: !started && l.fileIsInPlace(), Env: os.Environ(), Dir: dir, Attributes: platform.OwnAttributes()}
 		conn, welcome, err := l.greetForCalls(ctx, greeting)
 		switch {
 		case conn != nil:

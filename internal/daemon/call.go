@@ -68,7 +68,7 @@ func (d *daemon) beginCall(w http.ResponseWriter, r *http.Request) (c *call, end
 	ctx, endForClient := client.begin(r.Context(), number, parseUndelivered(r.Header))
 	c = &call{
 		ctx: ctx, client: client, number: number, config: config, input: r.Body,
-		caller: repls.Caller{ID: client.id, Agent: client.agent, Dir: conn.dir, Workspace: conn.workspace, Env: conn.env, StartErr: configErr},
+		caller: repls.Caller{ID: client.id, Agent: client.agent, Dir: conn.dir, Workspace: conn.workspace, Env: conn.env, Attributes: conn.attributes, StartErr: configErr},
 		out:    newResponder(w, host(r.Header.Get(api.HostHeader))),
 	}
 	return c, func() {

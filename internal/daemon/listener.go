@@ -84,7 +84,7 @@ func (d *daemon) greet(l *listener, raw net.Conn) {
 		_ = raw.Close()
 		return
 	}
-	conn := &connection{Conn: rest, daemon: d, env: greeting.Env, dir: greeting.Dir, workspace: supervisor.Workspace(greeting.Dir)}
+	conn := &connection{Conn: rest, daemon: d, env: greeting.Env, attributes: greeting.Attributes, dir: greeting.Dir, workspace: supervisor.Workspace(greeting.Dir)}
 	if api.WriteLine(raw, welcome) == nil {
 		select {
 		case l.admitted <- conn:
@@ -145,6 +145,7 @@ type connection struct {
 	net.Conn
 	daemon         *daemon
 	env            []string
+	attributes     map[string][]int64
 	dir, workspace string
 	closeOnce      sync.Once
 

@@ -24,9 +24,9 @@ type web struct {
 	mu     sync.Mutex
 	server *webterm.Server
 	closed bool
-	// env is that of the last client to ask. A REPL that has ended starts again
-	// in it, since a page has none of its own.
-	env []string
+	// caller is the last client to ask. A REPL that has ended starts again with its
+	// environment and attributes, since a page has none of its own.
+	caller repls.Caller
 }
 
 // url gives the link to a session's page, or without an id to the dashboard.
@@ -39,7 +39,7 @@ func (d *daemon) url(c *call, r api.ManageRequest) (reply api.Reply, err error) 
 		}
 		id, reply = h.session.ID(), h.statusReply(h.session.Status(nil))
 	}
-	server, err := d.openWeb(c.caller.Env)
+	server, err := d.openWeb(c.caller)
 	if err != nil {
 		return reply, err
 	}
@@ -51,14 +51,14 @@ func (d *daemon) url(c *call, r api.ManageRequest) (reply api.Reply, err error) 
 	return reply, nil
 }
 
-func (d *daemon) openWeb(env []string) (server *webterm.Server, err error) {
+func (d *daemon) openWeb(caller repls.Caller) (server *webterm.Server, err error) {
 	w := &d.web
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed {
 		return nil, errors.New("the daemon is stopping: ask again")
 	}
-	w.env = env
+	w.caller = caller
 	if w.server == nil {
 		w.server, err = webterm.Listen(d.sup, webterm.Options{Port: firstWebPort, Reset: d.resetFromPage, Opened: d.pageOpened})
 	}
@@ -92,7 +92,7 @@ func (d *daemon) resetFromPage(s *supervisor.Session) error {
 	info := s.Info()
 	_, configErr := d.reload()
 	d.web.mu.Lock()
-	caller := repls.Caller{Dir: info.Dir, Workspace: info.Workspace, Env: d.web.env, StartErr: configErr}
+	caller := repls.Caller{Dir: info.Dir, Workspace: info.Workspace, Env: d.web.caller.Env, Attributes: d.web.caller.Attributes, StartErr: configErr}
 	d.web.mu.Unlock()
 	_, err := d.repls.Reset(context.Background(), caller, s, time.Now().Add(pagePatience))
 	return err

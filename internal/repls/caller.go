@@ -19,6 +19,9 @@ type Caller struct {
 	Dir, Workspace string
 	// Env is the caller's whole environment.
 	Env []string
+	// Attributes are its umask, limits, priority and affinity. A client of the first
+	// release sends none.
+	Attributes platform.Attributes
 	// StartErr, if set, is why nothing may be started for the caller. REPLs that are
 	// live are still found.
 	StartErr error

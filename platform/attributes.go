@@ -1,0 +1,31 @@
+package platform
+
+import "github.com/paddock/paddock/platform/internal/attributes"
+
+// Attributes are what a process inherits besides its environment, directory and
+// descriptors. Each has a name and some numbers:
+//
+//	umask           the mask (Unix)
+//	nice            the nice value (Unix)
+//	cpus            the CPUs that it may run on, in order (Linux, Windows)
+//	scheduler       the policy and its priority, as for sched_setscheduler (Linux)
+//	ionice          the I/O class and its level (Linux)
+//	priority-class  as for SetPriorityClass (Windows)
+//
+// A resource limit has its soft and its hard value, with -1 for unlimited. Unix has as,
+// core, cpu, data, fsize, memlock, nofile, nproc and stack. Linux adds msgqueue,
+// nice-limit, rss, rtprio, rttime and sigpending.
+//
+// An attribute that is left out is inherited from this process, and a name that the
+// OS does not have is ignored.
+type Attributes map[string][]int64
+
+// OwnAttributes returns the attributes of this process. The limit of open files is the
+// one that it was started with, before Go raised it.
+func OwnAttributes() Attributes { return attributes.Own() }
+
+// ShedAttributes frees a process that serves others from what it has inherited from
+// the first of them, as far as any process may: soft limits on time, memory, files and
+// processes, CPU affinity, scheduling policy, I/O priority, Windows' priority class, and
+// the owner's bits of the umask. Hard limits and the nice value stay.
+func ShedAttributes() { attributes.Shed() }
