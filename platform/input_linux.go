@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"os"
 	"strconv"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -12,12 +13,23 @@ import (
 	"github.com/paddock/paddock/platform/internal/proc"
 )
 
+// showsSystemCalls reports whether /proc has the syscall files, which gVisor's lacks.
+// It is a variable so that tests can hide them.
+var showsSystemCalls = sync.OnceValue(func() bool {
+	_, err := os.Stat("/proc/self/syscall")
+	return !os.IsNotExist(err)
+})
+
 // Input reports whether the tree waits for input. It asks the kernel which
 // system call each foreground thread is blocked in, and on which descriptors.
+// Where the kernel does not say, the answer is at most Maybe.
 func (t *Tree) Input() Input {
 	source, ok := t.inputSource()
 	if !ok {
 		return Input{}
+	}
+	if !showsSystemCalls() {
+		return t.guessInput()
 	}
 	found, running := Input{Hidden: t.Hidden()}, false
 	group := t.foreground()
@@ -48,6 +60,21 @@ func (t *Tree) Input() Input {
 		return Input{}
 	}
 	return found
+}
+
+// guessInput says Maybe if the foreground processes are all asleep.
+func (t *Tree) guessInput() Input {
+	asleep, running := false, false
+	group := t.foreground()
+	t.each(func(m member) {
+		if t.terminal == nil || m.Group == group {
+			asleep, running = asleep || m.State == 'S', running || m.State == 'R'
+		}
+	})
+	if running || !asleep {
+		return Input{}
+	}
+	return Input{Waiting: Maybe, Hidden: t.Hidden()}
 }
 
 // An inputSource identifies the terminal or the stdin pipe.

@@ -19,12 +19,17 @@ type killTargets struct {
 	signal func(sig signals.Signal) []int
 	// gone is closed when none is left. If it is nil, they are polled.
 	gone <-chan struct{}
+	// earlier are targets that count as ended even if they go before the first step.
+	earlier []int
 }
 
 // end climbs the ladder and then kills. One round of kills is not enough: a
 // process can fork between being found and being signalled.
 func (v killTargets) end(ladder signals.Ladder) Result {
 	signalled := map[int]bool{}
+	for _, pid := range v.earlier {
+		signalled[pid] = true
+	}
 	send := func(sig signals.Signal) []int {
 		pids := v.signal(sig)
 		for _, pid := range pids {

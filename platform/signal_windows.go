@@ -26,10 +26,17 @@ const (
 // The polite request is Ctrl-C, which is what console programs clean up on, and
 // WM_CLOSE for those with windows. Interactive programs survive that, so halfway
 // through the wait the terminal is closed; a REPL's is closed at once.
-func (t *Tree) End(ladder signals.Ladder) Result {
+func (t *Tree) End(ladder signals.Ladder) Result { return t.end(ladder, nil) }
+
+func (t *Tree) hasREPL() bool {
 	t.mu.RLock()
-	repl := len(t.jobsByREPL) > 0
-	t.mu.RUnlock()
+	defer t.mu.RUnlock()
+	return len(t.jobsByREPL) > 0
+}
+
+// end is End, and counts the earlier processes as ended too.
+func (t *Tree) end(ladder signals.Ladder, earlier []int) Result {
+	repl := t.hasREPL()
 	var steps signals.Ladder
 	for _, step := range ladder {
 		if step.Signal == signals.Terminate && t.terminal != nil {
@@ -41,7 +48,7 @@ func (t *Tree) End(ladder signals.Ladder) Result {
 		}
 		steps = append(steps, step)
 	}
-	return killTargets{gone: t.empty, signal: func(sig signals.Signal) []int {
+	return killTargets{gone: t.empty, earlier: earlier, signal: func(sig signals.Signal) []int {
 		list := t.members()
 		defer list.close()
 		if len(list) == 0 || sig == "" {
@@ -83,7 +90,7 @@ func (t *Tree) Signal(sig signals.Signal) error {
 	}
 	switch sig {
 	case signals.Suspend:
-		return t.suspend()
+		return t.suspend(func(member) bool { return true })
 	case signals.Continue:
 		return t.resume()
 	case signals.Terminate:
@@ -164,9 +171,9 @@ func machineOf(process windows.Handle) (machine [2]uint16) {
 
 func (m member) resume() error { return ntError(win32().resumeProcess.Call(uintptr(m.handle))) }
 
-// suspend goes round until no process is new. Suspensions are counted, so each
+// suspend goes round until no chosen process is new. Suspensions are counted, so each
 // process gets one.
-func (t *Tree) suspend() error {
+func (t *Tree) suspend(chosen func(member) bool) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var errs []error
@@ -174,7 +181,7 @@ func (t *Tree) suspend() error {
 	for fresh := true; fresh; {
 		fresh = false
 		for _, m := range t.job.members() {
-			if slices.Contains(seen, m.pid) {
+			if slices.Contains(seen, m.pid) || !chosen(m) {
 				closeHandles(m.handle)
 				continue
 			}

@@ -1,6 +1,9 @@
 package platform
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // PID is the program's process id.
 func (t *Tree) PID() int { return t.pid }
@@ -39,3 +42,6 @@ func (t *Tree) announceEmpty(othersRemain bool) {
 		close(t.exited)
 	}
 }
+
+// errRootGone is the error of SignalRoot after the program's end.
+var errRootGone = errors.New("the program has ended: leave root out to signal the processes that it left")

@@ -108,18 +108,30 @@ func (t *Tree) follow(k *keeperProcess) {
 // End ends every process of the tree, and returns when they have gone.
 func (t *Tree) End(ladder signals.Ladder) Result {
 	t.withKeeper((*keeperProcess).resume) // A stopped keeper reaps nothing, and a closed host resumes none.
+	return t.targets().end(ladder)
+}
+
+func (t *Tree) targets() killTargets {
 	return killTargets{gone: t.empty, signal: func(sig signals.Signal) []int {
 		if sig == signals.Kill {
 			return t.killEach()
 		}
-		return signalEach(t.each, sig, func(m member) {
-			// An interactive shell ignores TERM, and leaves when its terminal does.
-			if sig == signals.Terminate && t.terminal != nil && m.ignores(syscall.SIGTERM) {
-				_ = m.Signal(syscall.SIGHUP)
-			}
-		})
-	}}.end(ladder)
+		return t.signalPolitely(t.each, sig)
+	}}
 }
+
+// signalPolitely is killTargets.signal for any signal but KILL.
+func (t *Tree) signalPolitely(each func(func(member)), sig signals.Signal) []int {
+	return signalEach(each, sig, func(m member) {
+		if sig == signals.Terminate && t.needsHangup(m) {
+			_ = m.Signal(syscall.SIGHUP)
+		}
+	})
+}
+
+// needsHangup reports whether m acts as an interactive shell does, which ignores
+// TERM and leaves when its terminal does.
+func (t *Tree) needsHangup(m member) bool { return t.terminal != nil && m.ignores(syscall.SIGTERM) }
 
 // killEach takes the program's own process group, which is most of most trees, in
 // one call. The group is in a session of ours, so it has no outsider, and its number

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/platform"
-	"github.com/paddock/paddock/signals"
 )
 
 // A run is one process tree.
@@ -105,7 +104,7 @@ func (s *Session) receive(tapContext context.Context, l *life, r *run, stream pl
 
 // end returns when the tree has gone and its last output is in the log.
 func (r *run) end(grace time.Duration) platform.Result {
-	result := r.tree.End(signals.Stop(grace))
+	result := r.tree.Stop(grace)
 	r.releaseTap()
 	if result.Survivors == nil {
 		<-r.tree.Gone()

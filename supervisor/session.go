@@ -115,7 +115,14 @@ func (s *Session) errNoProcess() error {
 }
 
 // Signal sends a signal as platform.Tree.Signal does.
-func (s *Session) Signal(sig signals.Signal) error {
+func (s *Session) Signal(sig signals.Signal) error { return s.signal(sig, (*platform.Tree).Signal) }
+
+// SignalRoot sends a signal to the program alone, as platform.Tree.SignalRoot does.
+func (s *Session) SignalRoot(sig signals.Signal) error {
+	return s.signal(sig, (*platform.Tree).SignalRoot)
+}
+
+func (s *Session) signal(sig signals.Signal, send func(*platform.Tree, signals.Signal) error) error {
 	tree := s.Tree()
 	if tree == nil {
 		return s.errNoProcess()
@@ -123,5 +130,5 @@ func (s *Session) Signal(sig signals.Signal) error {
 	s.Audit("signal", string(sig))
 	s.activity.inputSent()
 	s.activity.touch()
-	return tree.Signal(sig)
+	return send(tree, sig)
 }

@@ -3,7 +3,8 @@ package supervisor
 import "time"
 
 // Stop ends the whole tree, politely for grace and then by force, and returns
-// the session's status once it has gone. Stopping an ended session does nothing.
+// the session's status once it has gone. The program is asked before its
+// descendants, as platform.Tree.Stop says. Stopping an ended session does nothing.
 func (s *Session) Stop(grace time.Duration) Status {
 	s.restarting.Lock() // A Restart that is under way finishes first.
 	l := s.lifecycle.currentLife()

@@ -186,6 +186,8 @@ type LogsRequest struct {
 type SignalRequest struct {
 	Target
 	Signal string
+	// Root sends it to the program alone, and not to its descendants.
+	Root bool `json:",omitempty" feature:"signal-root"`
 }
 
 // A StopRequest ends a session's tree.

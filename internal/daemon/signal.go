@@ -30,7 +30,11 @@ func (d *daemon) signal(c *call, r api.SignalRequest) (api.Reply, error) {
 			w.deadline = w.deadline.Add(signalEffect)
 		}
 	}
-	if err := h.session.Signal(sig); err != nil {
+	send := h.session.Signal
+	if r.Root {
+		send = h.session.SignalRoot
+	}
+	if err := send(sig); err != nil {
 		return api.Reply{}, err
 	}
 	return h.statusReply(h.await(w)), nil

@@ -89,6 +89,7 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 		}},
 		{Name: "signal", Call: t.signal, Description: "Send a signal to a session. INT is Ctrl-C.", Params: []mcptool.Param{
 			id, {Name: "signal", Required: true, Help: "INT, TERM, TSTP, CONT, QUIT, HUP, KILL, USR1…"},
+			{Name: "root", Kind: mcptool.Flag, Help: "The program alone, not its children"},
 		}},
 		{Name: "stop", Call: t.stop, Description: "End a session's whole process tree. Its log stays readable.", Params: []mcptool.Param{
 			id, {Name: "grace_s", Kind: mcptool.Number, Help: "Seconds before force (default 2)"},
@@ -164,7 +165,7 @@ func (t tools) read(ctx context.Context, a mcptool.Arguments) (string, error) {
 }
 
 func (t tools) signal(ctx context.Context, a mcptool.Arguments) (string, error) {
-	return replyText(t.Signal(ctx, api.SignalRequest{Target: targetOf(a), Signal: a.Text("signal")}))
+	return replyText(t.Signal(ctx, api.SignalRequest{Target: targetOf(a), Signal: a.Text("signal"), Root: a.Flag("root")}))
 }
 
 func (t tools) stop(ctx context.Context, a mcptool.Arguments) (string, error) {
