@@ -120,6 +120,15 @@ func (q *inputQueue) write(p []byte, column int) (int, error) {
 			p, column = p[room:], 0
 			continue
 		}
+		// The lines that fit go in one write: a program that ends after the first
+		// would otherwise make the next write fail, as it does for the LF of a CRLF.
+		for ended && len(rest) > 0 {
+			next, after, nextEnded := cutLine(rest)
+			if len(next) >= limit {
+				break
+			}
+			line, rest, ended, column = next, after, nextEnded, 0
+		}
 		_, err = q.tree.Write(p[:len(p)-len(rest)])
 		p, column = rest, column+len(line)
 		if ended || bytes.ContainsAny(line, editingKeys) {
