@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -28,6 +29,16 @@ func MergeEnv(env []string, changes ...string) []string {
 		}
 	}
 	return merged
+}
+
+// MatchVariable reports whether a variable's name matches a pattern of path.Match,
+// ignoring case where the OS does. A malformed pattern matches nothing.
+func MatchVariable(pattern, name string) bool {
+	if sameVariable("a", "A") {
+		pattern, name = strings.ToUpper(pattern), strings.ToUpper(name)
+	}
+	matched, _ := path.Match(pattern, name)
+	return matched
 }
 
 // variableName allows a leading '=', as in Windows's "=C:=C:\dir".

@@ -31,6 +31,9 @@ func (s *Session) Reading() platform.Input {
 	if s.activity.count.Load() != before {
 		return platform.Input{}
 	}
+	if input.Waiting == platform.Blocked {
+		s.output.showPrompt()
+	}
 	return input
 }
 

@@ -17,7 +17,7 @@ func (s *Session) Audit(event, text string) {
 // queueAudit is Audit for the output path: it touches memory only.
 func (s *Session) queueAudit(event, text string) {
 	if s.sup.options.Audit != nil {
-		s.sup.audits.add(auditEntry{session: s, event: event, text: s.output.secrets.conceal(text)})
+		s.sup.audits.add(auditEntry{session: s, event: event, text: s.Conceal(text)})
 	}
 }
 

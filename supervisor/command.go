@@ -52,7 +52,7 @@ func (s *Session) BeginAtPrompt(text string, typed bool, prompt func(line string
 	from := s.output.settle(!typed || prompt == nil)
 	c := &Command{session: s, prompt: prompt, span: Span{From: from}}
 	c.info = CommandInfo{
-		Text: clip(s.output.secrets.conceal(text)), Typed: typed,
+		Text: clip(s.Conceal(text)), Typed: typed,
 		Started: time.Now(), Line: from.Line + 1, Status: Status{State: Running},
 	}
 	if text != "" {
@@ -111,6 +111,7 @@ func (c *Command) FinishAtPrompt(status Status, prompt string) {
 }
 
 func (c *Command) finish(status Status, pos Pos) {
+	status.Dir, status.Warning = c.session.Conceal(status.Dir), c.session.Conceal(status.Warning)
 	c.session.history.finish(c, ending{status: status, time: time.Now(), pos: pos})
 	c.session.announce()
 }

@@ -39,12 +39,13 @@
 //
 //  1. A Driver's own lock, which it may hold while it calls Print, Begin,
 //     BeginAtPrompt, Finish, Claim, Type, Tree and Answers
-//  2. output.mu
-//  3. echoFilter.mu
-//  4. secrets.mu
-//  5. lifecycle.mu
-//  6. history.mu
-//  7. Supervisor.mu, linger.mu, inputQueue.mu, writeQueue.mu, event.mu, and the locks
+//  2. secretLine.mu, and then the lock of output.plainFilter
+//  3. output.mu
+//  4. echoFilter.mu
+//  5. The lock of output.logFilter or of output.screenFilter
+//  6. lifecycle.mu
+//  7. history.mu
+//  8. Supervisor.mu, linger.mu, inputQueue.mu, writeQueue.mu, event.mu, and the locks
 //     inside the log and the screen, under none of which another is taken
 //
 // This package does no file I/O under any of them, except that the log stores the

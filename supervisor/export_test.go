@@ -56,12 +56,9 @@ func (s *Session) BreakScreen() { s.output.screen.Store(&screen{}) }
 
 // PanicOnSecretTimer has the timer that releases held-back output panic.
 func (s *Session) PanicOnSecretTimer() {
-	s.output.secrets.add("hunter2", false)
-	s.output.secrets.pass(int(Stderr), []byte("hunt"), func(p []byte) {
-		if len(p) > 0 {
-			panic("broken")
-		}
-	})
+	s.output.secrets.AddValues("hunter2")
+	s.output.screenFilter.write = func(Stream, []byte) { panic("broken") }
+	s.output.screenFilter.pass(Stdout, []byte("hun"))
 }
 
 // PanicOnEchoTimer has the timer that gives up on an echo panic.

@@ -9,7 +9,8 @@ import (
 
 // Send types p on the terminal or writes it to stdin. It returns when the OS has
 // taken all of it. If ctx ends first it returns ctx's error, and the rest
-// follows when the program reads.
+// follows when the program reads. While TakesSecret is true, the line that p begins
+// or continues is concealed as by SendSecret.
 func (s *Session) Send(ctx context.Context, p []byte) error {
 	return s.send(ctx, inputItem{data: p}, false)
 }
@@ -34,9 +35,7 @@ func (s *Session) send(ctx context.Context, item inputItem, secret bool) error {
 	if err := r.input.checkLines(item.data); err != nil {
 		return err
 	}
-	if secret {
-		s.output.secrets.add(string(item.data), l.spec.Terminal && !s.Hidden())
-	}
+	s.noteTyped(item.data, secret, &l.spec)
 	if l.spec.Driver != nil {
 		l.spec.Driver.Typed(item.data, secret)
 	}

@@ -1,10 +1,7 @@
 package supervisor
 
 import (
-	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 )
 
 func FuzzRecord(f *testing.F) {
@@ -19,27 +16,6 @@ func FuzzRecord(f *testing.F) {
 		}
 		if len(commands) > maxHistory {
 			t.Fatalf("%d commands", len(commands))
-		}
-	})
-}
-
-func TestSecretsHoweverSplit(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		printed := strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{"hunter2", "hunt", "h", "\n", "er", " x "})).Draw(t, "parts"), "")
-		var s secrets
-		s.add("hunter2\r", true)
-		var got strings.Builder
-		for rest := printed; rest != ""; {
-			n := rapid.IntRange(1, len(rest)).Draw(t, "size")
-			s.pass(1, []byte(rest[:n]), func(p []byte) { got.Write(p) })
-			rest = rest[n:]
-			if s.timer != nil {
-				s.timer.Stop()
-			}
-		}
-		s.flush()
-		if got.String() != strings.ReplaceAll(printed, "hunter2", concealed) {
-			t.Fatalf("%q became %q", printed, &got)
 		}
 	})
 }

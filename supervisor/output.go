@@ -6,19 +6,26 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/paddock/paddock/internal/conceal"
 	"github.com/paddock/paddock/internal/logstore"
 )
 
 // An output takes what a session prints to its log and its screen:
 //
-//	echo filter -> secrets -> log
-//	               secrets -> screen -> answers to the program's queries
+//	plainFilter -> log and screen
+//
+// A Driver prints different things to the two, so each has a filter of its own:
+//
+//	echo filter -> logFilter    -> log
+//	               screenFilter -> screen -> answers to the program's queries
 type output struct {
 	guard   guard
 	answer  func(reply []byte) // sends the screen's reply to a query of the program
 	printed event              // fires when the log or the screen changes
-	secrets secrets
 	echo    echoFilter
+
+	secrets                              conceal.Set
+	plainFilter, logFilter, screenFilter secretFilter
 
 	// opening is held while the log is opened, or read to make a screen. The output
 	// path never takes it: a live session's log is open.
@@ -35,9 +42,11 @@ type output struct {
 
 func (o *output) init(guard guard, answer func([]byte)) {
 	o.guard, o.answer = guard, answer
-	o.secrets.guard = guard
+	o.plainFilter.init(&o.secrets, guard, o.writeLogAndScreen)
+	o.logFilter.init(&o.secrets, guard, o.writeLog)
+	o.screenFilter.init(&o.secrets, guard, func(_ Stream, p []byte) { o.writeScreen(p) })
 	o.echo.guard = guard
-	o.echo.write = func(p []byte) { o.writeLog(Stdout, p) }
+	o.echo.write = func(p []byte) { o.logFilter.pass(Stdout, p) }
 }
 
 // openLog returns the log, which it gets from open until that has once succeeded.
@@ -81,29 +90,46 @@ func (o *output) lastLine() string {
 	return ""
 }
 
-func (o *output) toLogAndScreen(stream Stream, p []byte) {
+func (o *output) toLogAndScreen(stream Stream, p []byte) { o.plainFilter.pass(stream, p) }
+
+// writeLogAndScreen takes output whose secrets have been concealed.
+func (o *output) writeLogAndScreen(stream Stream, p []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.toLog(stream, p)
-	if o.seeding {
-		o.backlog = append(o.backlog, p...)
-	} else {
-		o.toScreen(p)
-	}
-}
-
-func (o *output) toLog(stream Stream, p []byte) {
 	if !o.echo.swallow(p) {
 		o.writeLog(stream, p)
 	}
+	if o.seeding {
+		o.backlog = append(o.backlog, p...)
+	} else {
+		o.writeScreen(p)
+	}
 }
 
-// writeLog is toLog for what has passed the echo filter.
+// writeLog takes output whose secrets have been concealed.
 func (o *output) writeLog(stream Stream, p []byte) {
-	o.secrets.pass(int(stream), p, func(p []byte) {
-		o.log.Load().Write(stream, p)
-		o.printed.fire()
-	})
+	o.log.Load().Write(stream, p)
+	o.printed.fire()
+}
+
+// showPrompt passes on the end of a prompt that was held back because a secret
+// begins like it.
+func (o *output) showPrompt() {
+	defer o.guard.catch()
+	o.plainFilter.pause()
+	o.logFilter.pause()
+	o.screenFilter.pause()
+}
+
+// expectSecretEcho conceals the echo of keys that are about to be typed.
+func (o *output) expectSecretEcho(keys []byte, driven bool) {
+	expect := func(filter *conceal.Filter) { filter.ExpectEcho(keys) }
+	if driven {
+		o.logFilter.use(expect)
+		o.screenFilter.use(expect)
+	} else {
+		o.plainFilter.use(expect)
+	}
 }
 
 // settle passes on what the filters hold back, and returns the log's end. With seal,
@@ -116,8 +142,10 @@ func (o *output) settle(seal bool) Pos {
 	var end Pos
 	o.guard.run(func() {
 		end = log.End() // This is the best there is if the rest panics.
+		o.plainFilter.flush(seal)
 		o.echo.flush()
-		o.secrets.flush()
+		o.logFilter.flush(seal)
+		o.screenFilter.flush(false) // The screen is never sealed.
 		if seal {
 			end = log.Seal()
 		} else {
@@ -169,11 +197,11 @@ func (s *Session) Print(to Destination, p []byte) { s.output.print(to, p) }
 // print has a guard of its own, because a Driver also prints from its timers.
 func (o *output) print(to Destination, p []byte) {
 	defer o.guard.catch()
-	if to&ToLog != 0 {
-		o.toLog(Stdout, p)
+	if to&ToLog != 0 && !o.echo.swallow(p) {
+		o.logFilter.pass(Stdout, p)
 	}
 	if to&ToScreen != 0 {
-		o.toScreen(p)
+		o.screenFilter.pass(Stdout, p)
 	}
 	if screen := o.screen.Load(); to == ToTerminal && screen != nil {
 		o.answer(screen.Hide(p))

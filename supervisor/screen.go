@@ -71,7 +71,7 @@ func (o *output) endSeeding() {
 	backlog := o.backlog
 	o.seeding, o.backlog = false, nil
 	if len(backlog) > 0 {
-		o.toScreen(backlog)
+		o.writeScreen(backlog)
 	}
 }
 
@@ -114,19 +114,18 @@ func (o *output) modes() terminal.Modes {
 	return terminal.Modes{}
 }
 
-func (o *output) toScreen(p []byte) {
+// writeScreen takes output whose secrets have been concealed.
+func (o *output) writeScreen(p []byte) {
 	screen := o.screen.Load()
 	if screen == nil {
 		return
 	}
-	o.secrets.pass(screenPath, p, func(p []byte) {
-		if screen.onTerminal {
-			o.answer(screen.Write(p))
-		} else {
-			screen.Write(withReturns(p))
-		}
-		o.printed.fire()
-	})
+	if screen.onTerminal {
+		o.answer(screen.Write(p))
+	} else {
+		screen.Write(withReturns(p))
+	}
+	o.printed.fire()
 }
 
 // Answers counts the program's queries that the terminal has answered.

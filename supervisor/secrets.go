@@ -1,133 +1,155 @@
 package supervisor
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
-	"unicode"
+
+	"github.com/paddock/paddock/internal/conceal"
+	"github.com/paddock/paddock/platform"
 )
 
-const (
-	concealed = "[secret]"
-	// minSecret is the shortest secret that is concealed wherever it appears. A
-	// shorter one would garble the log, so only its echo is.
-	minSecret = 4
-	// A secret of over longSecret bytes is also concealed in pieces.
-	longSecret, secretPiece = 60, 12
-	// holdBack is how long the start of what may be a secret waits for the rest.
-	holdBack   = 250 * time.Millisecond
-	maxSecrets = 1024
-)
+// holdBack is how long the start of what may be a secret waits for the rest. It is
+// shorter than quietPeriod, so that a prompt is whole by the time it is judged.
+const holdBack = 100 * time.Millisecond
 
-// secrets keeps what was typed in confidence out of the log and the screen.
-type secrets struct {
-	guard  guard
-	active atomic.Bool // is set once there is a secret
-
-	mu    sync.Mutex
-	words []string      // holds the secrets, longest first
-	paths [3]secretPath // is indexed by screenPath, Stdout and Stderr
-	timer *time.Timer
+// SetMaskEnv replaces Options.MaskEnv, for the programs that start from now on.
+func (sup *Supervisor) SetMaskEnv(patterns []string) {
+	patterns = slices.Clone(patterns)
+	sup.maskEnv.Store(&patterns)
 }
 
-// screenPath is the index of the screen among the paths. A Stream is that of a log.
-const screenPath = 0
-
-// A secretPath is the state of one sequence of bytes in which secrets are concealed.
-type secretPath struct {
-	held  []byte       // may be the start of a secret
-	echo  []string     // holds the short secrets whose echo is still to come
-	write func([]byte) // is where held goes in the end
-}
-
-// add conceals each line of text from now on. Echoed means that the terminal will
-// show the text once.
-func (s *secrets) add(text string, echoed bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	words := strings.FieldsFunc(text, unicode.IsControl) // A terminal echoes control characters in its own way.
-	for _, word := range words {
-		// A line editor breaks the echo of a long one where it wraps.
-		for at := 0; len(word) > longSecret && at+secretPiece <= min(len(word), maxSecrets); at += secretPiece {
-			words = append(words, word[at:at+secretPiece])
+// maskedValues returns the values of the variables in env that Options.MaskEnv names.
+func (sup *Supervisor) maskedValues(env []string) (values []string) {
+	patterns := *sup.maskEnv.Load()
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		masked := slices.ContainsFunc(patterns, func(pattern string) bool { return platform.MatchVariable(pattern, name) })
+		// A switch such as USE_TOKEN=true is no secret, and its value is a common word.
+		if masked && !strings.EqualFold(value, "true") && !strings.EqualFold(value, "false") {
+			values = append(values, value)
 		}
 	}
-	for _, word := range words {
-		switch {
-		case len(word) >= minSecret && !slices.Contains(s.words, word):
-			s.words = append(s.words[max(0, len(s.words)-maxSecrets):], word)
-		case len(word) < minSecret && echoed:
-			for _, i := range []int{screenPath, int(Stdout)} {
-				s.paths[i].echo = append(s.paths[i].echo, word)
+	return values
+}
+
+// Conceal returns text with "[secret]" in the place of each of the session's secrets.
+func (s *Session) Conceal(text string) string { return s.output.secrets.Replace(text) }
+
+// concealEach is for an argv, whose quoting would disguise a secret.
+func (s *Session) concealEach(words []string) []string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		words[i] = s.Conceal(word)
+	}
+	return words
+}
+
+// titleOf returns what spec runs, without secrets.
+func (s *Session) titleOf(spec Spec) string {
+	spec.Argv = s.concealEach(spec.Argv)
+	return s.Conceal(spec.title())
+}
+
+// concealError returns err, or an error that wraps it if its message holds a secret.
+func (s *Session) concealError(err error) error {
+	if message := s.Conceal(err.Error()); message != err.Error() {
+		return concealedError{message: message, cause: err}
+	}
+	return err
+}
+
+type concealedError struct {
+	message string
+	cause   error
+}
+
+func (e concealedError) Error() string { return e.message }
+func (e concealedError) Unwrap() error { return e.cause }
+
+// A secretFilter is a conceal.Filter with a lock and a clock. It costs one atomic
+// load for each write until its session has a secret.
+type secretFilter struct {
+	secrets *conceal.Set
+	guard   guard
+	write   func(Stream, []byte) // is called under mu, once there is a secret
+
+	mu     sync.Mutex
+	filter *conceal.Filter // is made when it is first needed
+	timer  *time.Timer
+	timed  int64 // identifies the held output that the timer was last set for
+}
+
+func (f *secretFilter) init(secrets *conceal.Set, guard guard, write func(Stream, []byte)) {
+	f.secrets, f.guard, f.write = secrets, guard, write
+}
+
+// use runs work on the filter, unless the session has no secrets.
+func (f *secretFilter) use(work func(*conceal.Filter)) {
+	if f.secrets.Unused() {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.filter == nil {
+		f.filter = conceal.NewFilter(f.secrets, func(stream conceal.Stream, p []byte) {
+			if stream == conceal.Stderr {
+				f.write(Stderr, p)
+			} else {
+				f.write(Stdout, p)
 			}
-		}
+		})
 	}
-	// Longest first, so that one that holds another is concealed whole.
-	slices.SortStableFunc(s.words, func(a, b string) int { return len(b) - len(a) })
-	s.active.Store(true)
-}
-
-// conceal returns a whole text without the secrets.
-func (s *secrets) conceal(text string) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, word := range s.words {
-		text = strings.ReplaceAll(text, word, concealed)
-	}
-	return text
+	work(f.filter)
 }
 
 // pass writes p without the secrets, however they are split between calls.
-func (s *secrets) pass(index int, p []byte, write func([]byte)) {
-	if !s.active.Load() {
-		write(p)
+func (f *secretFilter) pass(stream Stream, p []byte) {
+	if f.secrets.Unused() {
+		f.write(stream, p)
 		return
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	path := &s.paths[index]
-	p = append(path.held, p...)
-	for _, word := range s.words {
-		p = bytes.ReplaceAll(p, []byte(word), []byte(concealed))
-	}
-	path.echo = slices.DeleteFunc(path.echo, func(word string) bool {
-		found := bytes.Contains(p, []byte(word))
-		p = bytes.Replace(p, []byte(word), []byte(concealed), 1)
-		return found
+	f.use(func(filter *conceal.Filter) {
+		if stream == Stderr {
+			filter.Write(conceal.Stderr, p)
+		} else {
+			filter.Write(conceal.Stdout, p)
+		}
+		f.setTimerLocked()
 	})
-	keep := 0 // This is the longest end of p with which a secret begins.
-	for _, word := range slices.Concat(s.words, path.echo) {
-		for n := min(len(word)-1, len(p)); n > keep; n-- {
-			if string(p[len(p)-n:]) == word[:n] {
-				keep = n
-			}
-		}
+}
+
+// setTimerLocked sees to it that no output is held for longer than holdBack without a
+// pause being declared, even if the other stream never stops.
+func (f *secretFilter) setTimerLocked() {
+	oldest, holding := f.filter.Holding()
+	if f.timer != nil && (!holding || oldest != f.timed) {
+		f.timer.Stop()
+		f.timer = nil
 	}
-	write(p[:len(p)-keep])
-	path.held, path.write = bytes.Clone(p[len(p)-keep:]), write
-	if keep > 0 {
-		if s.timer != nil {
-			s.timer.Stop()
-		}
-		s.timer = time.AfterFunc(holdBack, func() { s.guard.run(s.flush) })
+	if holding && f.timer == nil {
+		f.timed = oldest
+		f.timer = time.AfterFunc(holdBack, func() { f.guard.run(f.pause) })
 	}
 }
 
-// flush writes what is held back, since it has not turned out to be a secret.
-func (s *secrets) flush() {
-	if !s.active.Load() {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for i := range s.paths {
-		path := &s.paths[i]
-		if held := path.held; len(held) > 0 {
-			path.held = nil
-			path.write(held)
+// pause shows as much of what is held back as may show while it is in doubt.
+func (f *secretFilter) pause() {
+	f.use(func(filter *conceal.Filter) {
+		if f.timer != nil {
+			f.timer.Stop()
+			f.timer = nil
 		}
+		filter.Pause()
+	})
+}
+
+// flush shows all that is held back, because its command is over. Seal is as for settle.
+func (f *secretFilter) flush(seal bool) {
+	if seal {
+		f.use((*conceal.Filter).Seal)
+	} else {
+		f.use((*conceal.Filter).Flush)
 	}
 }

@@ -28,6 +28,8 @@ type Session struct {
 	output    output
 	activity  activity
 	linger    linger
+
+	secretLine secretLine
 }
 
 // newSession returns a session that has no processes, in memory only.

@@ -31,7 +31,7 @@ func (s *Session) Restart(spec Spec) error {
 	}
 	if err != nil {
 		s.abandonStart(l, before)
-		return err
+		return s.concealError(err)
 	}
 	s.sup.running.Go(func() { s.supervise(l) })
 	return nil
@@ -59,14 +59,15 @@ func (s *Session) start(l *life) error {
 	if err != nil {
 		return err
 	}
-	log.Seal()
+	s.output.settle(true)
+	s.output.secrets.AddValues(s.sup.maskedValues(l.spec.Env)...)
 	if l.spec.Terminal {
 		s.output.resetScreen(log, l.spec.Cols, l.spec.Rows)
 	}
 	s.journal.keepOpen()
 	s.lifecycle.install(l, s.startingInfo(l.spec))
 	if l.spec.Driver == nil {
-		l.command = s.Begin(l.spec.title(), false)
+		l.command = s.Begin(s.titleOf(l.spec), false)
 	}
 	if err := s.journal.flush(); err != nil {
 		return fmt.Errorf("cannot record the session: %w", err)
@@ -78,7 +79,7 @@ func (s *Session) start(l *life) error {
 func (s *Session) startingInfo(spec Spec) Info {
 	info := Info{
 		ID: s.id, Name: s.name, Workspace: s.workspace, Created: s.created, Started: time.Now(),
-		Title: clip(spec.title()), Dir: spec.Dir, Preset: spec.Preset, Environment: spec.Environment, Owner: spec.Owner,
+		Title: clip(s.titleOf(spec)), Dir: spec.Dir, Preset: spec.Preset, Environment: spec.Environment, Owner: spec.Owner,
 		Terminal: spec.Terminal, REPL: spec.Driver != nil, Transient: spec.Transient, MemoryBytes: spec.MemoryBytes,
 		Status: Status{State: Running},
 	}

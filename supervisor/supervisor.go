@@ -22,6 +22,9 @@ type Options struct {
 	// command may come a moment after that began: see Session.Sync. It must not call
 	// the methods that start, stop, signal, audit or sync a session, which wait for it.
 	Audit func(session, event, text string)
+	// MaskEnv holds patterns for names of variables, as platform.MatchVariable takes
+	// them. The values of those in a Spec's Env are secrets of its session.
+	MaskEnv []string
 	// Adopt is platform.NewHost's: set it if the program has no other children.
 	Adopt bool
 }
@@ -47,6 +50,7 @@ func (sup *Supervisor) SetLimits(limits Limits) {
 type Supervisor struct {
 	options Options
 	limits  atomic.Pointer[Limits]
+	maskEnv atomic.Pointer[[]string]
 	machine string
 	host    *platform.Host
 	changed event
@@ -86,6 +90,7 @@ func Open(options Options) (*Supervisor, error) {
 	}
 	sup.audits.write = sup.writeAudits
 	sup.SetLimits(options.Limits)
+	sup.SetMaskEnv(options.MaskEnv)
 	sup.machine, err = platform.Machine()
 	if err != nil {
 		return nil, err

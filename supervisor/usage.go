@@ -59,7 +59,7 @@ func (s *Session) Usage() (usage Usage) {
 		used += p.CPU
 		usage.Memory += p.Memory
 		usage.Processes = append(usage.Processes, Process{
-			PID: p.PID, Parent: p.Parent, Command: clip(s.output.secrets.conceal(commandLine(p.Argv))),
+			PID: p.PID, Parent: p.Parent, Command: clip(s.Conceal(commandLine(s.concealEach(p.Argv)))),
 			CPU: p.CPU.Seconds(), Memory: p.Memory, Suspended: p.Suspended,
 		})
 	}

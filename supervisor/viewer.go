@@ -33,7 +33,7 @@ type Viewer struct {
 	last   Frame
 	resume time.Time // is when the pause after a repaint is over
 
-	line   []byte // holds what was typed since the last Enter, on pipes or in secret
+	line   []byte // holds what was typed since the last Enter, on pipes
 	secret bool   // is set while that line is a password
 }
 
@@ -75,30 +75,20 @@ func (v *Viewer) Next(ctx context.Context) (Frame, error) {
 // On pipes it does a terminal's part: it edits and sends whole lines, acts on
 // Ctrl-C and Ctrl-D, and returns the echo, which is for this viewer alone.
 func (v *Viewer) Type(keys []byte) (echo []byte, err error) {
-	s := v.session
+	if v.session.Info().Terminal {
+		return nil, withoutWaiting(v.session.Send, keys)
+	}
 	if len(v.line) == 0 {
-		v.secret = s.AsksForSecret()
+		v.secret = v.session.TakesSecret()
 	}
-	if !s.Info().Terminal {
-		return v.typeOnPipes(keys)
-	}
-	for _, key := range withoutSequences(keys) {
-		if !v.secret {
-			break
-		}
-		v.edit(key)
-		if key == '\r' || key == '\n' {
-			v.takeLine()
-		}
-	}
-	return nil, withoutWaiting(s.Send, keys)
+	return v.typeOnPipes(keys)
 }
 
 func (v *Viewer) typeOnPipes(keys []byte) (echo []byte, err error) {
 	for _, key := range withoutSequences(keys) {
 		switch {
 		case key == ansi.ETX:
-			v.line, echo = nil, append(echo, "^C"...)
+			v.line, v.secret, echo = nil, false, append(echo, "^C"...)
 			err = v.press(key)
 		case !v.session.TakesInput():
 			err = errors.New("the session takes no input: it has neither a terminal nor an open stdin")
@@ -144,8 +134,10 @@ func (v *Viewer) edit(key byte) (echo []byte) {
 	case key == ansi.DEL || key == ansi.BS:
 		_, size := utf8.DecodeLastRune(v.line)
 		keep -= size
-	case key == ansi.NAK || key == ansi.ETX:
+	case key == ansi.NAK:
 		keep = 0
+	case key == ansi.ETB:
+		keep = bytes.LastIndexAny(bytes.TrimRight(v.line, " \t"), " \t") + 1
 	case (key >= ' ' || key == '\t') && len(v.line) < maxTypedLine:
 		v.line = append(v.line, key)
 		return []byte{key}
@@ -155,21 +147,17 @@ func (v *Viewer) edit(key byte) (echo []byte) {
 	return echo
 }
 
-// takeLine ends the typed line, and conceals it from now on if it is a password.
-func (v *Viewer) takeLine() (line []byte) {
-	if v.secret {
-		v.session.output.secrets.add(string(v.line), false)
-	}
-	line, v.line, v.secret = v.line, nil, false
-	return line
-}
-
+// sendLine hands the typed line over to the program.
 func (v *Viewer) sendLine() error {
-	line := v.takeLine()
+	line, send := v.line, v.session.Send
+	if v.secret {
+		send = v.session.SendSecret
+	}
+	v.line, v.secret = nil, false
 	if len(line) == 0 {
 		return nil
 	}
-	return withoutWaiting(v.session.Send, line)
+	return withoutWaiting(send, line)
 }
 
 func (v *Viewer) press(key byte) error { return withoutWaiting(v.session.Press, []byte{key}) }

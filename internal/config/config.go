@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -59,6 +60,7 @@ type Config struct {
 	ReplyBytes, MaxSessions int
 	LogBytes, TotalLogBytes int64
 	AuditLog                string
+	MaskEnv                 []string
 	Hosts                   map[string]Host
 	Patterns                []digest.Pattern
 }
@@ -77,6 +79,7 @@ type fileSettings struct {
 	TotalLogMB     int                `toml:"total_log_mb"`
 	MaxSessions    int                `toml:"max_sessions"`
 	AuditLog       string             `toml:"audit_log"`
+	MaskEnv        []string           `toml:"mask_env"`
 	Hosts          map[string]Host    `toml:"hosts"`
 	Patterns       map[string]pattern `toml:"patterns"`
 }
@@ -118,7 +121,12 @@ func (h Home) Load() (Config, error) {
 		LogBytes:      int64(within("log_mb", w.LogMB, 1, 1<<30)) << 20,
 		TotalLogBytes: int64(within("total_log_mb", w.TotalLogMB, 1, 1<<30)) << 20,
 		MaxSessions:   within("max_sessions", w.MaxSessions, 1, 1<<20),
-		AuditLog:      h.resolve(w.AuditLog), Hosts: w.Hosts,
+		AuditLog:      h.resolve(w.AuditLog), MaskEnv: w.MaskEnv, Hosts: w.Hosts,
+	}
+	for _, pattern := range w.MaskEnv {
+		if err := checkVariablePattern(pattern); err != nil {
+			errs = append(errs, file.Errorf([]string{"mask_env"}, "%w", err))
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.Hosts)) {
 		if err := w.Hosts[name].check(name); err != nil {
@@ -163,6 +171,20 @@ func (h Host) check(name string) error {
 		return errors.New(`needs either ssh = "user@name" or command = [..., "paddock", "proxy"]`)
 	case strings.HasPrefix(h.SSH, "-"):
 		return errors.New("ssh must be a destination such as user@name: for options, use command or ~/.ssh/config")
+	}
+	return nil
+}
+
+// checkVariablePattern refuses what would silently match no variable, and so leave a
+// secret unmasked.
+func checkVariablePattern(pattern string) error {
+	if strings.Contains(pattern, "=") { // What follows may be the secret itself, so it is not quoted.
+		return errors.New(`a pattern cannot hold "=": give only the variable's name, such as "API_KEY" or "*_TOKEN"`)
+	}
+	_, err := path.Match(pattern, "")
+	looksLikeRegex := strings.Contains(pattern, ".*") || strings.HasPrefix(pattern, "^")
+	if err != nil || pattern == "" || looksLikeRegex || strings.ContainsAny(pattern, " \t\r\n,|$%{") {
+		return fmt.Errorf(`%q is not a pattern for a variable's name: write one such as "API_KEY" or "*_TOKEN", with *, ? and [A-Z] as in a shell`, pattern)
 	}
 	return nil
 }

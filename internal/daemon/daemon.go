@@ -84,7 +84,9 @@ func Serve(ctx context.Context, home config.Home, build api.Build, ready func())
 	if err != nil {
 		return err
 	}
-	d.sup, err = supervisor.Open(supervisor.Options{Dir: home.Path("sessions"), Limits: current.limits(), Audit: d.audit.record, Adopt: true})
+	d.sup, err = supervisor.Open(supervisor.Options{
+		Dir: home.Path("sessions"), Limits: current.limits(), MaskEnv: current.MaskEnv, Audit: d.audit.record, Adopt: true,
+	})
 	if err != nil {
 		return err
 	}

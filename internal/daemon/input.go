@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/logstore"
@@ -32,8 +33,9 @@ type input struct {
 	keyNames []string
 	keys     [][]byte // what the terminal sends for each of keyNames
 	eof      bool
-	// secret is set if the caller says so, or if the program asks for a password.
-	secret bool
+	// declared is set if the caller says that the input is secret. Then secret is set
+	// too, as it is if the program asks for a password or has half of one.
+	declared, secret bool
 	// stalled is set by write if some of the input is still queued.
 	stalled bool
 }
@@ -45,7 +47,7 @@ func newInput(s *supervisor.Session, r api.SendRequest) (*input, error) {
 	}
 	return &input{
 		session: s, terminal: s.Info().Terminal, text: r.Text, enter: r.Enter,
-		keyNames: r.Keys, keys: keys, eof: r.EOF, secret: r.Secret || s.AsksForSecret(),
+		keyNames: r.Keys, keys: keys, eof: r.EOF, declared: r.Secret, secret: r.Secret || s.TakesSecret(),
 	}, nil
 }
 
@@ -141,11 +143,19 @@ func (in *input) writeKeys(ctx context.Context) error {
 		if in.terminal && string(key) == escapeKey && followsInput {
 			in.awaitReader()
 		}
-		if err := in.unlessQueued(in.session.Press(ctx, key)); err != nil {
+		if err := in.unlessQueued(in.press(ctx, key)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// press sends a key. One that types a character is a part of a declared secret.
+func (in *input) press(ctx context.Context, key []byte) error {
+	if in.declared && !bytes.ContainsFunc(key, unicode.IsControl) {
+		return in.session.SendSecret(ctx, key)
+	}
+	return in.session.Press(ctx, key)
 }
 
 // unlessQueued returns the error of a write, unless that only ran out of time.

@@ -84,7 +84,7 @@ func describeInDetail(s *supervisor.Session, target *repl.REPL, brief bool) api.
 	if target == nil {
 		target = repl.Attach(s)
 	}
-	d.AtPrompt, d.WorkingDir = target.AtPrompt(), target.Dir()
+	d.AtPrompt, d.WorkingDir = target.AtPrompt(), s.Conceal(target.Dir())
 	if log, err := s.Log(); err == nil {
 		d.Lines = log.Stats().Lines
 	} else {

@@ -62,7 +62,11 @@ func (r *responder) finish(reply any, err error) {
 	}
 	var frame []byte
 	if err != nil {
-		frame = api.JSONFrame(api.FrameError, api.Error{Message: r.host.errorMessage(err), Kind: errorKind(err)})
+		message := r.host.errorMessage(err)
+		for _, s := range r.sessions {
+			message = s.Conceal(message)
+		}
+		frame = api.JSONFrame(api.FrameError, api.Error{Message: message, Kind: errorKind(err)})
 	} else {
 		frame = api.JSONFrame(api.FrameReply, r.present(reply))
 	}

@@ -52,6 +52,7 @@ func (d *daemon) reload() (*configuration, error) {
 	s.current = next
 	if d.sup != nil {
 		d.sup.SetLimits(next.limits())
+		d.sup.SetMaskEnv(next.MaskEnv)
 	}
 	return next, nil
 }

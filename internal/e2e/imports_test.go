@@ -28,6 +28,7 @@ func TestImportGraph(t *testing.T) {
 	allowed := map[string]string{
 		"signals":                        "",
 		"platform":                       "signals",
+		"internal/conceal":               "",
 		"internal/terminal":              "",
 		"internal/terminal/terminaltest": "",
 		"internal/literals":              "",
@@ -38,7 +39,7 @@ func TestImportGraph(t *testing.T) {
 		"internal/install":               "internal/tomlfile",
 		"internal/config":                "internal/digest internal/tomlfile platform",
 		"presets":                        "internal/tomlfile",
-		"supervisor":                     "signals platform internal/terminal internal/logstore internal/problem",
+		"supervisor":                     "signals platform internal/conceal internal/terminal internal/logstore internal/problem",
 		"internal/traces":                "",
 		"internal/problem":               "",
 		"internal/repls":                 "platform presets repl supervisor internal/agentblocks internal/config internal/problem internal/render",
