@@ -34,7 +34,7 @@ type kind uint8
 
 const (
 	text     kind = iota
-	colour        // a byte of a sequence that sets colours
+	style         // a byte of a sequence such as a colour
 	question      // a byte of a sequence that may need an answer
 	control       // any other byte that is not shown
 )
@@ -224,8 +224,8 @@ func (f *Filter) endSequence(stream Stream) {
 	sequence := f.sequences[stream]
 	kind := control
 	switch {
-	case isColour(sequence):
-		kind = colour
+	case isStyle(sequence):
+		kind = style
 	case mayAsk(sequence):
 		kind = question
 	}

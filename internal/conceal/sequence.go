@@ -30,9 +30,14 @@ func isString[T string | []byte](sequence T) bool {
 
 func opensString(b byte) bool { return b == ']' || b == 'P' || b == '_' || b == '^' || b == 'X' }
 
-// isColour reports whether a whole sequence only sets colours or the style of text.
-func isColour(sequence []byte) bool {
-	return len(sequence) > 2 && sequence[1] == '[' && sequence[len(sequence)-1] == 'm'
+// isStyle reports whether a whole sequence is one of those that go with colours, and
+// leave the cursor where it is.
+func isStyle(sequence []byte) bool {
+	if len(sequence) <= 2 {
+		return false
+	}
+	final := sequence[len(sequence)-1]
+	return sequence[1] == '(' || (sequence[1] == '[' && (final == 'm' || final == 'K'))
 }
 
 // mayAsk reports whether a program may wait for an answer to a whole sequence. No
@@ -69,7 +74,8 @@ func extendSequence[T string | []byte](sequence T, b byte) (belongs, over bool) 
 func sequenceLength[T string | []byte](text T) (n int, over bool) {
 	n = 1
 	if len(text) > 1 && text[1] == '[' { // Floods of colours spend their time here.
-		for n = 2; n < min(len(text), maxSequence) && text[n] >= ' ' && text[n] < '@'; {
+		n = 2
+		for n < min(len(text), maxSequence) && text[n] >= ' ' && text[n] < '@' {
 			n++
 		}
 	}

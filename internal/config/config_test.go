@@ -57,6 +57,12 @@ func TestMistakesGiveFileLineAndKey(t *testing.T) {
 		"[hosts.a]\nssh = \"-oProxyCommand=x\"":       "config.toml:1: hosts.a: ssh must be a destination",
 		"[patterns.p]\nregex = '('":                   "config.toml:2: patterns.p.regex: ",
 		"[patterns.p]\nregex = 'x'\nseverity = 'bad'": "config.toml:3: patterns.p.severity: ",
+		"\nmask_env = ['A', '[A-']":                   `config.toml:2: mask_env: "[A-" is not a pattern`,
+		"mask_env = ['.*_TOKEN']":                     `config.toml:1: mask_env: ".*_TOKEN" is not a pattern`,
+		"mask_env = ['A,B']":                          `config.toml:1: mask_env: "A,B" is not a pattern`,
+		"mask_env = ['']":                             `config.toml:1: mask_env: "" is not a pattern`,
+		"mask_env = ['KEY=value']":                    `config.toml:1: mask_env: a pattern cannot hold "="`,
+		"mask_env = '*_TOKEN'":                        "config.toml:1: mask_env: must be a list",
 		"# caf\xe9":                                   "config.toml:1: this is not UTF-8",
 	} {
 		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) {
