@@ -105,22 +105,30 @@ func (h *Host) Close() {
 	}
 }
 
-// launch has a keeper start the program, and returns the keeper and the program's pid.
-// At most one keeper ever gets the whole request, so the program cannot start twice.
-// If that keeper does not answer, it is ended with whatever it has started.
-func (h *Host) launch(request keeper.Request, files [3]int) (*keeperProcess, int, error) {
+// A launched program is one that a keeper has started.
+type launched struct {
+	keeper      *keeperProcess
+	pid         int
+	differences Attributes // These are the ones that are not as requested.
+}
+
+// launch has a keeper start the program. At most one keeper ever gets the whole request,
+// so the program cannot start twice. If that keeper does not answer, it is ended with
+// whatever it has started.
+func (h *Host) launch(request keeper.Request, files []int) (launched, error) {
 	for {
 		k, reused, err := h.take()
 		if err != nil {
-			return nil, 0, fmt.Errorf("cannot start a keeper: %w", err)
+			return launched{}, fmt.Errorf("cannot start a keeper: %w", err)
 		}
-		event, err := k.ask(request.Encode(), files[:], h.startTimeout)
+		k.spent = request.Job
+		event, differences, err := k.ask(request.Encode(), files, h.startTimeout)
 		if err == nil && event.Kind == keeper.Failed {
 			h.release(k)
-			return nil, 0, syscall.Errno(event.Value)
+			return launched{}, syscall.Errno(event.Value)
 		}
 		if err == nil {
-			return k, event.Value, nil
+			return launched{k, event.Value, differences}, nil
 		}
 		h.discard(k)
 		if reused && errors.Is(err, errNotDelivered) {
@@ -128,9 +136,9 @@ func (h *Host) launch(request keeper.Request, files [3]int) (*keeperProcess, int
 		}
 		h.endOrphans(Tag(request.Tag))
 		if errors.Is(err, os.ErrDeadlineExceeded) {
-			return nil, 0, startTimedOut(h.startTimeout)
+			return launched{}, startTimedOut(h.startTimeout)
 		}
-		return nil, 0, fmt.Errorf("its keeper died: %w", err)
+		return launched{}, fmt.Errorf("its keeper died: %w", err)
 	}
 }
 
@@ -182,7 +190,7 @@ func (h *Host) addKeeper() (*keeperProcess, error) {
 // release takes back a keeper whose tree is empty.
 func (h *Host) release(k *keeperProcess) {
 	h.mu.Lock()
-	keep := !h.closed && len(h.idle) < maxIdleKeepers
+	keep := !h.closed && !k.spent && len(h.idle) < maxIdleKeepers
 	if keep {
 		h.idle = append(h.idle, k)
 	}

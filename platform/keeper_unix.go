@@ -5,7 +5,6 @@ package platform
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"syscall"
@@ -20,6 +19,8 @@ type keeperProcess struct {
 	pid     int
 	conn    *net.UnixConn
 	census  *net.UnixConn // It is nil unless keeper.Traces.
+	// spent means that it has taken a terminal for its own, which no other tree may inherit.
+	spent bool
 }
 
 // errNotDelivered means that a keeper did not get the whole of a request, and so
@@ -28,7 +29,7 @@ var errNotDelivered = errors.New("the request was not delivered")
 
 // startKeeper starts this binary as an idle keeper, in a session of its own.
 func startKeeper(lifeline *os.File) (k *keeperProcess, err error) {
-	binary, err := ownBinary()
+	binary, err := keeper.OwnBinary()
 	if err != nil {
 		return nil, err
 	}
@@ -55,17 +56,30 @@ func startKeeper(lifeline *os.File) (k *keeperProcess, err error) {
 }
 
 // next waits for the keeper's next event.
-func (k *keeperProcess) next() (keeper.Event, error) {
-	var data [keeper.EventSize]byte
-	_, err := io.ReadFull(k.conn, data[:])
-	return keeper.DecodeEvent(data), err
-}
+func (k *keeperProcess) next() (keeper.Event, error) { return keeper.ReadEvent(k.conn) }
 
-// ask sends a message with descriptors to an idle keeper, and returns its answer.
-// After an error the keeper must be discarded, because its answer may yet come.
-func (k *keeperProcess) ask(message []byte, files []int, timeout time.Duration) (keeper.Event, error) {
+// ask sends a message with descriptors to an idle keeper, and returns what keeper.ReadAnswer
+// does. After an error the keeper must be discarded, because its answer may yet come.
+func (k *keeperProcess) ask(message []byte, files []int, timeout time.Duration) (keeper.Event, Attributes, error) {
 	_ = k.conn.SetDeadline(time.Now().Add(timeout))
 	defer func() { _ = k.conn.SetDeadline(time.Time{}) }()
+	var err error
+	for ; len(files) > keeper.MaxFiles && err == nil; files = files[keeper.MaxFiles:] {
+		err = k.send(keeper.Ping(), files[:keeper.MaxFiles])
+		if err == nil {
+			_, err = k.next()
+		}
+	}
+	if err == nil {
+		err = k.send(message, files)
+	}
+	if err != nil {
+		return keeper.Event{}, nil, fmt.Errorf("%w: %w", errNotDelivered, err)
+	}
+	return keeper.ReadAnswer(k.conn)
+}
+
+func (k *keeperProcess) send(message []byte, files []int) error {
 	var rights []byte
 	if len(files) > 0 {
 		rights = syscall.UnixRights(files...)
@@ -74,15 +88,12 @@ func (k *keeperProcess) ask(message []byte, files []int, timeout time.Duration) 
 	if err == nil && n < len(message) {
 		_, err = k.conn.Write(message[n:])
 	}
-	if err != nil {
-		return keeper.Event{}, fmt.Errorf("%w: %w", errNotDelivered, err)
-	}
-	return k.next()
+	return err
 }
 
 // answersPing reports whether an idle keeper is alive and runs.
 func (k *keeperProcess) answersPing() bool {
-	event, err := k.ask(keeper.Ping(), nil, pingTimeout)
+	event, _, err := k.ask(keeper.Ping(), nil, pingTimeout)
 	return err == nil && event.Kind == keeper.Ready
 }
 

@@ -1,7 +1,6 @@
 package platform
 
 import (
-	"os"
 	"sync"
 	"syscall"
 	"time"
@@ -19,8 +18,6 @@ type member struct{ proc.Process }
 func (m member) suspended() bool { return m.Stopped() }
 
 func (m member) ignores(sig syscall.Signal) bool { return m.Ignored&(1<<(sig-1)) != 0 }
-
-func ownBinary() (string, error) { return os.Executable() }
 
 // A memberCache is the keeper's last list of a tree's members.
 type memberCache struct {

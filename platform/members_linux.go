@@ -28,9 +28,6 @@ func procField(pid int, file, key string) string {
 	return ""
 }
 
-// ownBinary still names this program after its file has been replaced.
-func ownBinary() (string, error) { return "/proc/self/exe", nil }
-
 // A memberCache is empty here: the kernel knows a tree's members.
 type memberCache struct{}
 

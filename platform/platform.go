@@ -53,6 +53,19 @@ type Spec struct {
 	// once when the limit is passed, and should end the tree.
 	MemoryBytes int64
 	OverMemory  func()
+	// Attributes are the program's from its first instruction. Where one is beyond
+	// this process's rights the program gets the nearest, and Tree.Shortfall says so.
+	Attributes Attributes
+	// Merge gives a program on pipes one pipe for both outputs, which keeps their
+	// order. All is then Stdout.
+	Merge bool
+	// Files are further open files for the program, by their numbers there, from 3.
+	// Start keeps no copy of them. Windows refuses them.
+	Files map[int]*os.File
+	// Suspended, if set, makes a program on a Unix terminal a job, as a shell would: Ctrl-Z
+	// can suspend it, and it does not lead its session. Suspended is called each time that
+	// it has stopped, once its output has been delivered.
+	Suspended func()
 }
 
 // Errors of Host.Start, for which a shell exits with 127 and 126.
@@ -64,6 +77,9 @@ var (
 // ErrGone means that no process is left to receive input or a signal.
 var ErrGone = errors.New("no process is left")
 
+// maxDescriptor is the highest number that Linux allows by default.
+const maxDescriptor = 1<<20 - 1
+
 func (s Spec) check() error {
 	if len(s.Argv) == 0 || s.Argv[0] == "" {
 		return errors.New("no program was given")
@@ -74,6 +90,14 @@ func (s Spec) check() error {
 				return errors.New("an argument or variable holds a NUL byte, which no program can receive")
 			}
 		}
+	}
+	for number := range s.Files {
+		if number < 3 || number > maxDescriptor {
+			return fmt.Errorf("a further descriptor must have a number from 3 to %d, not %d", maxDescriptor, number)
+		}
+	}
+	if err := s.Attributes.check(); err != nil {
+		return err
 	}
 	info, err := os.Stat(s.Dir)
 	if err != nil {

@@ -4,11 +4,14 @@ package platform
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // stdio is our ends of a tree's terminal or pipes.
@@ -19,10 +22,30 @@ type stdio struct {
 	reading  sync.WaitGroup
 }
 
-// childEnds are the descriptors for the program's stdin, stdout and stderr.
+// childEnds are the descriptors for the program.
 type childEnds struct {
-	files [3]int
-	owned []int // These are closed once the keeper has them.
+	files   []int // These are its stdin, stdout and stderr, and then one for each of numbers.
+	numbers []int
+	owned   []int // These are closed once the keeper has them.
+}
+
+// addFiles adds copies of Spec.Files, which their owner may then close at any time.
+func (c *childEnds) addFiles(files map[int]*os.File) error {
+	for number, file := range files {
+		var duplicate int
+		err := control(file, func(fd int) (err error) {
+			duplicate, err = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
+			return err
+		})
+		if errors.Is(err, ErrGone) {
+			err = os.ErrClosed
+		}
+		if err != nil {
+			return fmt.Errorf("descriptor %d: %w", number, err)
+		}
+		c.files, c.owned, c.numbers = append(c.files, duplicate), append(c.owned, duplicate), append(c.numbers, number)
+	}
+	return nil
 }
 
 func (c childEnds) close() {
@@ -40,9 +63,14 @@ func (s *stdio) open(spec Spec) (theirs childEnds, err error) {
 		s.input = s.terminal.master
 		s.outputs = []*outputReader{{file: s.terminal.master, stream: Stdout, deliver: spec.Output}}
 		fd := int(s.terminal.slave.Fd())
-		return childEnds{files: [3]int{fd, fd, fd}}, nil
+		return childEnds{files: []int{fd, fd, fd}}, nil
 	}
+	theirs.files = make([]int, 3)
 	for i := range theirs.files {
+		if Stream(i) == Stderr && spec.Merge {
+			theirs.files[Stderr] = theirs.files[Stdout]
+			break
+		}
 		var ours *os.File
 		if i == 0 && !spec.Stdin {
 			theirs.files[i], err = syscall.Open(os.DevNull, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)

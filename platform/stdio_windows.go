@@ -38,6 +38,11 @@ func (s *stdio) open(h *Host, spec Spec) (err error) {
 		theirs[0], err = windows.Open(os.DevNull, windows.O_RDONLY|windows.O_CLOEXEC, 0)
 	}
 	for stream := Stdout; stream <= Stderr && err == nil && s.terminal == nil; stream++ {
+		if stream == Stderr && spec.Merge {
+			self := windows.CurrentProcess()
+			err = windows.DuplicateHandle(self, theirs[Stdout], self, &theirs[Stderr], 0, false, windows.DUPLICATE_SAME_ACCESS)
+			break
+		}
 		var file *os.File
 		file, theirs[stream], err = pipe(windows.PIPE_ACCESS_INBOUND)
 		if err != nil {

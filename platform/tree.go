@@ -8,6 +8,10 @@ import (
 // PID is the program's process id.
 func (t *Tree) PID() int { return t.pid }
 
+// Shortfall says in a sentence which of Spec.Attributes the program could not be given,
+// and what it has instead. It is "" if it has them all.
+func (t *Tree) Shortfall() string { return t.shortfall }
+
 // Wait waits until the program has ended and all that it printed has been
 // delivered, and returns its status: 128+N for signal N. Other processes may
 // remain.

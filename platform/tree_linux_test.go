@@ -15,7 +15,7 @@ import (
 )
 
 func TestUnprivileged(t *testing.T) {
-	testkit.RerunUnprivileged(t, "TestEndLeaves|TestKilledKeeper|TestScope|TestWaitingForInput")
+	testkit.RerunUnprivileged(t, "TestEndLeaves|TestKilledKeeper|TestScope|TestWaitingForInput|TestAttributes|TestFilesKeep|TestAJob")
 }
 
 func TestKilledKeeperLeavesNoRunaway(t *testing.T) {

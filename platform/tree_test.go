@@ -268,3 +268,11 @@ func TestMergeEnv(t *testing.T) {
 		t.Errorf("A is %q", got)
 	}
 }
+
+func TestMergeKeepsTheOrderOfBothOutputs(t *testing.T) {
+	r := start(t, platform.Spec{Argv: testkit.Helper("print", "1", "warn", "2", "print", "3", "warn", "4"), Merge: true})
+	r.Wait()
+	if out, errs := r.text(platform.Stdout), r.text(platform.Stderr); out != "1\n2\n3\n4\n" || errs != "" {
+		t.Errorf("stdout %q, stderr %q", out, errs)
+	}
+}

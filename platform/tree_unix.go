@@ -21,6 +21,7 @@ type Tree struct {
 	tag         Tag
 	pid         int
 	status      int
+	shortfall   string
 	exited      chan struct{}
 	empty       chan struct{} // It is closed when no process is left.
 	gone        chan struct{}
@@ -43,10 +44,15 @@ func (h *Host) Start(spec Spec) (*Tree, error) {
 		return nil, err
 	}
 	t := &Tree{host: h, tag: spec.Tag, exited: make(chan struct{}), empty: make(chan struct{}), gone: make(chan struct{})}
+	var program launched
 	theirs, err := t.open(spec)
 	if err == nil {
-		t.keeper, t.pid, err = h.launch(keeper.Request{
+		err = theirs.addFiles(spec.Files)
+	}
+	if err == nil {
+		program, err = h.launch(keeper.Request{
 			Path: path, Dir: spec.Dir, Argv: spec.Argv, Env: tagEnv(spec), Terminal: t.terminal != nil, Tag: uint64(spec.Tag),
+			Job: t.terminal != nil && spec.Suspended != nil, Descriptors: theirs.numbers, Attributes: spec.Attributes.known(),
 		}, theirs.files)
 	}
 	theirs.close()
@@ -54,9 +60,10 @@ func (h *Host) Start(spec Spec) (*Tree, error) {
 		t.close()
 		return nil, explainExec(path, err)
 	}
+	t.keeper, t.pid, t.shortfall = program.keeper, program.pid, describeShortfall(spec.Attributes, program.differences)
 	t.memberCache.begin(t.pid)
 	t.startReading()
-	go t.follow(t.keeper)
+	go t.follow(t.keeper, spec.Suspended)
 	if spec.MemoryBytes > 0 {
 		go t.watchMemory(spec.MemoryBytes, spec.OverMemory)
 	}
@@ -77,8 +84,14 @@ func explainExec(path string, err error) error {
 }
 
 // follow turns the keeper's events into the tree's.
-func (t *Tree) follow(k *keeperProcess) {
+func (t *Tree) follow(k *keeperProcess, suspended func()) {
 	event, err := k.next()
+	for ; err == nil && event.Kind == keeper.Stopped; event, err = k.next() {
+		go func() { // A slow consumer must not delay the news that the tree is empty.
+			t.Sync()
+			suspended()
+		}()
+	}
 	t.status = event.Value
 	othersRemain := err == nil && event.Kind == keeper.Exited
 	if othersRemain {

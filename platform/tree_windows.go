@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
+	"github.com/paddock/paddock/platform/internal/attributes"
 	"github.com/paddock/paddock/platform/internal/keeper"
 )
 
@@ -16,11 +17,12 @@ import (
 // from any goroutine but the one in Spec.Output, which may only Write.
 type Tree struct {
 	stdio
-	pid    int
-	status int
-	exited chan struct{}
-	empty  chan struct{} // It is closed when no process is left.
-	gone   chan struct{}
+	pid       int
+	status    int
+	shortfall string
+	exited    chan struct{}
+	empty     chan struct{} // It is closed when no process is left.
+	gone      chan struct{}
 
 	mu         sync.RWMutex
 	job        job // It is 0 once the tree is empty.
@@ -37,6 +39,9 @@ func (h *Host) Start(spec Spec) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(spec.Files) > 0 {
+		return nil, errNoDescriptors
+	}
 	request, err := newRequest(path, spec)
 	if err != nil {
 		return nil, err
@@ -48,7 +53,7 @@ func (h *Host) Start(spec Spec) (*Tree, error) {
 		err = t.open(h, spec)
 	}
 	if err == nil {
-		root, err = t.launch(h, request)
+		root, err = t.launch(h, request, spec.Attributes.known())
 	}
 	if err != nil {
 		t.job.close()
@@ -64,8 +69,8 @@ func (h *Host) Start(spec Spec) (*Tree, error) {
 }
 
 // launch has the keeper create the program, which is then in the host's job, and
-// adds it to the tree's before its first instruction.
-func (t *Tree) launch(h *Host, request keeper.Request) (root member, err error) {
+// adds it to the tree's and gives it its attributes before its first instruction.
+func (t *Tree) launch(h *Host, request keeper.Request, want Attributes) (root member, err error) {
 	root.pid, err = t.keeper.ask(request.Encode(), h.startTimeout)
 	if errors.Is(err, errNoKeeper) {
 		h.abandon(t.keeper)
@@ -84,6 +89,11 @@ func (t *Tree) launch(h *Host, request keeper.Request) (root member, err error) 
 		t.terminal.started.Store(true)
 	}
 	err = t.job.add(root.handle)
+	if err == nil && len(want) > 0 {
+		var differences Attributes
+		differences, err = attributes.Give(root.pid, want)
+		t.shortfall = describeShortfall(want, differences)
+	}
 	if err == nil {
 		err = root.resume()
 	}

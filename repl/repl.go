@@ -38,6 +38,8 @@ type Options struct {
 	// Environment is activated as Activate does. If it is "", the first of the
 	// preset's Environments that Dir or the Workspace has is.
 	Environment string
+	// Attributes are as in supervisor.Spec.
+	Attributes platform.Attributes
 }
 
 // A REPL evaluates code in one session. Its methods may be called from any

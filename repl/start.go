@@ -42,7 +42,7 @@ func (p *process) start(options Options, start func(supervisor.Spec) error) (err
 		return fmt.Errorf("directory %s: %w (create it, or give another cwd)", options.Dir, errors.Unwrap(err))
 	}
 	spec := supervisor.Spec{
-		Name: options.Name, Workspace: options.Workspace, Dir: options.Dir, Env: options.Env,
+		Name: options.Name, Workspace: options.Workspace, Dir: options.Dir, Env: options.Env, Attributes: options.Attributes,
 		Terminal: true, Transient: options.Transient, Owner: options.Owner, Preset: p.preset.Name, Environment: options.Environment,
 	}
 	if spec.Environment == "" {

@@ -41,6 +41,7 @@ func (s *Session) spawn(l *life) error {
 	r.tree, err = s.sup.host.Start(platform.Spec{
 		Argv: slices.Concat(spec.Wrapper, argv), Env: env, Dir: spec.Dir, Tag: s.tag(), Cols: spec.Cols, Rows: spec.Rows,
 		Stdin: spec.OpenStdin || len(spec.Stdin) > 0, Verbatim: spec.Tap != nil,
+		Attributes: spec.Attributes, Files: spec.Files, Merge: spec.Merge, Suspended: spec.Suspended,
 		MemoryBytes: spec.MemoryBytes, OverMemory: func() { s.stopWithin(l, Limit, 0) },
 		Output: func(stream platform.Stream, p []byte) {
 			<-r.ready
@@ -57,6 +58,7 @@ func (s *Session) spawn(l *life) error {
 		return err
 	}
 	r.input.tree, r.input.activity = r.tree, &s.activity
+	s.shortfall.Store(r.tree.Shortfall())
 	r.cpu.sampled = r.started
 	s.lifecycle.treeStarted(r)
 	close(r.ready)
@@ -66,6 +68,13 @@ func (s *Session) spawn(l *life) error {
 	}
 	go func() { r.exit <- r.tree.Wait() }()
 	return nil
+}
+
+// TakeShortfall returns the platform.Tree.Shortfall of the session's latest start, to the
+// first who asks after that start.
+func (s *Session) TakeShortfall() string {
+	shortfall, _ := s.shortfall.Swap("").(string)
+	return shortfall
 }
 
 // program returns the argv and the environment that spec runs.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -29,6 +30,14 @@ type Spec struct {
 	// Dir is the working directory. If it is empty it is the current directory, and a
 	// relative path is taken from there, both at the time of Start or Restart.
 	Dir string
+	// Attributes are the umask, limits, priority and affinity of every start. Those that
+	// are left out are this process's. See Session.TakeShortfall for those it cannot give.
+	Attributes platform.Attributes
+	// Files are further open files for every start, by their numbers in the program. They
+	// stay the caller's, who may close them once no start is to come.
+	Files map[int]*os.File
+	// Merge gives a program on pipes one pipe for stdout and stderr, which keeps their order.
+	Merge bool
 	// Terminal runs it on a terminal of Cols by Rows (132 by 43 if zero).
 	Terminal   bool
 	Cols, Rows int
@@ -53,6 +62,8 @@ type Spec struct {
 	Tap func(ctx context.Context, stream platform.Stream, p []byte) error
 	// TapAnswers means that the Tap leads to a real terminal, which answers queries.
 	TapAnswers bool
+	// Suspended, if set, makes a program on a Terminal a job, as in platform.Spec.
+	Suspended func()
 	// Driver, if set, makes the session a REPL.
 	Driver *Driver
 }

@@ -28,15 +28,16 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 	request.Foreground = true
 	input, frames := io.Pipe()
 	defer input.Close()
-	restore := func() {}
-	if request.TTY && !a.json && isTerminal(os.Stdin) && isTerminal(os.Stdout) {
-		var err error
-		restore, err = platform.MakeRaw(os.Stdin, os.Stdout)
-		if err != nil {
+	files, err := a.inheritFromCaller(ctx, &request)
+	if err != nil {
+		return err
+	}
+	job := &foregroundJob{client: a.client, job: platform.NewJob(), frames: frames, suspended: make(chan struct{}, 1)}
+	if request.RealTerminal {
+		if err := job.takeTerminal(); err != nil {
 			return err
 		}
-		defer restore()
-		request.RealTerminal = true
+		defer job.leaveTerminal()
 		request.Cols, request.Rows, _ = term.GetSize(int(os.Stdout.Fd()))
 		go forwardSize(ctx, frames)
 	}
@@ -59,9 +60,14 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 	outputs := map[api.FrameKind]*os.File{api.FrameStdout: os.Stdout, api.FrameStderr: os.Stderr}
 	reply, err := a.client.Run(ctx, request, &client.Stream{Input: input, Output: func(kind api.FrameKind, data []byte) error {
 		switch out := outputs[kind]; {
+		case kind == api.FrameSendFiles:
+			return a.client.HandOver(ctx, string(data), files)
+		case kind == api.FrameSuspended:
+			job.commandSuspended()
 		case kind == api.FrameStarted:
 			target.ID = string(data)
 			go a.forwardSignals(ctx, target, caught, &interrupted, request.Restart != "")
+			go job.follow(ctx, target, request.Job)
 			go forwardStdin(frames, ownStdin)
 		case a.json:
 			kept.Write(data)
@@ -77,7 +83,7 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 		}
 		return nil
 	}})
-	restore()
+	job.leaveTerminal()
 	err = cmp.Or(err, writeErr)
 	if err != nil {
 		return err
@@ -88,13 +94,34 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 	}
 	// A script gets the command's stderr and nothing else, unless it must know more.
 	unusual := reply.State != api.Done || reply.Left > 0 || reply.GaveUp
-	if (unusual && isTerminal(os.Stderr)) || reply.State == api.Limit || reply.Survivors != nil {
+	if (unusual && isTerminal(os.Stderr)) || reply.State == api.Limit || reply.Survivors != nil || reply.Warning != "" {
 		fmt.Fprintln(os.Stderr, render.Status(reply.Status))
 	}
 	if interrupted.Load() && reply.Exit != nil && *reply.Exit == 128+int(syscall.SIGINT) {
 		dieOfInterrupt()
 	}
 	return exitFor(reply.Status)
+}
+
+// inheritFromCaller adds to the request what the command would inherit if it ran in this
+// program's place, as far as the daemon can give it. It returns the files of request.Descriptors.
+func (a *app) inheritFromCaller(ctx context.Context, request *api.RunRequest) (files []*os.File, err error) {
+	inherited := platform.InheritedFiles() // Starting a daemon would hide them.
+	daemon, err := a.client.Daemon(ctx)
+	if err != nil {
+		return nil, err
+	}
+	request.RealTerminal = request.TTY && !a.json && isTerminal(os.Stdin) && isTerminal(os.Stdout)
+	request.Job = request.RealTerminal && daemon.Has(api.FeatureJob)
+	if !request.TTY && !a.json && daemon.Has(api.FeatureMerge) && platform.SameOutput(os.Stdout, os.Stderr) {
+		request.Merge = true
+	}
+	if a.client.Host == "" && daemon.Has(api.FeatureDescriptors) {
+		for number, file := range inherited {
+			request.Descriptors, files = append(request.Descriptors, number), append(files, file)
+		}
+	}
+	return files, nil
 }
 
 // dieOfInterrupt tells a shell that Ctrl-C was not handled, so that it leaves a loop.
@@ -135,7 +162,7 @@ func (a *app) forwardSignals(ctx context.Context, target api.Target, caught <-ch
 // has ended if a write fails.
 func forwardStdin(frames io.Writer, skip bool) {
 	for buffer := make([]byte, 64<<10); !skip; {
-		n, err := os.Stdin.Read(buffer)
+		n, err := readInForeground(buffer)
 		if n > 0 {
 			if _, err := frames.Write(api.AppendFrame(nil, api.FrameInput, buffer[:n])); err != nil {
 				return

@@ -20,8 +20,9 @@ func (a *app) run() *cobra.Command {
 		Short: "Run a command as a new session",
 		Long: `Run a command as a new session. One argument is shell text; several are a program and its arguments.
 
-In the foreground stdin, stdout and stderr pass through byte for byte, Ctrl-C is forwarded,
-and the tree ends if this program is killed. With -d it prints the session's id and leaves it running.`,
+In the foreground stdin, stdout and stderr pass through byte for byte, other open descriptors are passed on,
+Ctrl-C and Ctrl-Z are forwarded, and the tree ends if this program is killed.
+With -d it prints the session's id and leaves it running.`,
 		Example: `  paddock run --timeout 30s -- make test
   paddock run -t -- vim notes.txt
   paddock run -d --name web --until-port 3000 --restart on-failure -- npm run dev`,
@@ -72,6 +73,8 @@ func (a *app) runDetached(cmd *cobra.Command, request api.RunRequest) error {
 		_, err = fmt.Println(reply.ID)
 		if missed {
 			fmt.Fprintln(os.Stderr, render.Reply(reply))
+		} else if reply.Warning != "" {
+			fmt.Fprintln(os.Stderr, render.Status(reply.Status))
 		}
 	}
 	if err != nil || !missed {

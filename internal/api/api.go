@@ -103,6 +103,14 @@ type RunRequest struct {
 	// the client's end answers queries.
 	Foreground   bool `json:",omitempty"`
 	RealTerminal bool `json:",omitempty"`
+	// Merge gives a command on pipes one pipe for stdout and stderr, which keeps their
+	// order. All of its output is then stdout.
+	Merge bool `json:",omitempty" feature:"merge"`
+	// Descriptors are the numbers of further open files for a Foreground command. The client,
+	// which must be on the daemon's machine, sends the files in this order at FrameSendFiles.
+	Descriptors []int `json:",omitempty" feature:"descriptors"`
+	// Job lets Ctrl-Z suspend a Foreground command on a terminal, and asks for FrameSuspended.
+	Job bool `json:",omitempty" feature:"job"`
 }
 
 // An EvalRequest runs code in a REPL, which is started if need be. Session is its id

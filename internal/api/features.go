@@ -24,6 +24,13 @@ const featureTag = "feature"
 // FeatureFirstFrames is the feature of Waiting.FirstFrames, for callers that can do without it.
 const FeatureFirstFrames = "first-frames"
 
+// The features of a RunRequest that a run in the foreground can do without.
+const (
+	FeatureMerge       = "merge"
+	FeatureDescriptors = "descriptors"
+	FeatureJob         = "job"
+)
+
 // requestTypes has the request of each operation, by the operation's name.
 var requestTypes = map[string]reflect.Type{
 	"run":        reflect.TypeFor[RunRequest](),

@@ -23,6 +23,10 @@ const (
 	FrameRepaint FrameKind = 'P' // raw: output for a terminal that has been reset
 	FrameReply   FrameKind = 'R'
 	FrameError   FrameKind = 'E' // an Error
+
+	// These come only if the RunRequest asks for them.
+	FrameSendFiles FrameKind = 'F' // raw: the folder in config.Home.Run where platform.ReceiveFiles listens
+	FrameSuspended FrameKind = 'Z' // empty: the command has been suspended
 )
 
 // A Size is the size of a terminal, in characters.

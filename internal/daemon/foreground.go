@@ -3,10 +3,16 @@ package daemon
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -15,11 +21,22 @@ const eofPause = 20 * time.Millisecond
 
 // runForeground passes a command's raw bytes both ways, until it ends. If the call
 // is cut off, the command is stopped.
-func (d *daemon) runForeground(c *call, spec supervisor.Spec, realTerminal bool) (api.Reply, error) {
+func (d *daemon) runForeground(c *call, spec supervisor.Spec, r api.RunRequest) (api.Reply, error) {
+	files, err := d.receiveFiles(c, r.Descriptors)
+	if err != nil {
+		return api.Reply{}, fmt.Errorf("cannot pass on descriptors %v: %w", r.Descriptors, err)
+	}
+	defer closeFiles(files)
 	relay := newRelay()
 	defer close(relay.closed)
-	spec.Tap, spec.TapAnswers = relay.tap, realTerminal
+	spec.Files, spec.Tap, spec.TapAnswers = files, relay.tap, r.RealTerminal
+	if r.Job {
+		spec.Suspended = relay.suspended
+	}
 	h, err := d.start(c, spec)
+	if spec.Restart == "" {
+		closeFiles(files) // A pipe's reader must see its end as soon as the command closes it.
+	}
 	if err != nil {
 		return api.Reply{}, err
 	}
@@ -39,6 +56,40 @@ func (d *daemon) runForeground(c *call, spec supervisor.Spec, realTerminal bool)
 			}
 			return h.reply(command, status, content{})
 		}
+	}
+}
+
+// receiveFiles gets the client's open files, which the call's own connection cannot carry.
+func (d *daemon) receiveFiles(c *call, numbers []int) (map[int]*os.File, error) {
+	if len(numbers) == 0 {
+		return nil, nil
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(numbers)))) != len(numbers) {
+		return nil, errors.New("a number is given twice")
+	}
+	run, err := d.home.Run()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(run, "files")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	received, err := platform.ReceiveFiles(c.ctx, dir, len(numbers), func() {
+		_ = c.out.emit(api.FrameSendFiles, []byte(filepath.Base(dir))) // If the client has gone, c.ctx ends.
+	})
+	files := map[int]*os.File{}
+	for i, file := range received {
+		files[numbers[i]] = file
+	}
+	return files, err
+}
+
+// closeFiles may be called more than once.
+func closeFiles(files map[int]*os.File) {
+	for _, file := range files {
+		_ = file.Close()
 	}
 }
 

@@ -29,6 +29,8 @@ type handle struct {
 	delivery reading.Delivery
 	// firstUse means that the client has not used the session before.
 	firstUse bool
+	// shortfall says what a session that this call has started lacks of its caller's attributes.
+	shortfall string
 }
 
 // find opens the session that a request names.
@@ -54,7 +56,7 @@ func (d *daemon) open(c *call, s *supervisor.Session) (*handle, error) {
 	return &handle{
 		ctx: c.ctx, session: s, log: log, repls: d.repls, out: c.out,
 		source: reading.Source{Log: log, Budget: c.config.ReplyBytes, Patterns: c.config.matcher},
-		cursor: cursor, delivery: cursor.Delivery(c.ctx, c.number), firstUse: firstUse,
+		cursor: cursor, delivery: cursor.Delivery(c.ctx, c.number), firstUse: firstUse, shortfall: s.TakeShortfall(),
 	}, nil
 }
 

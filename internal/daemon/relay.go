@@ -71,6 +71,19 @@ func (r *relay) tap(ctx context.Context, stream platform.Stream, p []byte) error
 	}
 }
 
+// suspended is a supervisor.Spec.Suspended.
+func (r *relay) suspended() {
+	select {
+	case <-r.closed:
+		return
+	default:
+	}
+	r.mu.Lock()
+	r.frames = append(r.frames, frame{kind: api.FrameSuspended})
+	r.mu.Unlock()
+	notify(r.ready)
+}
+
 // flush sends the frames that have gathered.
 func (r *relay) flush(out *responder, s *supervisor.Session) {
 	r.mu.Lock()

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/paddock/paddock/internal/api"
@@ -57,6 +58,7 @@ func (h *handle) reply(c *supervisor.Command, status supervisor.Status, body con
 		}
 		h.noteLoss(&reply.Status, *body.from)
 	}
+	h.noteShortfall(&reply.Status)
 	h.delivery.MarkRead(body.read...)
 	return reply, nil
 }
@@ -71,6 +73,16 @@ func (h *handle) noteLoss(status *api.Status, from logstore.Pos) {
 	if stats.Err != nil {
 		status.Warning = fmt.Sprintf("the log could not be written or read whole: %v", stats.Err)
 	}
+}
+
+// noteShortfall warns if a start that the call has caused or seen lacks some of its
+// caller's attributes.
+func (h *handle) noteShortfall(status *api.Status) {
+	shortfall := cmp.Or(h.session.TakeShortfall(), h.shortfall)
+	if shortfall != "" && status.Warning != "" {
+		status.Warning += "; "
+	}
+	status.Warning += shortfall
 }
 
 // statusReply gives a status alone, and leaves the client's cursor as it is.

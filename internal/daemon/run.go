@@ -25,7 +25,7 @@ func (d *daemon) run(c *call, r api.RunRequest) (api.Reply, error) {
 		return api.Reply{}, err
 	}
 	if r.Foreground {
-		return d.runForeground(c, spec, r.RealTerminal)
+		return d.runForeground(c, spec, r)
 	}
 	// A port that is taken already would say nothing of this command.
 	w.OwnPort = w.Port != 0 && platform.Listening(w.Port)
@@ -60,6 +60,8 @@ func checkRun(r api.RunRequest) error {
 		return errors.New("shell goes with command: argv runs without one")
 	case restart != "" && restart != supervisor.OnFailure && restart != supervisor.Always:
 		return fmt.Errorf("restart is on-failure or always, not %q", r.Restart)
+	case !r.Foreground && (len(r.Descriptors) > 0 || r.Job):
+		return errors.New("descriptors and job control are for a run in the foreground")
 	case r.MemoryMB < 0:
 		return fmt.Errorf("memory_mb must be positive, not %d", r.MemoryMB)
 	}
@@ -84,7 +86,7 @@ func (d *daemon) runSpec(c *call, r api.RunRequest) (supervisor.Spec, error) {
 	}
 	spec := supervisor.Spec{
 		Name: r.Name, Workspace: c.caller.Workspace, Argv: r.Argv, Script: r.Command, Shell: r.Shell,
-		Dir: dir, Env: env, Environment: r.Environment,
+		Dir: dir, Env: env, Attributes: c.caller.Attributes, Merge: r.Merge, Environment: r.Environment,
 		Terminal: r.TTY, Cols: r.Cols, Rows: r.Rows, Stdin: r.Stdin, OpenStdin: r.Background || r.Foreground,
 		Restart: supervisor.Restart(r.Restart), MemoryBytes: int64(r.MemoryMB) << 20, Transient: c.caller.Agent && !r.Keep,
 	}

@@ -30,7 +30,7 @@ func (r *Registry) start(caller Caller, request Request) (*repl.REPL, error) {
 }
 
 // revive starts an ended REPL as it was recorded, but for what the request says.
-// The environment is the caller's, since none is ever recorded.
+// The environment and attributes are the caller's, since they are never recorded.
 func (r *Registry) revive(caller Caller, request Request, s *supervisor.Session) (*repl.REPL, error) {
 	info := s.Info()
 	if request.Preset == "" || request.Preset == info.Preset {
@@ -72,7 +72,10 @@ func (r *Registry) options(caller Caller, request Request) (repl.Options, error)
 	if preset.Modules {
 		env = r.withModules(env)
 	}
-	return repl.Options{Preset: preset, Dir: dir, Env: env, Environment: request.Environment, Transient: caller.Agent && !request.Keep}, nil
+	return repl.Options{
+		Preset: preset, Dir: dir, Env: env, Attributes: caller.Attributes, Environment: request.Environment,
+		Transient: caller.Agent && !request.Keep,
+	}, nil
 }
 
 // withModules tells the hook where Paddock's PowerShell modules are. A REPL is of

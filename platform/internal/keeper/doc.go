@@ -3,6 +3,9 @@
 // Windows a job object does that, and the keeper is the owner's hand inside the
 // tree's console, which only a process attached to it can query or signal.
 //
+// On Unix a program whose attributes differ much from the keeper's is started by way
+// of a launcher (launcher_unix.go).
+//
 // A keeper is the owner's own binary, started under the name in Name, and it
 // runs from this package's init function, so a program that imports platform
 // needs no set-up. Go initialises packages as soon as their imports are ready.

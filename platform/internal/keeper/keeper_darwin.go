@@ -1,11 +1,14 @@
 package keeper
 
 import (
+	"errors"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
 
+	"github.com/paddock/paddock/platform/internal/attributes"
 	"github.com/paddock/paddock/platform/internal/proc"
 )
 
@@ -33,10 +36,10 @@ func (t *tree) prepare() (err error) {
 	return err
 }
 
-func (t *tree) start(r Request, files []int) (int, error) {
-	pid, err := forkExec(r, files)
+func (t *tree) start(r Request, files []int) (int, attributes.Set, error) {
+	pid, differences, err := fork(r, files)
 	if err != nil {
-		return 0, err
+		return 0, nil, err
 	}
 	root, ok := proc.Read(pid) // It is our child, so the pid is its own until we reap it.
 	if !ok {
@@ -46,7 +49,7 @@ func (t *tree) start(r Request, files []int) (int, error) {
 	t.tracer = proc.NewTracer(root.ID, func(pid int) bool { return proc.Tagged(pid, r.Tag) })
 	t.mu.Unlock()
 	t.forks.Wake()
-	return pid, nil
+	return pid, differences, nil
 }
 
 // update takes a new snapshot. If that fails, the last one stands.
@@ -57,6 +60,8 @@ func (t *tree) update() []proc.Process {
 		return nil
 	}
 	if table, err := proc.Table(); err == nil {
+		// The keeper shares its session with a Job, but is no member.
+		table = slices.DeleteFunc(table, func(p proc.Process) bool { return p.PID == os.Getpid() })
 		t.members = t.tracer.Update(table)
 		if len(t.members) == 0 {
 			t.tracer = nil
@@ -97,5 +102,16 @@ func (t *tree) awaitEmpty() {
 func (t *tree) kill() {
 	for _, p := range t.update() {
 		_ = p.Signal(syscall.SIGKILL)
+	}
+}
+
+// OwnBinary returns the path of this program.
+func OwnBinary() (string, error) { return os.Executable() }
+
+// prepareExec returns a function that becomes the program, and returns only if that fails.
+func prepareExec(r Request) func() syscall.Errno {
+	return func() syscall.Errno {
+		errno, _ := errors.AsType[syscall.Errno](syscall.Exec(r.Path, r.Argv, r.Env))
+		return errno
 	}
 }

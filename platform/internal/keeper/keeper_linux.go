@@ -4,7 +4,9 @@ import (
 	"errors"
 	"os"
 	"syscall"
+	"unsafe"
 
+	"github.com/paddock/paddock/platform/internal/attributes"
 	"github.com/paddock/paddock/platform/internal/proc"
 )
 
@@ -20,12 +22,12 @@ func (*tree) prepare() error {
 }
 
 // start tags the program before its first instruction, by way of inheritance.
-func (*tree) start(r Request, files []int) (int, error) {
+func (*tree) start(r Request, files []int) (int, attributes.Set, error) {
 	own, _ := proc.Tag(0)
 	if proc.SetTag(0, r.Tag) == nil {
 		defer func() { _ = proc.SetTag(0, own) }()
 	}
-	return forkExec(r, files)
+	return fork(r, files)
 }
 
 func (*tree) empty() bool { return childless() }
@@ -40,4 +42,21 @@ func (*tree) awaitEmpty() {
 
 func (*tree) kill() {
 	proc.Walk(syscall.Getpid(), func(p proc.Process) { _ = p.Signal(syscall.SIGKILL) })
+}
+
+// OwnBinary returns the path of this program, which still works once an upgrade has replaced its file.
+func OwnBinary() (string, error) { return "/proc/self/exe", nil }
+
+// prepareExec returns a function that becomes the program without allocating memory, and
+// returns only if that fails.
+func prepareExec(r Request) func() syscall.Errno {
+	// A Request's strings hold no NUL.
+	path, _ := syscall.BytePtrFromString(r.Path)
+	argv, _ := syscall.SlicePtrFromStrings(r.Argv)
+	env, _ := syscall.SlicePtrFromStrings(r.Env)
+	return func() syscall.Errno {
+		_, _, errno := syscall.RawSyscall(syscall.SYS_EXECVE,
+			uintptr(unsafe.Pointer(path)), uintptr(unsafe.Pointer(&argv[0])), uintptr(unsafe.Pointer(&env[0])))
+		return errno
+	}
 }

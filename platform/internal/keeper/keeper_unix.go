@@ -4,11 +4,15 @@ package keeper
 
 import (
 	"errors"
+	"io"
 	"os"
 	"os/signal"
+	"strconv"
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/paddock/paddock/platform/internal/attributes"
 )
 
 // The descriptors that a keeper inherits.
@@ -17,10 +21,18 @@ const (
 	lifelineFD = 4 // This pipe reaches its end when the owner dies.
 )
 
+// MaxFiles is how many descriptors may travel with one message. Linux allows 253.
+const MaxFiles = 128
+
 func init() {
 	if len(os.Args) == 1 && os.Args[0] == Name {
 		serve()
 		syscall.Exit(0)
+	}
+	if len(os.Args) == 2 && os.Args[0] == launcherName {
+		socket, _ := strconv.Atoi(os.Args[1])
+		launch(socket)
+		syscall.Exit(1)
 	}
 }
 
@@ -41,10 +53,14 @@ func serve() {
 		if !ok {
 			return
 		}
+		var differences attributes.Set
 		pid, err := 0, prepareErr
+		if len(files) != 3+len(request.Descriptors) {
+			err = syscall.EMFILE // The kernel drops those that there is no room for.
+		}
 		if err == nil {
 			forking.Lock()
-			pid, err = t.start(request, files)
+			pid, differences, err = t.start(request, files)
 			forking.Unlock()
 		}
 		for _, fd := range files {
@@ -56,66 +72,72 @@ func serve() {
 			report(Event{Failed, int(errno)})
 			continue
 		}
+		if len(differences) > 0 {
+			writeAll(controlFD, encodeDifferences(differences))
+		}
 		report(Event{Started, pid})
-		t.reap(pid)
+		t.reap(pid, request.Job)
 	}
 }
 
 // receive waits for the next request, and answers pings meanwhile.
 func receive() (request Request, files []int, ok bool) {
 	var head [4]byte
-	rights := make([]byte, syscall.CmsgSpace(3*4))
 	for {
-		n, rightsLen, _, _, err := syscall.Recvmsg(controlFD, head[:], rights, syscall.MSG_WAITALL)
-		if errors.Is(err, syscall.EINTR) {
-			continue
-		}
+		n, more, _, err := ReceiveWithFiles(controlFD, head[:], syscall.MSG_WAITALL)
 		if err != nil || n != len(head) {
 			return request, nil, false
 		}
+		files = append(files, more...)
 		if get32(head[:]) > 0 {
-			rights = rights[:rightsLen]
 			break
 		}
 		report(Event{Kind: Ready})
 	}
-	if messages, _ := syscall.ParseSocketControlMessage(rights); len(messages) == 1 {
+	data := make([]byte, get32(head[:]))
+	if _, err := io.ReadFull(descriptor(controlFD), data); err != nil {
+		return request, nil, false
+	}
+	return decodeRequest(data), files, true
+}
+
+// ReceiveWithFiles is recvmsg for data and up to MaxFiles descriptors, which it makes close-on-exec.
+func ReceiveWithFiles(socket int, data []byte, options int) (n int, files []int, flags int, err error) {
+	rights := make([]byte, syscall.CmsgSpace(4*MaxFiles))
+	n, rightsLen, flags, _, err := syscall.Recvmsg(socket, data, rights, options)
+	if errors.Is(err, syscall.EINTR) {
+		return ReceiveWithFiles(socket, data, options)
+	}
+	if err != nil {
+		return 0, nil, 0, err
+	}
+	if messages, _ := syscall.ParseSocketControlMessage(rights[:rightsLen]); len(messages) == 1 {
 		files, _ = syscall.ParseUnixRights(&messages[0])
 	}
 	for _, fd := range files {
 		syscall.CloseOnExec(fd)
 	}
-	data := make([]byte, get32(head[:]))
-	for rest := data; len(rest) > 0; {
-		n, err := syscall.Read(controlFD, rest)
-		if errors.Is(err, syscall.EINTR) {
-			continue
-		}
-		if n <= 0 {
-			return request, nil, false
-		}
-		rest = rest[n:]
-	}
-	return decodeRequest(data), files, len(files) == 3
-}
-
-func forkExec(r Request, files []int) (int, error) {
-	return syscall.ForkExec(r.Path, r.Argv, &syscall.ProcAttr{
-		Dir: r.Dir, Env: r.Env,
-		Files: []uintptr{uintptr(files[0]), uintptr(files[1]), uintptr(files[2])},
-		Sys:   &syscall.SysProcAttr{Setsid: true, Setctty: r.Terminal},
-	})
+	return n, files, flags, nil
 }
 
 // report ignores errors: if the owner has died, watchOwner takes over.
 func report(e Event) { _, _ = syscall.Write(controlFD, e.Encode()) }
 
 // reap returns when the tree is empty.
-func (t *tree) reap(root int) {
+func (t *tree) reap(root int, reportStops bool) {
+	options := 0
+	if reportStops {
+		options = syscall.WUNTRACED
+	}
 	var status syscall.WaitStatus
 	for {
-		if pid, err := syscall.Wait4(-1, &status, 0, nil); pid == root || errors.Is(err, syscall.ECHILD) {
+		pid, err := syscall.Wait4(-1, &status, options, nil)
+		ended := status.Exited() || status.Signaled() // On macOS, Stopped leaves out SIGSTOP.
+		if (pid == root && ended) || errors.Is(err, syscall.ECHILD) {
 			break
+		}
+		if pid == root {
+			report(Event{Kind: Stopped})
 		}
 	}
 	code := status.ExitStatus()

@@ -2,24 +2,43 @@ package keeper
 
 import (
 	"bytes"
+	"io"
 	"strconv"
+
+	"github.com/paddock/paddock/platform/internal/attributes"
 )
 
 // A Request asks an idle keeper to start a program. On Unix the program's stdin,
-// stdout and stderr travel with it as SCM_RIGHTS. On Windows they are the
-// keeper's own, and Argv is one command line.
+// stdout, stderr and further files travel with it as SCM_RIGHTS. On Windows the
+// three are the keeper's own, and Argv is one command line.
 type Request struct {
 	Path, Dir string
 	Argv, Env []string
 	Terminal  bool
 	Tag       uint64
+
+	// The rest is for Unix.
+
+	// Job makes the program the foreground job of its terminal, and the keeper the session's
+	// leader, which reports Stopped events. Such a keeper must not be used again.
+	Job bool
+	// Descriptors are the numbers that the further files get in the program.
+	Descriptors []int
+	Attributes  attributes.Set
 }
 
 // Encode gives a length and then NUL-ended strings, which cannot hold a NUL
 // themselves or exec would refuse them.
 func (r Request) Encode() []byte {
 	data := make([]byte, 4, 4096)
-	head := []string{r.Path, r.Dir, strconv.FormatBool(r.Terminal), strconv.FormatUint(r.Tag, 10), strconv.Itoa(len(r.Argv))}
+	var descriptors []byte
+	for _, number := range r.Descriptors {
+		descriptors = append(strconv.AppendInt(descriptors, int64(number), 10), ' ')
+	}
+	head := []string{
+		r.Path, r.Dir, strconv.FormatBool(r.Terminal), strconv.FormatUint(r.Tag, 10), strconv.FormatBool(r.Job),
+		string(descriptors), string(attributes.Encode(r.Attributes)), strconv.Itoa(len(r.Argv)),
+	}
 	for _, list := range [][]string{head, r.Argv, r.Env} {
 		for _, s := range list {
 			data = append(append(data, s...), 0)
@@ -29,8 +48,8 @@ func (r Request) Encode() []byte {
 	return data
 }
 
-// Ping returns a message that asks an idle keeper on Unix for a Ready event and nothing
-// else. It is a request of length zero.
+// Ping returns a message that asks an idle keeper on Unix for a Ready event. It is a
+// request of length zero. Files that travel with it are the first of the next request's.
 func Ping() []byte { return make([]byte, 4) }
 
 func decodeRequest(data []byte) Request {
@@ -39,8 +58,16 @@ func decodeRequest(data []byte) Request {
 		words = append(words, string(word))
 	}
 	tag, _ := strconv.ParseUint(words[3], 10, 64)
-	argc, _ := strconv.Atoi(words[4])
-	return Request{Path: words[0], Dir: words[1], Terminal: words[2] == "true", Tag: tag, Argv: words[5 : 5+argc], Env: words[5+argc:]}
+	argc, _ := strconv.Atoi(words[7])
+	r := Request{
+		Path: words[0], Dir: words[1], Terminal: words[2] == "true", Tag: tag, Job: words[4] == "true",
+		Attributes: attributes.Decode([]byte(words[6])), Argv: words[8 : 8+argc], Env: words[8+argc:],
+	}
+	for word := range bytes.FieldsSeq([]byte(words[5])) {
+		number, _ := strconv.Atoi(string(word))
+		r.Descriptors = append(r.Descriptors, number)
+	}
+	return r
 }
 
 // A Kind is what an Event reports.
@@ -55,6 +82,8 @@ const (
 	Finished             // Value is the status, and no process remains.
 	Empty                // The last process has gone.
 	Ready                // This is the answer to Ping.
+	Differs              // This may precede Started. Value is the length of the encoded attributes that follow.
+	Stopped              // The program of a Job has been suspended.
 )
 
 // An Event is a keeper's report to its owner.
@@ -75,6 +104,33 @@ func (e Event) Encode() []byte {
 	put32(data, e.Value)
 	data[4] = byte(e.Kind)
 	return data
+}
+
+func encodeDifferences(differences attributes.Set) []byte {
+	text := attributes.Encode(differences)
+	return append(Event{Differs, len(text)}.Encode(), text...)
+}
+
+// ReadEvent waits for the next event.
+func ReadEvent(r io.Reader) (Event, error) {
+	var data [EventSize]byte
+	_, err := io.ReadFull(r, data[:])
+	return DecodeEvent(data), err
+}
+
+// ReadAnswer waits for the answer to a request, and for the attributes in which the
+// program differs from the request's.
+func ReadAnswer(r io.Reader) (answer Event, differences attributes.Set, err error) {
+	answer, err = ReadEvent(r)
+	if err != nil || answer.Kind != Differs {
+		return answer, nil, err
+	}
+	text := make([]byte, answer.Value)
+	if _, err := io.ReadFull(r, text); err != nil {
+		return answer, nil, err
+	}
+	answer, err = ReadEvent(r)
+	return answer, attributes.Decode(text), err
 }
 
 // encoding/binary imports reflect.

@@ -1,0 +1,98 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/paddock/paddock/internal/testkit"
+)
+
+// attributesProbe prints all that a session should have of its caller. The limit of file
+// locks is left out, because it is the session's tag.
+const attributesProbe = `umask; nice; ionice; grep -v locks /proc/self/limits; grep Cpus_allowed_list /proc/self/status; chrt -p $$ | cut -d: -f2`
+
+// Each of these is shell text to put before a command.
+const (
+	privateCaller = `umask 077; ulimit -Sn 256; `
+	modestCaller  = `umask 002; ulimit -Sn 300; ulimit -St 500; ulimit -Sf 100000; ulimit -Ss 4096; ` +
+		`taskset -c $(grep -Po 'Cpus_allowed_list:\s*\K\d+' /proc/self/status) ionice -c 3 chrt -b 0 `
+	confinedCaller = `ulimit -n 400; ulimit -t 900; nice -n 5 `
+)
+
+func newProbedPaddock(t *testing.T) *paddock {
+	testkit.Need(t, "taskset", "chrt", "ionice")
+	p := newPaddock(t)
+	p.write("probe", "#!/bin/bash\n"+attributesProbe)
+	return p
+}
+
+func TestCallersAttributesReachEveryKindOfSession(t *testing.T) {
+	p := newProbedPaddock(t)
+	for i, caller := range []string{modestCaller, "", privateCaller, confinedCaller, ""} {
+		want := p.bashPrints(caller + "./probe")
+		for _, command := range []string{
+			"paddock run -- ./probe",
+			fmt.Sprintf("paddock run --restart on-failure -- '[ -e again%d ] && exec ./probe; touch again%[1]d; exit 1' 2>/dev/null", i),
+			fmt.Sprintf("paddock eval --preset bash --session repl%d ./probe", i),
+		} {
+			if got := p.bashPrints(caller + command); got != want {
+				t.Errorf("%s%s:\n%s\nwant:\n%s", caller, command, got, want)
+			}
+		}
+	}
+}
+
+func TestCallersAttributesOutlastAResetAndNotARevival(t *testing.T) {
+	p := newProbedPaddock(t)
+	const eval = "paddock eval --preset bash --session repl ./probe 2>/dev/null"
+	p.bashPrints(modestCaller + eval)
+	p.bashPrints("paddock manage repl reset")
+	if got, want := p.bashPrints(eval), p.bashPrints(modestCaller+"./probe"); got != want {
+		t.Errorf("after a reset:\n%s\nwant:\n%s", got, want)
+	}
+	p.bashPrints("paddock stop repl")
+	if got, want := p.bashPrints(privateCaller+eval), p.bashPrints(privateCaller+"./probe"); got != want {
+		t.Errorf("after a revival:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestCallersAttributesDoNotBindTheDaemon(t *testing.T) {
+	p := newProbedPaddock(t)
+	p.bashPrints("ulimit -Sv 60000000000; " + modestCaller + "paddock run -- true")
+	pid := p.daemonPID()
+	limits, _ := os.ReadFile(fmt.Sprintf("/proc/%d/limits", pid))
+	for _, name := range []string{"cpu time", "file size", "address space"} {
+		if limit := regexp.MustCompile(`Max ` + name + ` +(\w+) +(\w+)`).FindStringSubmatch(string(limits)); limit[1] != limit[2] {
+			t.Errorf("the daemon has %s", limit[0])
+		}
+	}
+	cpus := p.bashPrints("grep Cpus_allowed_list /proc/self/status")
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid))
+	for _, path := range threads {
+		status, _ := os.ReadFile(path)
+		if own := regexp.MustCompile(`Cpus_allowed_list:\s*\d+\n`).Find(status); own != nil && strings.TrimSpace(string(own)) != cpus {
+			t.Errorf("%s has %s", path, own)
+		}
+	}
+}
+
+func TestCallersAttributesThatCannotBeGivenBringAWarning(t *testing.T) {
+	p := newPaddock(t)
+	p.cli("run", "true")
+	// The daemon cannot know that its idle keeper has lost priority since it was started.
+	keeper := p.bashPrints("paddock run -- 'echo $PPID'")
+	p.bashPrints("renice -n 19 -p " + keeper)
+	want := p.bashPrints("nice")
+	canRaise := p.bashPrints("nice -n 19 nice -n -1 nice 2>/dev/null") == "18"
+	r := p.cli("run", "nice")
+	if canRaise && (r.stdout != want+"\n" || r.stderr != "") {
+		t.Errorf("with the right to raise it: %+v", r)
+	}
+	if !canRaise && (r.stdout != "19\n" || !strings.Contains(r.stderr, "nice is 19, not "+want)) {
+		t.Errorf("without the right to raise it: %+v", r)
+	}
+}
