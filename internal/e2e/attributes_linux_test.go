@@ -37,7 +37,7 @@ func TestCallersAttributesReachEveryKindOfSession(t *testing.T) {
 		for _, command := range []string{
 			"paddock run -- ./probe",
 			fmt.Sprintf("paddock run --restart on-failure -- '[ -e again%d ] && exec ./probe; touch again%[1]d; exit 1' 2>/dev/null", i),
-			fmt.Sprintf("paddock eval --preset bash --session repl%d ./probe", i),
+			fmt.Sprintf("paddock eval -s repl%d bash ./probe", i),
 		} {
 			if got := p.bashPrints(caller + command); got != want {
 				t.Errorf("%s%s:\n%s\nwant:\n%s", caller, command, got, want)
@@ -48,9 +48,9 @@ func TestCallersAttributesReachEveryKindOfSession(t *testing.T) {
 
 func TestCallersAttributesOutlastAResetAndNotARevival(t *testing.T) {
 	p := newProbedPaddock(t)
-	const eval = "paddock eval --preset bash --session repl ./probe 2>/dev/null"
+	const eval = "paddock eval -s repl bash ./probe 2>/dev/null"
 	p.bashPrints(modestCaller + eval)
-	p.bashPrints("paddock manage repl reset")
+	p.bashPrints("paddock reset repl")
 	if got, want := p.bashPrints(eval), p.bashPrints(modestCaller+"./probe"); got != want {
 		t.Errorf("after a reset:\n%s\nwant:\n%s", got, want)
 	}
