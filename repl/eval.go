@@ -136,6 +136,10 @@ func (r *REPL) evaluate(ctx context.Context, p *process, request Request) (*supe
 			if errors.Is(err, errOvertaken) {
 				continue
 			}
+			if err == nil && r.session.Conceal(request.Code) != request.Code {
+				end := supervisor.Wait{Command: command, IgnoreInput: true}
+				p.files.eraseCodeAfter(request.Code, func() { r.session.Wait(context.WithoutCancel(ctx), end) })
+			}
 			return command, err
 		}
 		if r.atNestedPrompt() {

@@ -19,6 +19,9 @@ type hookFiles struct {
 	// eval would cost more than the rest of the round trip.
 	code     *os.File
 	codeSize int
+	// writes counts the calls of writeCode, and latest is the code that the last one had.
+	writes int
+	latest string
 }
 
 // create lays the preset's files out in folder.
@@ -45,6 +48,8 @@ func (f *hookFiles) writeCode(request Request) error {
 	if f.folder == "" {
 		return nil
 	}
+	f.writes++
+	f.latest = request.Code
 	if err := f.openCode(); err != nil {
 		return err
 	}
@@ -100,6 +105,25 @@ func (f *hookFiles) eraseCode() {
 	if f.code != nil {
 		_ = f.truncateCode(0) // Shrinking an open file needs neither room nor rights.
 	}
+}
+
+// eraseCodeAfter erases code from its file once wait has returned, unless other code has
+// replaced it by then. It returns at once.
+func (f *hookFiles) eraseCodeAfter(code string, wait func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.latest != code {
+		return
+	}
+	writes := f.writes
+	go func() {
+		wait()
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if f.code != nil && f.writes == writes {
+			_ = f.truncateCode(0) // Shrinking an open file needs neither room nor rights.
+		}
+	}()
 }
 
 // remove deletes the folder, since the last code is of no use to anyone.

@@ -124,7 +124,7 @@ func (r *REPL) Conflict(dir string, variables []string, environment, base string
 		return problem.Errorf("session %s is already running with %s: %s, or use another session", r.id(), what, way)
 	}
 	if now := r.Dir(); dir != "" && !sameDir(dir, now) {
-		return refuse("cwd "+now, "change directory in the code")
+		return refuse("cwd "+r.session.Conceal(now), "change directory in the code")
 	}
 	for _, variable := range variables {
 		if name, value, _ := strings.Cut(variable, "="); platform.Getenv(options.Env, name) != value {

@@ -1,6 +1,8 @@
 package supervisor
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -50,6 +52,25 @@ func (s *Session) concealEach(words []string) []string {
 func (s *Session) titleOf(spec Spec) string {
 	spec.Argv = s.concealEach(spec.Argv)
 	return s.Conceal(spec.title())
+}
+
+// concealScripts takes the secrets out of the scripts that long commands ran from.
+// Their tree must have gone.
+func (s *Session) concealScripts() {
+	if s.output.secrets.Unused() {
+		return
+	}
+	entries, _ := os.ReadDir(s.dir) // A folder that has been deleted holds no secret.
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), "script.") {
+			continue
+		}
+		path := filepath.Join(s.dir, entry.Name())
+		script, err := os.ReadFile(path)
+		if concealed := s.Conceal(string(script)); err == nil && concealed != string(script) {
+			_ = os.WriteFile(path, []byte(concealed), 0o600) // Even on a full disk, this empties the file.
+		}
+	}
 }
 
 // concealError returns err, or an error that wraps it if its message holds a secret.

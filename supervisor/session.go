@@ -30,7 +30,8 @@ type Session struct {
 	activity  activity
 	linger    linger
 
-	secretLine secretLine
+	secretLine   secretLine
+	unsentSecret unsentSecret
 }
 
 // newSession returns a session that has no processes, in memory only.

@@ -387,3 +387,22 @@ func TestStopsAndRestartsMayCross(t *testing.T) {
 		t.Errorf("phase %s, history %+v", s.Phase(), s.History())
 	}
 }
+
+func TestPasswordOutlastsItsViewer(t *testing.T) {
+	bothWays(t, func(t *testing.T, spec supervisor.Spec) {
+		spec.Argv = testkit.Helper("ask", "Password: ")
+		s := start(t, nil, spec)
+		until(t, s, "Password: ")
+		for _, keys := range []string{"le", "mox\x7fn", "-tree\r"} {
+			viewer := s.Attach(0)
+			if echo, err := viewer.Type([]byte(keys)); err != nil || strings.TrimSpace(string(echo)) != "" {
+				t.Fatalf("typing %q gave %q, %v", keys, echo, err)
+			}
+			viewer.Close()
+		}
+		end(t, s, supervisor.Done)
+		if shown := text(s); strings.Contains(shown, "le") || strings.Contains(shown, "tree") || !strings.Contains(shown, "got [secret]") {
+			t.Errorf("shown: %q", shown)
+		}
+	})
+}

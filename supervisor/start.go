@@ -98,6 +98,7 @@ func (s *Session) abandonStart(l *life, before Info) {
 	}
 	s.output.closeScreen()
 	s.output.closeLog()
+	s.concealScripts()
 	s.lifecycle.recordFailedStart(before, end)
 	s.closeRecord()
 	s.lifecycle.startFailed(end)

@@ -157,6 +157,7 @@ func (s *Session) finish(l *life, status Status) {
 		s.output.closeScreen()
 	}
 	s.output.closeLog()
+	s.concealScripts()
 	s.lifecycle.recordEnd(ending{status: status, time: time.Now(), pos: pos})
 	s.closeRecord()
 	s.lifecycle.publishEnd()

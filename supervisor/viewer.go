@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -81,7 +82,33 @@ func (v *Viewer) Type(keys []byte) (echo []byte, err error) {
 	if len(v.line) == 0 {
 		v.secret = v.session.TakesSecret()
 	}
+	if v.secret {
+		return v.typeSecretOnPipes(keys)
+	}
 	return v.typeOnPipes(keys)
+}
+
+// An unsentSecret is what viewers have typed of a password on pipes. They cannot see
+// it, so it must be there when they come back or another goes on with it.
+type unsentSecret struct {
+	mu     sync.Mutex
+	line   []byte
+	prompt promptPlace
+}
+
+func (v *Viewer) typeSecretOnPipes(keys []byte) (echo []byte, err error) {
+	unsent, place := &v.session.unsentSecret, v.session.promptPlace()
+	unsent.mu.Lock()
+	defer unsent.mu.Unlock()
+	if unsent.prompt == place {
+		v.line = unsent.line
+	}
+	echo, err = v.typeOnPipes(keys)
+	unsent.line, unsent.prompt = nil, place
+	if v.secret {
+		unsent.line, v.line = v.line, nil
+	}
+	return echo, err
 }
 
 func (v *Viewer) typeOnPipes(keys []byte) (echo []byte, err error) {

@@ -151,6 +151,7 @@ func TestReadings(t *testing.T) {
 	for keys, wanted := range map[string][]string{
 		"huntéx\x7f\x7fer2":              {"hunter2"},
 		"huntx\ber2":                     {"hunter2", "huntx\ber2"},
+		"hunt\xe9r2":                     {"hunt\xe9r2"},
 		"oops\x15hunter2":                {"hunter2"},
 		"one two-tree\x17three":          {"one two-three", "one three"},
 		"huner2\x1b[D\x1bOD\x1b[Dt":      {"hunter2", "huner2t"},

@@ -22,6 +22,9 @@ func Readings(keys string) []string {
 	for _, inWord := range []func(rune) bool{isWordCharacter, isNotSpace} {
 		lines = append(lines, readByDriver(keys, inWord), readByEditor(keys, inWord, true), readByEditor(keys, inWord, false))
 	}
+	if !utf8.ValidString(keys) {
+		lines = append(lines, keys) // The other readings have lost the bytes that are no UTF-8.
+	}
 	slices.Sort(lines)
 	return slices.Compact(lines)
 }
