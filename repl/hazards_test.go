@@ -56,7 +56,7 @@ var hazardsOf = map[string]hazards{}
 
 func (s subject) hazards() hazards {
 	s.Helper()
-	h, ok := hazardsOf[s.language.preset]
+	h, ok := hazardsOf[s.language.name]
 	if !ok {
 		s.Skip("its hazards are yet to be written")
 	}

@@ -40,11 +40,31 @@ func findStartUpFiles(preset *presets.Preset, env []string, dir string) (found [
 			path = filepath.Join(dir, path)
 		}
 		path = filepath.Clean(path)
-		if complete && exists(path) && !slices.Contains(found, path) {
-			found = append(found, path)
+		for _, file := range matchingFiles(path) {
+			if complete && !slices.Contains(found, file) {
+				found = append(found, file)
+			}
 		}
 	}
 	return found
+}
+
+// matchingFiles returns path if it exists. Otherwise its last element is taken as a pattern.
+func matchingFiles(path string) (files []string) {
+	if exists(path) {
+		return []string{path}
+	}
+	folder, pattern := filepath.Split(path)
+	if !strings.Contains(pattern, "*") {
+		return nil
+	}
+	entries, _ := os.ReadDir(folder) // A folder that cannot be read gives the REPL no files either.
+	for _, entry := range entries {
+		if matched, _ := filepath.Match(pattern, entry.Name()); matched {
+			files = append(files, folder+entry.Name())
+		}
+	}
+	return files
 }
 
 // awaitFirstPrompt waits for the end of the start-up, and returns what kept the hook from

@@ -9,14 +9,17 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import types
+from pathlib import Path
 from typing import Any
 
-from IPython.core import getipython, page
+from IPython.core import async_helpers, getipython, page
 
-TRIGGER = "#pdk"
+# With -m or plain -c, the working directory would lead sys.path while IPython loads.
+START_IPYTHON = "import sys; sys.path[:] = filter(None, sys.path); import IPython"
 
 
 def use_environment() -> None:
@@ -25,8 +28,9 @@ def use_environment() -> None:
     python = programs and shutil.which("python", path=programs)
     if not python or os.path.samefile(os.path.dirname(python), os.path.dirname(sys.executable)):
         return
-    if os.name == "posix" and subprocess.call([python, "-c", "import IPython"], stderr=subprocess.DEVNULL) == 0:
-        os.execv(python, [python, "-m", "IPython", *sys.argv[1:]])  # it shares the system's packages
+    if os.name == "posix" and subprocess.call([python, "-c", START_IPYTHON], stderr=subprocess.DEVNULL) == 0:
+        os.chdir(os.environ["PADDOCK_HOOK_CWD"])
+        os.execv(python, [python, "-c", START_IPYTHON + "; IPython.start_ipython()", *sys.argv[1:]])  # It shares the system's packages.
     print(f"IPython is not installed for {python}: add it with pkg in the python preset, or use that preset", flush=True)
     os._exit(1)
 
@@ -39,47 +43,148 @@ def load_support() -> types.ModuleType:
     return module
 
 
-class Prompt:
+use_environment()
+support = load_support()
+globals()["__builtins__"] = support.original_builtins  # The functions below do not see the user's mocks.
+commands, terminal = support.load("commands"), support.load("terminal")
+
+
+def recall_history(shell: Any) -> None:
+    """Copies the profile's latest history into the session's, which is in memory since what is typed may be a secret."""
+    path = Path(shell.profile_dir.location, "history.sqlite")
+    with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(path.as_uri() + "?mode=ro", uri=True)) as saved:
+        rows = saved.execute("SELECT source, source_raw FROM history ORDER BY session DESC, line DESC LIMIT 1000").fetchall()
+        with shell.history_manager.db as database:
+            database.executemany("INSERT INTO history VALUES (0, ?, ?, ?)", [(i, *row) for i, row in enumerate(reversed(rows))])
+
+
+def shield_from_mocks() -> None:
+    """Gives the modules that read, compile and show a cell their own references to the builtins that tests mock."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith(("IPython.core.", "IPython.terminal.")) or name in ("ast", "codeop"):
+            for builtin in ("compile", "open", "print"):
+                vars(module).setdefault(builtin, support.original_builtins[builtin])
+
+
+class Cells:
+    """Runs cells so that Ctrl-C strikes their code, and not the shell's bookkeeping around it."""
+
     def __init__(self, shell: Any) -> None:
         self.shell = shell
-        self.read = shell.prompt_for_code
+        self.shell_run_code, shell.run_code = shell.run_code, self.run_code
+        self.shell_showtraceback, shell.showtraceback = shell.showtraceback, self.showtraceback
+        self.depth = 0  # Magics run cells within cells.
+
+    def run(self, cell: str) -> None:
+        if "_oh" not in self.shell.user_ns:
+            self.shell.init_user_ns()  # Code has cleared the globals.
+        if self.shell.loop_runner is async_helpers._asyncio_runner:
+            self.shell.loop_runner = self.run_coroutine
+        self.depth = 0
+        if self.shell.run_cell(cell, store_history=not cell.startswith("__import__('_paddock')")).success:
+            commands.succeed()
+
+    async def run_code(self, *arguments: Any, **keywords: Any) -> Any:
+        self.depth += 1
+        try:
+            if self.depth == 1:
+                commands.enter_code()
+            return await self.shell_run_code(*arguments, **keywords)
+        finally:
+            self.depth -= 1
+            if self.depth == 0:
+                commands.leave_code()
+
+    def run_coroutine(self, coroutine: Any) -> Any:
+        if self.depth or not hasattr(async_helpers, "get_asyncio_loop"):
+            return async_helpers._asyncio_runner(coroutine)
+        return support.load("await").Await(coroutine, async_helpers.get_asyncio_loop()).run(enter_code=False)
+
+    def showtraceback(self, *arguments: Any, **keywords: Any) -> None:
+        was_running, debugs = commands.leave_code(), self.shell.call_pdb
+        terminal.reopen_streams()
+        try:
+            if not isinstance(sys.exc_info()[1], (Exception, type(None))):
+                self.shell.call_pdb = False  # A debugger must not be the answer to a timeout.
+            self.shell_showtraceback(*arguments, **keywords)
+        finally:
+            self.shell.call_pdb = debugs
+        if was_running and self.depth > 1:
+            commands.enter_code()
+
+
+class Prompt:
+    def __init__(self, shell: Any) -> None:
+        self.shell, self.cells = shell, Cells(shell)
+        self.edit, shell.prompt_for_code = shell.prompt_for_code, self.serve
         self.drawn = False
-        shell.prompt_for_code = self.serve
         if shell.pt_app:
+            from prompt_toolkit.history import InMemoryHistory
+
+            shell.debugger_history = InMemoryHistory()
             shell.pt_app.app.after_render += self.after_render
+            if os.name == "posix":
+                self.use_own_streams(shell.pt_app.app)
+
+    @staticmethod
+    def use_own_streams(app: Any) -> None:
+        """Keeps the line editor working when code closes or redirects the standard streams."""
+        from prompt_toolkit.application.current import get_app_session
+        from prompt_toolkit.input import create_input
+        from prompt_toolkit.output import create_output
+
+        session = get_app_session()
+        app.input = session._input = create_input(terminal.open_stream(0, terminal.terminal_input))
+        app.output = app.renderer.output = session._output = create_output(terminal.open_stream(1, support.terminal_output))
 
     def after_render(self, _: object) -> None:
         if not self.drawn:
             self.drawn = True
             support.mark("P")
 
-    def serve(self) -> str:
-        """Reads and runs one cell, which leaves the shell nothing to run."""
-        with contextlib.suppress(KeyboardInterrupt):
+    def read(self) -> str:
+        if self.shell.pt_app:
             self.drawn = False
-            support.flush()
-            support.mark("A")
-            cell = self.read()
-            if cell.strip() == TRIGGER:
-                support.mark("T")
-                self.run(support.read("code.py").rstrip("\n"))
-            elif cell.strip():
-                support.typed(cell)
-                self.run(cell)
+            return str(self.edit())
+        prompts = self.shell.prompts  # The user has chosen simple_prompt.
+        cell = terminal.read_line("".join(text for _, text in prompts.in_prompt_tokens()))
+        while self.shell.check_complete(cell)[0] == "incomplete":
+            cell += "\n" + terminal.read_line("".join(text for _, text in prompts.continuation_prompt_tokens()))
+        return str(cell)
+
+    def serve(self) -> str:
+        """Reads and runs cells until the shell is to exit, which leaves it nothing to run."""
+        while self.shell.keep_running:
+            try:
+                commands.end()
+                support.mark("A")
+                self.serve_cell()
+            except KeyboardInterrupt:
+                pass  # A new prompt follows.
         return ""
 
-    def run(self, cell: str) -> None:
-        succeeded = False
+    def serve_cell(self) -> None:
+        support.load("interrupts").reset()
+        cell = self.read()
+        commands.leave_code()  # The line editor may have left its own handler of SIGINT.
         try:
-            succeeded = self.shell.run_cell(cell, store_history=not cell.startswith("__import__('_paddock')")).success
-        finally:
-            if self.shell.keep_running:
-                support.end(0 if succeeded else 1)
+            if cell.strip() == support.TRIGGER:
+                source = commands.begin_eval()
+                if source is not None:
+                    self.cells.run(source.rstrip("\n"))
+            elif cell.strip():
+                commands.begin_typed(cell)
+                self.cells.run(cell)
+        except Exception as error:
+            support.show(f"IPython could not run the cell: {error!r}\n")
+        if self.shell.keep_running:
+            commands.end()
+            support.show(self.shell.separate_in)
 
 
-use_environment()
-support = load_support()
 current: Any = getipython.get_ipython()
-current.set_hook("show_in_pager", page.as_hook(page.display_page), 0)  # help goes to the output
+current.set_hook("show_in_pager", page.as_hook(page.display_page), 0)  # Help goes to the output.
+recall_history(current)
+shield_from_mocks()
 Prompt(current)
-support.hello(current.user_ns)
+commands.hello(current.user_ns)

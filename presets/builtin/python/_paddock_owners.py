@@ -1,0 +1,157 @@
+"""Notes which command has started each thread, job, task and timer, so that a timeout can end its own alone."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import _thread
+from _contextvars import ContextVar
+from _thread import get_ident
+from sys import _getframe
+
+from _paddock_imports import is_library, loaded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from types import FrameType
+    from typing import Any
+
+# The classes whose instances stand for a pool's jobs.
+JOB_CLASSES = (("concurrent.futures._base", "Future"), ("multiprocessing.pool", "ApplyResult"), ("multiprocessing.pool", "IMapIterator"))
+
+
+class Owner:
+    """Stands for one command."""
+
+
+class Thread:
+    """A thread that has not ended."""
+
+    def __init__(self, owner: Owner | None, helper: bool, handle: object) -> None:
+        self.owner = owner
+        # A helper was started by a library, with none of the user's code as its target.
+        self.helper = helper
+        self.handle = handle  # its threading.Thread, if it has one
+        self.ident: int | None = None  # until it runs
+
+
+# asyncio hands this on to the tasks and callbacks that a command schedules.
+variable: ContextVar[Owner] = ContextVar("paddock_owner")
+threads: set[Thread] = set()
+timers: dict[int, Owner | None] = {}  # by the first argument of setitimer
+_by_ident: dict[int, Thread] = {}
+
+
+def begin() -> Owner:
+    """Makes a new command the owner of what the main thread starts."""
+    owner = Owner()
+    variable.set(owner)
+    return owner
+
+
+def stack(frame: FrameType | None) -> Iterator[FrameType]:
+    """The frame and its callers."""
+    while frame:
+        yield frame
+        frame = frame.f_back
+
+
+def module_of(frame: FrameType) -> object:
+    return frame.f_globals.get("__name__")
+
+
+def running_job(frame: FrameType) -> Any:
+    """The work item of a ThreadPoolExecutor that this stack runs, or None."""
+    for caller in stack(frame):
+        if caller.f_code.co_name == "run" and module_of(caller) == "concurrent.futures.thread":
+            item = caller.f_locals.get("self")
+            if hasattr(item, "future"):
+                return item
+    return None
+
+
+def owner_of_job(job: object) -> object:
+    return getattr(job, "_paddock_owner", None)
+
+
+def current() -> Any:
+    """The owner of the code that calls this."""
+    owner = variable.get(None)
+    if owner:
+        return owner
+    item = running_job(_getframe())
+    if item:
+        return owner_of_job(item.future)
+    thread = _by_ident.get(get_ident())
+    return thread and thread.owner
+
+
+def _watch_jobs(kind: Any) -> None:
+    initialize = kind.__init__
+
+    def __init__(job: Any, *arguments: object, **keywords: object) -> None:
+        job._paddock_owner = current()
+        initialize(job, *arguments, **keywords)
+
+    # A pool's first job is made before its first thread, which is what calls this.
+    kind._paddock_owner, kind.__init__ = current(), __init__
+
+
+def _is_helper(starter: FrameType, handle: object, function: object) -> bool:
+    caller = next((frame for frame in stack(starter) if module_of(frame) != "threading"), starter)
+    targets = (function, getattr(handle, "_target", None), getattr(handle, "function", None), getattr(handle, "run", None))
+    codes = [caller.f_code, *(getattr(target, "__code__", None) for target in targets)]
+    return all(is_library(code.co_filename) for code in codes if code)
+
+
+def _watching_threads(start: Any) -> Any:
+    def start_thread(function: Any, *arguments: object, **keywords: object) -> object:
+        for module, name in JOB_CLASSES:
+            kind = getattr(loaded(module), name, None)
+            if kind and "_paddock_owner" not in vars(kind):
+                _watch_jobs(kind)
+        handle = getattr(function, "__self__", None)
+        thread = Thread(current(), _is_helper(_getframe(1), handle, function), handle)
+
+        def run(*arguments: object, **keywords: object) -> None:
+            ident = thread.ident = get_ident()
+            try:
+                _by_ident[ident] = thread
+                function(*arguments, **keywords)
+            finally:
+                threads.discard(thread)
+                _by_ident.pop(ident, None)
+
+        threads.add(thread)
+        try:
+            return start(run if callable(function) else function, *arguments, **keywords)
+        except Exception:
+            threads.discard(thread)
+            raise
+
+    return start_thread
+
+
+def _watching_timers(start: Any) -> Any:
+    def start_timer(*arguments: Any) -> object:
+        result = start(*arguments)
+        timers[arguments[0] if start.__name__ == "setitimer" else _signal.ITIMER_REAL] = current()
+        return result
+
+    return start_timer
+
+
+def _replace(module: object, name: str, wrap: Any, importer: str) -> None:
+    """Wraps a built-in function, also in the standard module that may have imported it already."""
+    original = getattr(module, name, None)
+    if original:
+        wrapper = wrap(original)
+        for names in (vars(module), getattr(loaded(importer), "__dict__", {})):
+            names.update({alias: wrapper for alias, value in names.items() if value is original})
+
+
+def watch() -> None:
+    for name in ("start_new_thread", "start_joinable_thread"):
+        _replace(_thread, name, _watching_threads, "threading")
+    for name in ("setitimer", "alarm"):
+        _replace(_signal, name, _watching_timers, "signal")
