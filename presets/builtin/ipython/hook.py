@@ -135,7 +135,11 @@ class Prompt:
 
         session = get_app_session()
         app.input = session._input = create_input(terminal.open_stream(0, terminal.terminal_input))
-        app.output = app.renderer.output = session._output = create_output(terminal.open_stream(1, support.terminal_output))
+        stream = terminal.open_stream(1, support.terminal_output)
+        app.output = app.renderer.output = create_output(stream)
+        # The debugger's prompt uses this one. If it learns the cursor's row, it paints all rows below at each key.
+        session._output = create_output(stream)
+        vars(session._output)["enable_cpr"] = False
 
     def after_render(self, _: object) -> None:
         if not self.drawn:
