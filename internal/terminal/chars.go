@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -33,6 +34,20 @@ func charWidth(r rune) int {
 	if r < 0x300 {
 		return 1
 	}
+	slot := &recentWidths[r%rune(len(recentWidths))]
+	known := slot.Load()
+	if known>>2 != r {
+		known = r<<2 | int32(lookUpWidth(r))
+		slot.Store(known)
+	}
+	return int(known & 3)
+}
+
+// recentWidths spares charWidth the search of four tables. Each slot has a character,
+// and its width in the two lowest bits.
+var recentWidths [1024]atomic.Int32
+
+func lookUpWidth(r rune) int {
 	if unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) {
 		return 0
 	}

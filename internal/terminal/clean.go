@@ -39,6 +39,7 @@ func (c *Cleaner) Compact() { c.parser = parser{} }
 // Write applies raw to t. A sequence or character may be split between calls.
 func (c *Cleaner) Write(t *Text, raw []byte) {
 	for len(raw) > 0 {
+		size := len(raw)
 		switch {
 		case !c.parser.idle():
 		case c.hidden():
@@ -51,6 +52,7 @@ func (c *Cleaner) Write(t *Text, raw []byte) {
 		var kind tokenKind
 		var token []byte
 		kind, token, raw = c.parser.next(raw)
+		t.cost.earn(size - len(raw))
 		switch {
 		case kind == tokenCSI && token[len(token)-1] != 'm':
 			t.raiseFloor()
@@ -65,6 +67,10 @@ func (c *Cleaner) Write(t *Text, raw []byte) {
 		case kind == tokenControl:
 			t.raiseFloor()
 			c.control(t, token[0])
+		}
+		if t.cost.owed > maxOwed {
+			t.cost.owed = maxOwed - freshPageWork
+			c.startPage(t, t.row())
 		}
 	}
 	t.raiseFloor()

@@ -2,13 +2,9 @@ package terminal
 
 import (
 	"bytes"
+	"math"
 	"unicode/utf8"
 )
-
-// lineStart returns where the editable part of the line that holds index i begins.
-func (t *Text) lineStart(i int) int {
-	return t.floor + bytes.LastIndexByte(t.buf[t.floor:i], '\n') + 1
-}
 
 func (t *Text) lineEnd(i int) int {
 	if n := bytes.IndexByte(t.buf[i:], '\n'); n >= 0 {
@@ -31,6 +27,7 @@ func (t *Text) cell(i, col int) (end, width int) {
 			break
 		}
 	}
+	t.cost.charge(end - i)
 	return end, width
 }
 
@@ -48,14 +45,6 @@ func (t *Text) span(n int) (end, over int) {
 	return end, max(-n, 0)
 }
 
-func (t *Text) columnAt(index int) (col int) {
-	for i := t.lineStart(index); i < index; {
-		next, width := t.cell(i, col)
-		i, col = next, col+width
-	}
-	return col
-}
-
 // column returns the cursor's column, from 0.
 func (t *Text) column() int {
 	if t.rowsBelow > 0 {
@@ -66,22 +55,22 @@ func (t *Text) column() int {
 
 func (t *Text) setColumn(target int) {
 	col := 0
-	if t.rowsBelow == 0 {
+	switch {
+	case t.rowsBelow > 0:
+	case target <= 0:
+		// This is free and leaves the ruler alone, because whether the CR of a CRLF comes
+		// here depends on how the output is split.
 		t.cursor = t.lineStart(t.cursor)
-		for col < target && !t.atLineEnd(t.cursor) {
-			next, width := t.cell(t.cursor, col)
-			if col+width > target {
-				break
-			}
-			t.cursor, col = next, col+width
-		}
+	default:
+		t.cursor, col = t.measure(t.cursor, math.MaxInt, target)
 	}
 	t.columnsRight = min(max(target-col, 0), maxPadding)
 }
 
 func (t *Text) left(n int) {
-	// A spinner at the end of a long line must not measure the line at each turn.
-	for ; n > 0 && t.columnsRight == 0 && t.rowsBelow == 0 && t.cursor > t.floor && printableASCII(t.buf[t.cursor-1]); n-- {
+	// A spinner at the end of a long line must not measure the line at each turn. The ruler is
+	// quicker for a longer move.
+	for ; n > 0 && n <= tickBytes && t.columnsRight == 0 && t.rowsBelow == 0 && t.cursor > t.floor && printableASCII(t.buf[t.cursor-1]); n-- {
 		t.cursor--
 	}
 	if n > 0 {
@@ -90,17 +79,33 @@ func (t *Text) left(n int) {
 }
 
 // row returns the cursor's screen row, from 1.
-func (t *Text) row() int { return t.lastLineRow - countLines(t.buf[t.cursor:]) + t.rowsBelow }
+func (t *Text) row() int {
+	t.cost.chargeCopy(len(t.buf) - t.cursor)
+	return t.lastLineRow - countLines(t.buf[t.cursor:]) + t.rowsBelow
+}
 
 // moveRows moves the cursor down, or up if n is negative, but not into final text or off the screen.
 func (t *Text) moveRows(n int) {
+	if n == 0 {
+		return
+	}
 	col := t.column()
 	n, t.rowsBelow = n+t.rowsBelow, 0
-	for ; n < 0 && t.lineStart(t.cursor) > t.floor; n++ {
-		t.cursor = t.lineStart(t.cursor) - 1
+	for ; n < 0; n++ {
+		start := t.lineStart(t.cursor)
+		if start == t.floor {
+			break
+		}
+		t.cursor = t.lineStart(start - 1)
+		t.cost.chargeSearch(start - t.cursor)
 	}
-	for ; n > 0 && t.lineEnd(t.cursor) < len(t.buf); n-- {
-		t.cursor = t.lineEnd(t.cursor) + 1
+	for ; n > 0; n-- {
+		end := t.lineEnd(t.cursor)
+		t.cost.chargeSearch(end - t.cursor)
+		if end == len(t.buf) {
+			break
+		}
+		t.cursor = end + 1
 	}
 	if n > 0 {
 		t.cursor, t.rowsBelow = len(t.buf), min(n, t.rows-t.lastLineRow)
@@ -114,6 +119,7 @@ func (t *Text) dropReservedRows() {
 	if !bytes.HasSuffix(t.buf[t.cursor:], []byte("\n\n ")) {
 		return
 	}
+	t.cost.chargeSearch(len(t.buf) - t.cursor)
 	if end := t.lineEnd(t.cursor); len(bytes.TrimLeft(t.buf[end:], "\n")) == 1 {
 		t.splice(end, len(t.buf), nil)
 	}

@@ -13,4 +13,9 @@
 // never wrapped. Clearing the screen or homing the cursor makes the text final and goes on below it.
 // What is drawn on the alternate screen, or on a status line below the scrolling region, is left
 // out. An escape string that lacks its terminator ends at the next newline, or after 1 MiB.
+//
+// # Cost
+//
+// Both routes take time in proportion to the bytes, whatever they are. Where edits of very long
+// lines would cost more than that, the text so far becomes final and later text goes below it.
 package terminal

@@ -66,8 +66,9 @@ func (t *Text) raiseFloor() {
 	for ; t.editableLines >= t.rows; t.editableLines-- {
 		t.floor = t.lineEnd(t.floor) + 1
 	}
-	if len(t.buf)-t.floor > MaxEditable {
-		floor := CharStart(t.buf, len(t.buf)-MaxEditable)
+	lowest := t.discarded + int64(len(t.buf)-MaxEditable)
+	if floor := int((lowest+floorStep-1)/floorStep*floorStep - t.discarded); floor > t.floor {
+		floor = CharStart(t.buf, floor)
 		t.editableLines -= countLines(t.buf[t.floor:floor])
 		t.floor = floor
 	}
@@ -83,9 +84,14 @@ func (t *Text) startPage() {
 
 // splice replaces a range of the editable text, and records the change for Track.
 func (t *Text) splice(from, to int, text []byte) {
+	t.cost.chargeSearch(to - from + len(text))
 	if bytes.Equal(t.buf[from:to], text) {
 		return
 	}
+	if to-from != len(text) {
+		t.cost.chargeCopy(len(t.buf) - to)
+	}
+	t.ruler.forget(from)
 	t.addLines(countLines(text) - countLines(t.buf[from:to]))
 	t.buf = slices.Replace(t.buf, from, to, text...)
 	t.changedFrom = min(t.changedFrom, from)
@@ -115,18 +121,23 @@ func (t *Text) reachCursor() {
 
 // print puts one character at the cursor.
 func (t *Text) print(char []byte) {
+	r, _ := utf8.DecodeRune(char)
+	t.overwrite(char, charWidth(r))
+}
+
+// overwrite puts text of this width at the cursor.
+func (t *Text) overwrite(text []byte, width int) {
 	if !t.atEnd() {
 		t.reachCursor()
 	}
 	if t.atEnd() {
-		t.buf = append(t.buf, char...)
+		t.buf = append(t.buf, text...)
 		t.appended(0)
 		return
 	}
-	r, _ := utf8.DecodeRune(char)
-	end, over := t.span(charWidth(r))
-	t.splice(t.cursor, end, char)
-	t.cursor += len(char)
+	end, over := t.span(width)
+	t.splice(t.cursor, end, text)
+	t.cursor += len(text)
 	if over > 0 {
 		t.splice(t.cursor, t.cursor, spaces(over))
 	}
@@ -153,10 +164,7 @@ func (t *Text) repeat(n int) {
 	if size == 0 || r < ' ' {
 		return
 	}
-	char := utf8.AppendRune(nil, r)
-	for range min(n, maxPadding) {
-		t.print(char)
-	}
+	t.overwrite(bytes.Repeat(utf8.AppendRune(nil, r), min(n, maxPadding)), min(n, maxPadding)*charWidth(r))
 }
 
 func (t *Text) eraseRight() {

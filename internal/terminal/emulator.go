@@ -1,290 +1,257 @@
 package terminal
 
 import (
-	"bytes"
 	"fmt"
-	"io"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/vt"
 )
+
+// maxCellBytes bounds a character with its combining marks. The longest emoji has 35 bytes.
+const maxCellBytes = 64
+
+// lineDrawingChars are what the characters from ` to ~ show as in the line-drawing set.
+var lineDrawingChars = strings.Split("◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─⎼⎽├┤┴┬│⩽⩾π≠£·", "")
 
 // A cellPos is a cell, counted from 1. The zero cellPos is nowhere.
 type cellPos struct{ col, row int }
 
 func (p cellPos) appendMove(b []byte) []byte { return fmt.Appendf(b, "\x1b[%d;%dH", p.row, p.col) }
 
-// An emulator wraps x/vt. It spares it what cannot change the screen, and rewrites the sequences
-// that it gets wrong, lacks or panics on.
+// An emulator works out the cells that a terminal would show. No sequence costs more than
+// one pass over a row and one over the list of rows, so that a flood of scrolls, clears
+// or resets is about as cheap as text. sequences.go says what each sequence does.
 type emulator struct {
-	term        *vt.Emulator
-	pendingWrap *bool // It is set when the next character goes to a new row.
-	settings    settings
+	cols, rows int
+	settings   settings
+	parser     parser
+
+	shown      grid
+	hidden     grid    // This is the main screen while the alternate one shows, and the other way round.
+	mainCursor cellPos // It is where the cursor goes when the main screen comes back.
+
+	cursor      cellPos
+	pendingWrap bool // It is set when the next character goes to a new row.
 	saved       cellPos
-	mainPaint   []byte // It repaints the main screen, and is kept while the alternate one shows.
+	tabStops    []int  // These are columns, in order.
+	lastChar    string // This is the character that a repeat prints.
+
+	lastTextPen, lastBlankPen *pen // Cells of one style share these.
 }
 
 func newEmulator(cols, rows int) *emulator {
-	e := &emulator{term: vt.NewEmulator(cols, rows)}
-	// Screen answers queries. With this pipe closed, x/vt's own answers cannot block.
-	if pipe, ok := e.term.InputPipe().(io.Closer); ok {
-		pipe.Close()
-	}
-	e.pendingWrap = pendingWrapOf(e.term)
-	dropUnusedMemory(e.term)
+	e := &emulator{cols: cols, rows: rows, shown: make(grid, rows), hidden: make(grid, rows)}
+	e.reset()
 	return e
 }
 
-func (e *emulator) send(b []byte) {
-	defer func() { _ = recover() }() // A wrong cell is better than a dead daemon.
-	_, _ = e.term.Write(b)           // It fails only after Close.
+func (e *emulator) reset() {
+	e.shown.erase(nil)
+	e.hidden.erase(nil)
+	e.settings, e.saved, e.lastChar = settings{}, cellPos{}, ""
+	e.resetTabStops()
+	e.moveTo(cellPos{1, 1})
 }
 
-func (e *emulator) sendString(s string) { e.send([]byte(s)) }
+func (e *emulator) resetTabStops() {
+	e.tabStops = e.tabStops[:0]
+	for col := 1; col <= e.cols; col += tabWidth {
+		e.tabStops = append(e.tabStops, col)
+	}
+}
 
 // write takes whole characters and sequences.
 func (e *emulator) write(data []byte) {
-	var p parser
 	for len(data) > 0 {
-		n := flowLen(data)
-		// Scrolling is slow, so leave out the text that would scroll away.
-		shown := n
-		for lines := 0; shown > 0 && lines <= 2*e.term.Height(); lines++ {
-			shown = max(bytes.LastIndexByte(data[:shown], '\n'), 0)
-		}
-		if shown > 0 && data[shown-1] == '\r' {
-			shown--
-		}
-		e.writePart(&p, data[:shown], false)
-		e.writePart(&p, data[shown:n], true)
-		data = data[n:]
-	}
-}
-
-// flowLen returns the length of data up to and including the first sequence that jumps.
-func flowLen(data []byte) int {
-	var p parser
-	for rest := data; ; {
-		i := bytes.IndexByte(rest, esc)
-		if i < 0 {
-			return len(data)
-		}
-		kind, token, after := p.next(rest[i:])
-		rest = after
-		if kind != tokenNone && jumps(kind, token) {
-			return len(data) - len(rest)
-		}
-	}
-}
-
-func (e *emulator) writePart(p *parser, data []byte, withText bool) {
-	for len(data) > 0 {
-		text := data
-		if i := bytes.IndexByte(data, esc); i >= 0 {
-			text = data[:i]
-		}
-		if withText {
-			e.writeText(text)
+		if data[0] >= ' ' {
+			data = e.writeText(data)
+			continue
 		}
 		var kind tokenKind
 		var token []byte
-		kind, token, data = p.next(data[len(text):])
+		kind, token, data = e.parser.next(data)
 		switch {
+		case kind == tokenControl:
+			e.control(token[0])
 		case kind == tokenCSI && isSGR(token):
 			e.settings.pen.apply(token)
-			e.send(token)
 		case kind == tokenCSI:
-			e.writeCSI(token)
+			e.sequence(token)
 		case kind == tokenEscape:
-			e.writeEscape(token)
+			e.escape(token)
 		}
 	}
 }
 
-func (e *emulator) writeText(text []byte) {
-	for len(text) > 0 {
-		n := 0
-		for !e.settings.insert && n < len(text) && text[n] < utf8.RuneSelf && (n+1 == len(text) || text[n+1] < utf8.RuneSelf) {
-			n++
+// writeText prints the start of data, which is not a control, and returns the rest.
+func (e *emulator) writeText(data []byte) []byte {
+	n := 0
+	for n < len(data) && printableASCII(data[n]) && (n+1 == len(data) || data[n+1] < utf8.RuneSelf) {
+		n++
+	}
+	if n > 0 {
+		e.printASCII(data[:n])
+		return data[n:]
+	}
+	cluster, width := ansi.FirstGraphemeCluster(data, ansi.GraphemeWidth)
+	if len(cluster) == 1 && printableASCII(cluster[0]) {
+		e.printASCII(cluster)
+	} else if width > 0 {
+		e.print(string(cluster[:WholeLen(cluster[:min(len(cluster), maxCellBytes)])]), min(width, 2))
+	}
+	return data[max(len(cluster), 1):]
+}
+
+// printASCII prints a row's worth at a time.
+func (e *emulator) printASCII(text []byte) {
+	for style := e.textPen(); len(text) > 0; {
+		e.wrapFor(1)
+		cells := e.takeCells(min(len(text), e.cols-e.cursor.col+1))
+		for i := range cells {
+			char := string(text[i : i+1])
+			if e.settings.lineDrawing && text[i] >= '`' {
+				char = lineDrawingChars[text[i]-'`']
+			}
+			cells[i] = gridCell{text: char, pen: style}
 		}
-		if n == 0 && text[0] < ' ' {
-			n = 1
-		}
-		if n > 0 {
-			e.send(text[:n])
-			text = text[n:]
-			continue
-		}
-		cluster, width := ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
-		text = text[max(len(cluster), 1):]
-		if width > 0 {
-			e.writeCluster(cluster, width)
-		}
+		e.lastChar, text = cells[len(cells)-1].text, text[len(cells):]
 	}
 }
 
-func (e *emulator) writeCluster(cluster []byte, width int) {
-	cols, wrap := e.term.Width(), e.settings.isSet(modeWrap)
-	if wrap && (*e.pendingWrap || e.cursor().col+width-1 > cols) {
-		e.sendString("\r\x1bD")
+// print prints one character, which is one or two columns wide.
+func (e *emulator) print(char string, width int) {
+	e.wrapFor(width)
+	cell := gridCell{text: char, pen: e.textPen()}
+	switch {
+	case e.cursor.col+width-1 > e.cols:
+		e.takeCells(1)[0] = gridCell{pen: cell.pen}
+	case width == 2:
+		copy(e.takeCells(2), []gridCell{cell, {pen: cell.pen, covered: true}})
+	default:
+		e.takeCells(1)[0] = cell
+		e.lastChar = char
 	}
+}
+
+// repeat prints the last narrow character n more times.
+func (e *emulator) repeat(n int) {
+	for cell := (gridCell{text: e.lastChar, pen: e.textPen()}); n > 0 && cell.text != ""; {
+		e.wrapFor(1)
+		cells := e.takeCells(min(n, e.cols-e.cursor.col+1))
+		for i := range cells {
+			cells[i] = cell
+		}
+		n -= len(cells)
+	}
+}
+
+// wrapFor goes to the next row if a character of this width is not to go on this one.
+func (e *emulator) wrapFor(width int) {
+	if (e.pendingWrap || e.cursor.col+width-1 > e.cols) && e.settings.isSet(modeWrap) {
+		e.cursor.col = 1
+		e.lineFeed()
+	}
+}
+
+// takeCells moves the cursor over n cells of its row, and returns them to be set.
+func (e *emulator) takeCells(n int) []gridCell {
+	row, x := e.cursorRow(), e.cursor.col-1
 	if e.settings.insert {
-		e.send(fmt.Appendf(nil, "\x1b[%d@", width))
+		row.insert(x, n, e.cols, nil)
 	}
-	fills := e.cursor().col+width-1 == cols
-	e.send(cluster)
-	*e.pendingWrap = wrap && fills
+	e.cursor.col = min(x+n+1, e.cols)
+	e.pendingWrap = x+n == e.cols && e.settings.isSet(modeWrap)
+	return row.replace(x, x+n)
 }
 
-func (e *emulator) writeEscape(token []byte) {
-	e.settings.applyEscape(token)
-	switch string(token[1:]) {
-	case "E":
-		e.sendString("\r\x1bD")
-	case "7":
-		e.saved = e.cursor()
-	case "8":
-		e.restoreCursor()
-	case "c":
-		e.saved, e.mainPaint = cellPos{}, nil
-		e.send(token)
-	case "D", "H", "M", "(0", "(B":
-		e.send(token)
-	}
+func (e *emulator) cursorRow() *gridRow { return &e.shown[e.cursor.row-1] }
+
+// textPen returns the style of the text to come.
+func (e *emulator) textPen() *pen { return sharePen(&e.lastTextPen, &e.settings.pen) }
+
+// blankPen returns the style of erased cells, which keep only the background colour.
+func (e *emulator) blankPen() *pen {
+	var background pen
+	background.parts[penBackground] = e.settings.pen.parts[penBackground]
+	return sharePen(&e.lastBlankPen, &background)
 }
 
-func (e *emulator) restoreCursor() {
-	e.moveTo(cellPos{max(e.saved.col, 1), max(e.saved.row, 1)})
-	e.send(e.settings.pen.appendSGR(nil))
+// sharePen returns a copy of p that cells can keep, and reuses the last if it is the same.
+func sharePen(last **pen, p *pen) *pen {
+	if *p == (pen{}) {
+		return nil
+	}
+	if *last == nil || **last != *p {
+		*last = new(*p)
+	}
+	return *last
 }
 
-func (e *emulator) writeCSI(token []byte) {
-	c, cols, rows := parseCSI(token), e.term.Width(), e.term.Height()
-	next := e.settings
-	next.applyCSI(&c, rows)
-	if c.setsPrivateModes() || c.isSoftReset() {
-		e.changeSettings(&next)
-		if slices.Contains(c.params[:c.n], modeOrigin) {
-			e.sendString("\x1b[H")
-		}
-		return
+// region returns the first and the last row that scroll.
+func (e *emulator) region() (top, bottom int) {
+	if e.settings.bottom == 0 {
+		return 1, e.rows
 	}
-	e.settings = next
-	if !c.plain() {
-		return
-	}
-	switch c.final {
-	case 's':
-		e.saved = e.cursor()
-	case 'u':
-		e.restoreCursor()
-	case 'r':
-		top, bottom := c.margins(rows)
-		e.send(fmt.Appendf(nil, "\x1b[%d;%dr", top, bottom))
-	case 'H', 'f':
-		e.send(cellPos{c.count(1), c.count(0)}.appendMove(nil))
-	case 'J':
-		e.eraseScreen(c.params[0])
-	case 'K', 'g':
-		e.send(fmt.Appendf(nil, "\x1b[%d%c", c.params[0], c.final))
-	case '@', 'A', 'B', 'C', 'D', 'E', 'F', 'G', 'I', 'L', 'M', 'P', 'S', 'T', 'X', 'Z', '`', 'a', 'b', 'd', 'e':
-		e.send(fmt.Appendf(nil, "\x1b[%d%c", min(c.count(0), max(cols, rows)), c.final))
-		*e.pendingWrap = *e.pendingWrap && c.final == 'b'
-	}
+	// Output that is replayed after a resize may have been meant for a taller screen.
+	return min(e.settings.top, e.rows), min(e.settings.bottom, e.rows)
 }
 
-func (e *emulator) eraseScreen(part int) {
-	at := e.cursor()
-	switch part {
-	case 0:
-		e.sendString("\x1b[J")
-	case 1:
-		for i := range (at.row - 1) * e.term.Width() {
-			e.term.SetCell(i%e.term.Width(), i/e.term.Width(), nil)
-		}
-		e.sendString("\x1b[1K")
-	case 2:
-		e.sendString("\x1b[2J")
+// moveTo puts the cursor on the nearest cell that it may be on.
+func (e *emulator) moveTo(at cellPos) {
+	top, bottom := 1, e.rows
+	if e.settings.bottom > 0 && e.settings.isSet(modeOrigin) {
+		top, bottom = e.region()
 	}
+	e.cursor, e.pendingWrap = cellPos{min(max(at.col, 1), e.cols), min(max(at.row, top), bottom)}, false
 }
 
-// changeSettings changes the settings, and leaves the cursor where it is on the screen that then shows.
-func (e *emulator) changeSettings(to *settings) {
-	from := e.settings
-	if from.altScreen != to.altScreen {
-		at := e.cursor()
-		e.mainPaint = nil
-		if to.altScreen {
-			e.mainPaint = at.appendMove(e.appendCells(nil))
-			e.sendString("\x1b[?1047h\x1b[r")
-		} else {
-			e.sendString("\x1b[?1047l")
-			at = e.cursor()
-			e.sendString("\x1b[r")
-		}
-		from.altScreen, e.settings.top, e.settings.bottom = to.altScreen, 0, 0
-		e.moveTo(at)
-	} else if (from.flipped^to.flipped)&(modeBit(modeOrigin)|modeBit(modeWrap)) == 0 && from.pen == to.pen &&
-		from.top == to.top && from.bottom == to.bottom && from.lineDrawing == to.lineDrawing {
-		e.settings = *to
-		return
+// originRow returns the row that a program calls the first.
+func (e *emulator) originRow() int {
+	if top, _ := e.region(); e.settings.isSet(modeOrigin) {
+		return top
 	}
-	at, pending := e.cursor(), *e.pendingWrap
-	e.settings = *to
-	e.send(from.appendChange(nil, to))
-	e.moveTo(at)
-	*e.pendingWrap = pending && to.isSet(modeWrap)
-}
-
-func (e *emulator) resize(cols, rows int) {
-	at := e.cursor()
-	e.settings.top, e.settings.bottom = 0, 0
-	e.sendString("\x1b[r")
-	if over := at.row - rows; over > 0 { // Terminals keep the cursor's line in view.
-		e.send(fmt.Appendf(nil, "\x1b[%dS", over))
-	}
-	defer func() { _ = recover() }() // A wrong cell is better than a dead daemon.
-	e.term.Resize(cols, rows)
-	e.moveTo(at)
-}
-
-func (e *emulator) cursor() cellPos {
-	at := e.term.CursorPosition()
-	return cellPos{min(at.X+1, e.term.Width()), min(at.Y+1, e.term.Height())}
+	return 1
 }
 
 // relative converts a place on the screen to what a program would call it.
 func (e *emulator) relative(at cellPos) cellPos {
-	if e.settings.top > 0 && e.settings.isSet(modeOrigin) {
-		at.row = max(at.row-e.settings.top+1, 1)
-	}
-	return at
+	return cellPos{at.col, max(at.row-e.originRow()+1, 1)}
 }
 
-func (e *emulator) reportedCursor() cellPos { return e.relative(e.cursor()) }
+func (e *emulator) reportedCursor() cellPos { return e.relative(e.cursor) }
 
-func (e *emulator) moveTo(at cellPos) { e.send(e.relative(at).appendMove(nil)) }
+// changeSettings changes the settings, and leaves the cursor where it is on the screen that then shows.
+func (e *emulator) changeSettings(to *settings) {
+	at, pending := e.cursor, e.pendingWrap
+	if to.altScreen != e.settings.altScreen {
+		e.shown, e.hidden, pending = e.hidden, e.shown, false
+		if to.altScreen {
+			e.mainCursor = at
+			e.shown.erase(nil)
+		} else {
+			at = e.mainCursor
+		}
+	}
+	e.settings = *to
+	e.moveTo(at)
+	e.pendingWrap = pending && to.isSet(modeWrap)
+}
+
+func (e *emulator) resize(cols, rows int) {
+	if over := e.cursor.row - rows; over > 0 { // Terminals keep the cursor's line in view.
+		e.shown.scroll(over, nil)
+	}
+	e.shown, e.hidden = e.shown.resized(cols, rows), e.hidden.resized(cols, rows)
+	e.cols, e.rows, e.settings.top, e.settings.bottom = cols, rows, 0, 0
+	e.resetTabStops()
+	e.moveTo(e.cursor)
+}
 
 func (e *emulator) text() []string {
-	lines := make([]string, e.term.Height())
+	lines := make([]string, e.rows)
 	for y := range lines {
-		var line strings.Builder
-		for x := 0; x < e.term.Width(); {
-			content, width := e.content(x, y)
-			line.WriteString(content)
-			x += width
-		}
-		lines[y] = strings.TrimRight(line.String(), " ")
+		lines[y] = e.shown[y].text()
 	}
 	return lines
-}
-
-func (e *emulator) content(x, y int) (content string, width int) {
-	if cell := e.term.CellAt(x, y); cell != nil && cell.Width > 0 && cell.Content != "" && x+cell.Width <= e.term.Width() {
-		return cell.Content, cell.Width
-	}
-	return " ", 1
 }

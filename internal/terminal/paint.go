@@ -1,10 +1,12 @@
 package terminal
 
+import "cmp"
+
 // appendPaint appends what takes a terminal with default settings to the emulator's state.
 func (e *emulator) appendPaint(b []byte) []byte {
 	current := settings{altScreen: e.settings.altScreen}
 	if current.altScreen {
-		b = append(b, e.mainPaint...)
+		b = e.mainCursor.appendMove(e.hidden.appendCells(b, e.cols))
 		b = append(e.settings.saved.appendSGR(b), "\x1b[?1049h\x1b[m"...)
 	}
 	b = e.appendCells(b)
@@ -12,16 +14,15 @@ func (e *emulator) appendPaint(b []byte) []byte {
 		b = append(e.settings.saved.appendSGR(e.saved.appendMove(b)), "\x1b7"...)
 	}
 	// The last cell of a row is written again, since nothing else leaves a wrap pending.
-	at, last := e.cursor(), e.settings
+	at, last := e.cursor, e.settings
 	last.insert, last.lineDrawing = false, false
 	b = current.appendChange(b, &last)
-	if cell := e.term.CellAt(at.col-1, at.row-1); *e.pendingWrap && cell != nil {
-		if cell.Width == 0 && at.col > 1 {
+	if e.pendingWrap {
+		if e.cursorRow().at(at.col - 1).covered {
 			at.col--
-			cell = e.term.CellAt(at.col-1, at.row-1)
 		}
-		content, _ := e.content(at.col-1, at.row-1)
-		b = append(e.relative(at).appendMove(b), "\x1b[m"+cell.Style.String()+content...)
+		cell := e.cursorRow().at(at.col - 1)
+		b = cell.appendText(cell.style().appendSGR(e.relative(at).appendMove(b)))
 	} else {
 		b = e.relative(at).appendMove(b)
 	}
@@ -31,25 +32,32 @@ func (e *emulator) appendPaint(b []byte) []byte {
 	return last.appendChange(b, &final)
 }
 
-// appendCells appends what draws every row, and leaves the default style.
-func (e *emulator) appendCells(b []byte) []byte {
-	for y := range e.term.Height() {
+// appendCells appends what draws every row that shows, and leaves the default style.
+func (e *emulator) appendCells(b []byte) []byte { return e.shown.appendCells(b, e.cols) }
+
+func (g grid) appendCells(b []byte, cols int) []byte {
+	for y, row := range g {
 		b = append(cellPos{1, y + 1}.appendMove(b), "\x1b[m\x1b[2K"...)
-		end := e.term.Width()
-		for ; end > 0; end-- {
-			if content, _ := e.content(end-1, y); content != " " || !e.term.CellAt(end-1, y).Style.IsZero() {
-				break
-			}
+		end := cols
+		for end > 0 && row.at(end-1).isEmpty() {
+			end--
 		}
-		previous := e.term.CellAt(0, y)
-		for x := 0; x < end; {
-			cell := e.term.CellAt(x, y)
-			if x == 0 && !cell.Style.IsZero() || !cell.Style.Equal(&previous.Style) {
-				b = append(b, "\x1b[m"+cell.Style.String()...)
+		current := new(pen)
+		for x := range end {
+			cell := row.at(x)
+			if style := cell.style(); *style != *current {
+				b, current = style.appendSGR(b), style
 			}
-			content, width := e.content(x, y)
-			b, x, previous = append(b, content...), x+width, cell
+			b = cell.appendText(b)
 		}
 	}
 	return append(b, "\x1b[m"...)
 }
+
+func (c gridCell) isEmpty() bool {
+	return c.pen == nil && !c.covered && (c.text == "" || c.text == " ")
+}
+
+var defaultPen pen
+
+func (c gridCell) style() *pen { return cmp.Or(c.pen, &defaultPen) }

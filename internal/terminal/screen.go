@@ -13,7 +13,7 @@ const maxScreenSide = 1000
 
 // A Screen is the raw side of a terminal session. It is safe for concurrent use.
 //
-// Writing only scans and copies into a ring. An emulator, which is slow and large, is created when
+// Writing only scans and copies into a ring. An emulator, which costs more, is created when
 // someone needs cells or the cursor, or when the ring is about to lose output that may still show.
 type Screen struct {
 	mu         sync.Mutex
@@ -112,6 +112,9 @@ func (s *Screen) addEscape(token []byte, hide bool) {
 	wasAlt := s.settings.altScreen
 	s.settings.applyEscape(token)
 	s.noteSequence(tokenEscape, token, wasAlt)
+	if string(token) == "\x1bc" {
+		s.replacedFrom(s.last().end() - int64(len(token)))
+	}
 }
 
 func (s *Screen) addCSI(answers, token []byte, hide bool) []byte {
@@ -207,8 +210,7 @@ func (s *Screen) Text() (lines []string, col, row int) {
 	s.mu.Lock()
 	defer s.unlock()
 	e := s.catchUp()
-	at := e.cursor()
-	return e.text(), at.col, at.row
+	return e.text(), e.cursor.col, e.cursor.row
 }
 
 // Since returns up to 64 KiB that a viewer at pos has not seen, and where it is afterwards.

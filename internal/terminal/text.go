@@ -9,6 +9,9 @@ const (
 	defaultRows = 43
 	maxPadding  = 512 // The cursor can go this many columns past the end of a line.
 	tabWidth    = 8
+	// floorStep is how many bytes of an overlong text become final at a time. Columns count
+	// from the floor, so each step makes the ruler start again.
+	floorStep = 8 << 10
 )
 
 // A Text is clean text that grows as raw output is written to it. Its start is final, and
@@ -20,6 +23,7 @@ const (
 // That is why the result does not depend on when, or how often, raiseFloor runs in between.
 type Text struct {
 	buf           []byte
+	discarded     int64 // This counts the bytes before buf that the Text once had.
 	midLine       bool  // The text before buf ends in an unfinished line.
 	floor         int   // The text before this index is final.
 	lines         int64 // This counts the newlines in buf and before it.
@@ -33,6 +37,9 @@ type Text struct {
 
 	rows        int
 	lastLineRow int // The last line is on this row of the screen, counted from 1.
+
+	ruler ruler
+	cost  editCost
 }
 
 // NewText returns an empty Text whose last rows lines are editable, or 43 if rows
@@ -99,8 +106,10 @@ func (t *Text) Discard(n int) {
 		t.buf = t.buf[:copy(t.buf, t.buf[n:])]
 		t.floor -= n
 		t.cursor -= n
+		t.ruler.start -= n
+		t.discarded += int64(n)
 	}
 }
 
 // Compact gives back the memory that the text does not use.
-func (t *Text) Compact() { t.buf = bytes.Clone(t.buf) }
+func (t *Text) Compact() { t.buf, t.ruler = bytes.Clone(t.buf), ruler{} }
