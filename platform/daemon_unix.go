@@ -49,12 +49,17 @@ func CheckPrivateDir(dir string) error {
 
 // TryLock takes the lock at path, or returns nil if another process holds it.
 // Closing the file, or dying, releases it.
-func TryLock(path string) (*os.File, error) {
+func TryLock(path string) (*os.File, error) { return tryLock(path, syscall.LOCK_EX) }
+
+// TrySharedLock is TryLock for a lock that several may hold, and that keeps out TryLock.
+func TrySharedLock(path string) (*os.File, error) { return tryLock(path, syscall.LOCK_SH) }
+
+func tryLock(path string, mode int) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+	if err := syscall.Flock(int(file.Fd()), mode|syscall.LOCK_NB); err != nil {
 		_ = file.Close()
 		if errors.Is(err, syscall.EWOULDBLOCK) {
 			return nil, nil

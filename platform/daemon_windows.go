@@ -97,13 +97,18 @@ func CheckPrivateDir(dir string) error {
 
 // TryLock takes the lock at path, or returns nil if another process holds it.
 // Closing the file, or dying, releases it.
-func TryLock(path string) (*os.File, error) {
+func TryLock(path string) (*os.File, error) { return tryLock(path, windows.LOCKFILE_EXCLUSIVE_LOCK) }
+
+// TrySharedLock is TryLock for a lock that several may hold, and that keeps out TryLock.
+func TrySharedLock(path string) (*os.File, error) { return tryLock(path, 0) }
+
+func tryLock(path string, mode uint32) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return nil, err
 	}
 	// A lock forbids reading its bytes, so it lies far beyond any content.
-	if err := windows.LockFileEx(windows.Handle(file.Fd()), windows.LOCKFILE_EXCLUSIVE_LOCK|windows.LOCKFILE_FAIL_IMMEDIATELY,
+	if err := windows.LockFileEx(windows.Handle(file.Fd()), mode|windows.LOCKFILE_FAIL_IMMEDIATELY,
 		0, 1, 0, &windows.Overlapped{Offset: 1 << 30}); err != nil {
 		_ = file.Close()
 		if errors.Is(err, windows.ERROR_LOCK_VIOLATION) {

@@ -100,7 +100,7 @@ func (sup *Supervisor) shrinkLargestLogs() {
 
 func (s *Session) shrinkLog(bytes int64) {
 	defer s.output.guard.catch()
-	if log, err := s.Log(); err == nil {
+	if log, err := s.Log(); err == nil && s.sup.owns(s) {
 		log.Shrink(bytes)
 	}
 }
@@ -111,7 +111,7 @@ func (sup *Supervisor) removeIfEnded(s *Session) (removed bool) {
 		return false
 	}
 	defer s.restarting.Unlock()
-	if s.Live() {
+	if s.Live() || !sup.owns(s) {
 		return false
 	}
 	sup.remove(s)
@@ -120,11 +120,17 @@ func (sup *Supervisor) removeIfEnded(s *Session) (removed bool) {
 
 // remove forgets a session that has no processes, and deletes its folder.
 func (sup *Supervisor) remove(s *Session) {
+	sup.forget(s)
+	_ = os.RemoveAll(s.dir) // What stays is counted again at the next Open.
+	sup.disown(s.id)
+}
+
+// forget takes a session that has no processes off the list, and leaves its files.
+func (sup *Supervisor) forget(s *Session) {
 	sup.mu.Lock()
 	delete(sup.sessions, s.id)
 	sup.mu.Unlock()
 	s.output.dropScreen()
 	s.journal.close()
-	_ = os.RemoveAll(s.dir) // What stays is counted again at the next Open.
 	sup.diskBytes.Add(-s.diskBytes.Swap(0))
 }

@@ -205,7 +205,7 @@ func (lc *lifecycle) lineLocked() recordLine {
 	if lc.life != nil && lc.life.ending != nil {
 		info.Status, info.Ended = lc.life.ending.status, lc.life.ending.time
 	}
-	return recordLine{Format: recordFormat, Machine: lc.session.sup.machine, Session: &info}
+	return lc.session.sup.sessionLine(info)
 }
 
 // wholeRecord returns the lines of a record in which none is replaced by another.

@@ -5,48 +5,117 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/platform"
 )
 
-// load reads every record, and ends what was live when its supervisor died.
+// load takes the sessions that no running supervisor has.
 func (sup *Supervisor) load() error {
 	entries, err := os.ReadDir(sup.options.Dir)
 	if err != nil {
 		return fmt.Errorf("cannot read the sessions: %w", err)
 	}
-	var tags []platform.Tag
+	var ids []string
 	for _, entry := range entries {
-		s := sup.loadSession(entry.Name())
+		ids = append(ids, entry.Name())
+	}
+	// The answers are settled before a record is taken, because a supervisor may write
+	// to its records until it has gone.
+	sharing := sup.options.Sharing
+	free := map[string]bool{"": true, sharing.Name: true}
+	for len(ids) > 0 {
+		others := sup.loadFolders(ids, func(owner string) bool { return free[owner] })
+		ids = nil
+		for owner, theirs := range others {
+			free[owner] = sharing.Runs == nil || !sharing.Runs(owner)
+			if free[owner] {
+				ids = append(ids, theirs...)
+			}
+		}
+	}
+	return nil
+}
+
+// loadFolders takes the sessions whose owner is accepted, and ends what was live when that
+// owner died. It returns the ids of the others by their owner.
+func (sup *Supervisor) loadFolders(ids []string, accept func(owner string) bool) (others map[string][]string) {
+	sup.loading.Lock()
+	defer sup.loading.Unlock()
+	if sup.closed { // Close sets this under both locks.
+		return nil
+	}
+	others = map[string][]string{}
+	sweptIn := sync.OnceValue(innerPIDNamespace)
+	var loaded []*Session
+	var tags []platform.Tag
+	for _, id := range ids {
+		if sup.ownedSession(id) != nil {
+			continue
+		}
+		record, err := sup.readFolder(id)
+		if err != nil {
+			continue // It holds no record, or one of a newer format.
+		}
+		if record.head.Session == nil && sup.inCompany() {
+			continue // The record may be another's that is just being written, rather than damaged.
+		}
+		if owner := record.head.Supervisor; !accept(owner) {
+			others[owner] = append(others[owner], id)
+			continue
+		}
+		s := sup.loadSession(id, record)
 		if s == nil {
 			continue
 		}
-		sup.sessions[s.id] = s
-		if s.Info().Ended.IsZero() {
+		loaded = append(loaded, s)
+		if s.Info().Ended.IsZero() || (record.head.SweptIn != 0 && record.head.SweptIn != sweptIn()) {
 			tags = append(tags, s.tag())
 		}
 	}
 	// The sweep comes first: if this process dies now, the next must still know to sweep.
 	platform.Sweep(tags...)
-	for _, s := range sup.sessions {
-		s.markLost()
+	for _, s := range loaded {
+		s.markLost(sweptIn)
 	}
-	return nil
+	sup.mu.Lock()
+	defer sup.mu.Unlock()
+	for _, s := range loaded {
+		sup.sessions[s.id] = s
+	}
+	return others
 }
 
-// loadSession returns nil for a folder that is not this supervisor's to touch: one
-// that holds no record, a newer format, or a live session of another machine.
-func (sup *Supervisor) loadSession(id string) *Session {
+// innerPIDNamespace returns this process's pid namespace, or 0 if it can see all processes.
+func innerPIDNamespace() uint64 {
+	if own := platform.OwnConfinement(); !own.IsInitial("pid") {
+		return own.Namespaces["pid"]
+	}
+	return 0
+}
+
+// A storedRecord is what a session's record holds.
+type storedRecord struct {
+	head     recordLine
+	commands []recordedCommand
+	size     int64
+}
+
+func (sup *Supervisor) readFolder(id string) (storedRecord, error) {
 	data, err := os.ReadFile(filepath.Join(sup.options.Dir, id, recordName))
 	if err != nil {
-		return nil
+		return storedRecord{}, err
 	}
 	head, commands, err := readRecord(data)
-	if err != nil {
-		return nil
-	}
+	return storedRecord{head, commands, int64(len(data))}, err
+}
+
+// loadSession returns nil for a session that is not this supervisor's to touch, because it
+// is live on another machine.
+func (sup *Supervisor) loadSession(id string, record storedRecord) *Session {
+	head := record.head
 	if head.Session == nil { // The record is damaged beyond reading, but the log may be whole.
 		head = recordLine{Machine: sup.machine, Session: &Info{Title: "(damaged record)"}}
 	}
@@ -60,14 +129,17 @@ func (sup *Supervisor) loadSession(id string) *Session {
 		phase = PhaseGaveUp
 	}
 	s := sup.newSession(info, phase)
-	s.journal.size = int64(len(data))
+	if !sup.own(s) {
+		return nil
+	}
+	s.journal.size = record.size
 	s.addDiskUse(folderBytes + logstore.Size(s.dir))
-	s.history.restore(s, commands)
+	s.history.restore(s, record.commands)
 	return s
 }
 
 // markLost ends a loaded session and its commands, where the record has no end for them.
-func (s *Session) markLost() {
+func (s *Session) markLost(sweptIn func() uint64) {
 	now := time.Now()
 	s.history.markLost(now)
 	if s.Info().Ended.IsZero() {
@@ -77,6 +149,11 @@ func (s *Session) markLost() {
 				info.Status = Status{State: Lost, Restarts: info.Status.Restarts}
 			}
 		})
+		if namespace := sweptIn(); namespace != 0 {
+			line := s.sup.sessionLine(s.Info())
+			line.SweptIn = namespace
+			s.journal.add(line)
+		}
 	}
 	s.journal.close()
 }

@@ -52,6 +52,9 @@ func (sup *Supervisor) create(spec Spec) (*Session, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot record the session: %w", err)
 		}
+		if !sup.own(s) {
+			continue // Somebody has deleted the folder of a session that is still known.
+		}
 		s.addDiskUse(folderBytes)
 		return s, nil
 	}
@@ -64,6 +67,8 @@ func (sup *Supervisor) admit(s *Session) error {
 	switch limit := sup.limits.Load().Sessions; {
 	case sup.closed:
 		return errors.New("the supervisor is shutting down")
+	case sup.folders[s.id] != s:
+		return errNotOwned
 	case sup.live[s]:
 		return nil
 	case limit > 0 && len(sup.live) >= limit:
@@ -73,13 +78,20 @@ func (sup *Supervisor) admit(s *Session) error {
 		if other := sup.sessions[s.name]; other != nil && other != s {
 			return fmt.Errorf("name %q is another session's id: choose another", s.name)
 		}
-		for other := range sup.live {
-			if other.name == s.name && other.workspace == s.workspace {
-				return problem.Errorf("name %q is in use by the live session %s: stop it, or choose another", s.name, problem.Session(other.id))
-			}
+		if err := sup.checkNameFreeLocked(s.workspace, s.name); err != nil {
+			return err
 		}
 	}
 	sup.live[s] = true
+	return nil
+}
+
+func (sup *Supervisor) checkNameFreeLocked(workspace, name string) error {
+	for other := range sup.live {
+		if other.name == name && other.workspace == workspace {
+			return problem.Errorf("name %q is in use by the live session %s: stop it, or choose another", name, problem.Session(other.id))
+		}
+	}
 	return nil
 }
 

@@ -20,10 +20,20 @@ const (
 // A recordLine describes either the session or one command. Once it is queued,
 // nothing that it points to changes.
 type recordLine struct {
-	Format  int              `json:"format,omitempty"`
-	Machine string           `json:"machine,omitempty"`
+	Format  int    `json:"format,omitempty"`
+	Machine string `json:"machine,omitempty"`
+	// Supervisor is the Sharing.Name of the one that has the session.
+	Supervisor string `json:"supervisor,omitempty"`
+	// SweptIn is the pid namespace in which the processes of a lost session were looked
+	// for, unless that was the initial one. They may live on outside it.
+	SweptIn uint64           `json:"swept_in,omitempty"`
 	Session *Info            `json:"session,omitempty"`
 	Command *recordedCommand `json:"command,omitempty"`
+}
+
+// sessionLine describes a session as this supervisor's.
+func (sup *Supervisor) sessionLine(info Info) recordLine {
+	return recordLine{Format: recordFormat, Machine: sup.machine, Supervisor: sup.options.Sharing.Name, Session: &info}
 }
 
 // A recordedCommand is a command and its place in the log. To is missing if its end

@@ -18,7 +18,12 @@ func (s *Session) Restart(spec Spec) error {
 	}
 	s.restarting.Lock()
 	defer s.restarting.Unlock()
+	releaseName, err := s.sup.reserveName(s)
+	if err != nil {
+		return err
+	}
 	old, err := s.lifecycle.startRequested()
+	releaseName()
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,8 @@ import (
 
 // Options configure a Supervisor.
 type Options struct {
-	// Dir holds a folder per session. One Supervisor per machine may use it.
+	// Dir holds a folder per session. One Supervisor per machine may use it, unless
+	// they agree on Sharing.
 	Dir    string
 	Limits Limits
 	// Audit, if set, is told of each command, signal and stop, with secrets concealed.
@@ -27,6 +28,8 @@ type Options struct {
 	MaskEnv []string
 	// Adopt is platform.NewHost's: set it if the program has no other children.
 	Adopt bool
+	// Sharing is for a Dir that other supervisors of this machine use too.
+	Sharing Sharing
 }
 
 // Limits bound what sessions use. Zero is no limit.
@@ -61,8 +64,11 @@ type Supervisor struct {
 	closing     chan struct{}
 	running     sync.WaitGroup // counts the goroutines that Close waits for
 
+	loading sync.Mutex // is held while records are read, and comes before all other locks
+
 	mu       sync.Mutex
 	sessions map[string]*Session
+	folders  map[string]*Session // also has the sessions that are being made or deleted
 	live     map[*Session]bool
 	screens  []*Session // ended sessions that still hold a screen, oldest first
 	closed   bool
@@ -86,7 +92,7 @@ func Open(options Options) (*Supervisor, error) {
 	}
 	sup := &Supervisor{
 		options: options, tidyRequest: make(chan struct{}, 1), closing: make(chan struct{}),
-		sessions: map[string]*Session{}, live: map[*Session]bool{},
+		sessions: map[string]*Session{}, folders: map[string]*Session{}, live: map[*Session]bool{},
 	}
 	sup.audits.write = sup.writeAudits
 	sup.SetLimits(options.Limits)
@@ -95,8 +101,10 @@ func Open(options Options) (*Supervisor, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := sup.load(); err != nil {
-		return nil, err
+	if options.Sharing.Name == "" {
+		if err := sup.load(); err != nil {
+			return nil, err
+		}
 	}
 	sup.host, err = platform.NewHost(options.Adopt)
 	if err != nil {
@@ -109,10 +117,12 @@ func Open(options Options) (*Supervisor, error) {
 // Close stops every session, and returns when their processes have gone and all
 // logs, records and audit entries are written.
 func (sup *Supervisor) Close() {
+	sup.loading.Lock()
 	sup.mu.Lock()
 	closed := sup.closed
 	sup.closed = true
 	sup.mu.Unlock()
+	sup.loading.Unlock()
 	if closed {
 		return
 	}

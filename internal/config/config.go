@@ -54,6 +54,19 @@ func (h Home) Run() (string, error) {
 	return h.Path("run", fmt.Sprintf("%x", sum[:4])), err
 }
 
+// OtherDaemons is the folder in run, which is a Home's Run, that has a folder for each
+// daemon that was started beside another. That holds the daemon's own socket and lock.
+func OtherDaemons(run string) string { return filepath.Join(run, "others") }
+
+// OtherDaemonDirs lists the folders in OtherDaemons, oldest first.
+func OtherDaemonDirs(run string) (dirs []string) {
+	entries, _ := os.ReadDir(OtherDaemons(run)) // Most homes never get the folder.
+	for _, entry := range entries {
+		dirs = append(dirs, filepath.Join(OtherDaemons(run), entry.Name()))
+	}
+	return dirs
+}
+
 // Config is the settings, with defaults filled in.
 type Config struct {
 	Linger, DefaultTimeout  time.Duration
