@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -37,7 +39,17 @@ func (a *app) daemon() *cobra.Command {
 		Example: "  paddock daemon stop",
 		Args:    takes(0, 0),
 		RunE:    a.daemonStop,
-	}), &cobra.Command{Use: "serve", Hidden: true, Args: takes(0, 0), RunE: serveDaemon})
+	}), serveCommand())
+	return cmd
+}
+
+func serveCommand() *cobra.Command {
+	var beside bool
+	cmd := &cobra.Command{
+		Use: "serve", Hidden: true, Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return serveDaemon(cmd, beside) },
+	}
+	cmd.Flags().BoolVar(&beside, "beside", false, "join the daemons that run")
 	return cmd
 }
 
@@ -46,7 +58,7 @@ func (a *app) daemonStatus(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	w, err := l.Status(cmd.Context())
+	daemons, err := l.Statuses(cmd.Context())
 	switch absent := errors.Is(err, client.ErrNoDaemon); {
 	case absent && a.json:
 		return errors.Join(printJSON(map[string]any{"running": false, "pid": nil, "home": l.Home}), exitStatus(1))
@@ -59,15 +71,35 @@ func (a *app) daemonStatus(cmd *cobra.Command, _ []string) error {
 		return printJSON(struct {
 			Running bool `json:"running"`
 			api.Welcome
-			SameBuild bool `json:"same_build"`
-		}{true, w, w.Same(l.Build)})
+			SameBuild bool          `json:"same_build"`
+			Others    []api.Welcome `json:"others,omitempty"`
+		}{true, daemons[0], daemons[0].Same(l.Build), daemons[1:]})
 	}
-	_, err = fmt.Printf("pid: %d\nversion: %s\nhome: %s\nuptime: %v\nlive sessions: %d\nclients: %d\n",
-		w.PID, w.Version, w.Home, time.Since(w.Started).Round(time.Second), w.Sessions, w.Clients)
-	if note := compareBuilds(w.Build, l.Build); note != "" && err == nil {
-		_, err = fmt.Println("note:", note)
+	var blocks []string
+	for _, w := range daemons {
+		blocks = append(blocks, describeDaemon(w, l.Build))
 	}
+	_, err = fmt.Print(strings.Join(blocks, "\n"))
 	return err
+}
+
+func describeDaemon(w api.Welcome, own api.Build) string {
+	text := fmt.Sprintf("pid: %s\nversion: %s\nhome: %s\nuptime: %v\nlive sessions: %d\nclients: %d\n",
+		daemonPID(w), w.Version, w.Home, time.Since(w.Started).Round(time.Second), w.Sessions, w.Clients)
+	if note := compareBuilds(w.Build, own); note != "" {
+		text += "note: " + note + "\n"
+	}
+	if len(w.Excess) > 0 {
+		text += "note: it is more confined than this caller, which another daemon serves: " + strings.Join(w.Excess, ", ") + "\n"
+	}
+	return text
+}
+
+func daemonPID(w api.Welcome) string {
+	if w.PID == 0 {
+		return "none in this pid namespace"
+	}
+	return strconv.Itoa(w.PID)
 }
 
 func (a *app) daemonStop(cmd *cobra.Command, _ []string) error {
@@ -90,14 +122,14 @@ func (a *app) daemonStop(cmd *cobra.Command, _ []string) error {
 }
 
 // serveDaemon tells the client that started it, on stdout, how the start went.
-func serveDaemon(cmd *cobra.Command, _ []string) error {
+func serveDaemon(cmd *cobra.Command, beside bool) error {
 	platform.ShedAttributes()
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // The client that reads stdout may have gone.
 	l, err := local()
 	if err == nil {
-		err = daemon.Serve(ctx, l.Home, l.Build, func() {
+		err = daemon.Serve(ctx, l.Home, l.Build, beside, func() {
 			fmt.Println(api.DaemonReady)
 			_ = os.Stdout.Close()
 			os.Stdout, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0) // No session's file may take stdout's number.

@@ -127,15 +127,22 @@ func checkDaemon(ctx context.Context, l client.Local, caller *client.Client) (st
 	if _, err := caller.List(ctx, api.ListRequest{Brief: true}); err != nil {
 		return "", err
 	}
-	now, err := l.Status(ctx)
-	detail := fmt.Sprintf("version %s, pid %d, live sessions: %d", now.Version, now.PID, now.Sessions)
+	daemons, err := l.Statuses(ctx)
+	if err != nil {
+		return "", err
+	}
+	now := daemons[0]
+	detail := fmt.Sprintf("version %s, pid %s, live sessions: %d", now.Version, daemonPID(now), now.Sessions)
+	if others := len(daemons) - 1; others > 0 {
+		detail += fmt.Sprintf("; daemons in other confinement: %d (see paddock daemon status)", others)
+	}
 	if before.Version != "" && !before.Same(now.Build) {
 		detail += fmt.Sprintf("; it replaced one of version %s, so a client may still use that copy of Paddock", before.Version)
 	}
 	if note := compareBuilds(now.Build, l.Build); note != "" {
 		detail += "; " + note
 	}
-	return detail, err
+	return detail, nil
 }
 
 func (a *app) reportFindings(findings []finding) (err error) {

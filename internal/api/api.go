@@ -244,4 +244,6 @@ const (
 	NoProgram     = "no-program"
 	NotExecutable = "not-executable"
 	Busy          = "busy"
+	// Leaving means that nothing was done, and that the call is for the next daemon.
+	Leaving = "leaving"
 )

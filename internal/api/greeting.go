@@ -25,12 +25,37 @@ type Greeting struct {
 	Dir string `json:"dir,omitempty"`
 	// Attributes are the client's platform.Attributes, which its sessions get too.
 	Attributes map[string][]int64 `json:"attributes,omitempty"`
+	// Confinement is the client's, and IfConfined says what a daemon is to do that is
+	// more confined. The first release sends neither.
+	Confinement *Confinement `json:"confinement,omitempty"`
+	IfConfined  string       `json:"if_confined,omitempty"`
+	// Forwarded means that another daemon greets in the client's name. The connection's
+	// calls are then about this daemon's own sessions.
+	Forwarded bool `json:"forwarded,omitempty"`
 }
+
+// A Confinement is a platform.Confinement.
+type Confinement struct {
+	Namespaces     map[string]uint64 `json:"namespaces,omitempty"`
+	Root           string            `json:"root,omitempty"`
+	NoNewPrivs     bool              `json:"no_new_privs,omitempty"`
+	SeccompFilters int               `json:"seccomp_filters,omitempty"`
+}
+
+// The values of Greeting.IfConfined.
+const (
+	ServeAnyway = ""
+	Decline     = "decline"
+	// MakeRoom is Decline, except that an idle daemon leaves.
+	MakeRoom = "make-room"
+)
 
 // The purposes of a Greeting.
 const (
 	AskStatus = "status"
 	AskStop   = "stop"
+	// AskPeer is for what one daemon of a home asks of another.
+	AskPeer = "peer"
 )
 
 // A Welcome is the daemon's answer to a Greeting.
@@ -46,6 +71,14 @@ type Welcome struct {
 	Leaving bool `json:"leaving,omitempty"`
 	// Refusal says why the daemon will take no calls on this connection.
 	Refusal string `json:"refusal,omitempty"`
+	// Name tells the daemons of a home apart. It is "" for one that was not started beside another.
+	Name string `json:"name,omitempty"`
+	// PIDNamespace is the one in which the daemon has its PID.
+	PIDNamespace uint64 `json:"pid_namespace,omitempty"`
+	// Excess names the ways in which the daemon is more confined than the client.
+	Excess []string `json:"more_confined,omitempty"`
+	// Declined means that the daemon leaves the client to another, as IfConfined asks.
+	Declined bool `json:"declined,omitempty"`
 }
 
 // The headers of a call.

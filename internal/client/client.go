@@ -1,5 +1,5 @@
 // Package client reaches a daemon and makes package api's calls. It starts this
-// machine's daemon if need be (local.go, start.go), and refuses a request that needs
+// machine's daemon if need be (local.go, choose.go, start.go), and refuses a request that needs
 // a feature which the daemon lacks (link.go).
 //
 // A call for another machine (host.go) takes the same path through a command such
@@ -288,6 +288,10 @@ func (c *Client) exchange(ctx context.Context, l *link, op string, request any, 
 			failure := &api.Error{}
 			if err := json.Unmarshal(data, failure); err != nil {
 				return err
+			}
+			if failure.Kind == api.Leaving {
+				_ = conn.Close()
+				return &droppedError{cause: failure, host: l.host, op: op}
 			}
 			return failure
 		case stream != nil && stream.Output != nil:

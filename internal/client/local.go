@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
@@ -40,13 +41,12 @@ var ErrNoDaemon = errors.New("no daemon is running")
 
 // greet opens a connection and exchanges the first lines. Its error is ErrNoDaemon
 // if none listens.
-func (l Local) greet(ctx context.Context, greeting api.Greeting) (net.Conn, api.Welcome, error) {
+func (l Local) greet(ctx context.Context, dir string, greeting api.Greeting) (net.Conn, api.Welcome, error) {
 	var welcome api.Welcome
-	dir, err := l.Home.Run()
-	if err != nil {
-		return nil, welcome, err
-	}
 	conn, err := platform.Dial(ctx, dir)
+	if errors.Is(err, syscall.EPERM) {
+		return nil, welcome, fmt.Errorf("a sandbox forbids connecting to the daemon (%w): allow it Unix sockets, or run Paddock outside it, as an MCP server does", err)
+	}
 	if err != nil {
 		return nil, welcome, errors.Join(ErrNoDaemon, err)
 	}
@@ -59,23 +59,35 @@ func (l Local) greet(ctx context.Context, greeting api.Greeting) (net.Conn, api.
 	if err != nil {
 		_ = conn.Close()
 		if ctx.Err() != nil {
-			return nil, welcome, fmt.Errorf("the daemon does not answer (see %s): %w", filepath.Join(dir, api.DaemonLog), ctx.Err())
+			return nil, welcome, fmt.Errorf("the daemon does not answer (see %s): %w", l.daemonLog(), ctx.Err())
 		}
 		return nil, welcome, errors.Join(ErrNoDaemon, err) // It has just gone.
+	}
+	if own := greeting.Confinement; own != nil && welcome.PIDNamespace != 0 && welcome.PIDNamespace != own.Namespaces["pid"] {
+		welcome.PID = platform.ViewPeer(conn).PID // The daemon's own number means another process here.
 	}
 	return rest, welcome, nil
 }
 
-// Status describes the daemon without starting one.
-func (l Local) Status(ctx context.Context) (api.Welcome, error) { return l.ask(ctx, api.AskStatus) }
+// newGreeting describes this process.
+func (l Local) newGreeting(purpose string) api.Greeting {
+	return api.Greeting{
+		Build: l.Build, Purpose: purpose, Attributes: platform.OwnAttributes(),
+		Confinement: new(api.Confinement(platform.OwnConfinement())), IfConfined: api.Decline,
+	}
+}
 
-// Stop ends every session and the daemon, and returns when they have gone.
-func (l Local) Stop(ctx context.Context) (api.Welcome, error) { return l.ask(ctx, api.AskStop) }
+// daemonLog is the path of the log that all daemons of the home write to.
+func (l Local) daemonLog() string {
+	dir, _ := l.Home.Run() // No daemon is greeted or started if this fails.
+	return filepath.Join(dir, api.DaemonLog)
+}
 
-func (l Local) ask(ctx context.Context, purpose string) (api.Welcome, error) {
+// ask greets the daemon at dir for a purpose other than calls, and waits until that is done.
+func (l Local) ask(ctx context.Context, dir, purpose string) (api.Welcome, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectPatience)
 	defer cancel()
-	conn, welcome, err := l.greet(ctx, api.Greeting{Build: l.Build, Purpose: purpose})
+	conn, welcome, err := l.greet(ctx, dir, l.newGreeting(purpose))
 	if err != nil {
 		return welcome, err
 	}
@@ -87,11 +99,18 @@ func (l Local) ask(ctx context.Context, purpose string) (api.Welcome, error) {
 
 // Connect returns a connection that is ready for HTTP/2, and the build of the daemon
 // at its other end. Its sessions start with this process's environment and directory.
-// Connect starts a daemon if none runs, or if the one that runs is older and idle.
+// Connect starts a daemon if none runs, if the one that runs is older and idle, or if all
+// are more confined than this process.
 func (l Local) Connect(ctx context.Context) (net.Conn, api.Build, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectPatience)
 	defer cancel()
-	dir, err := os.Getwd()
+	run, err := l.Home.Run()
+	if err != nil {
+		return nil, api.Build{}, err
+	}
+	greeting := l.newGreeting("")
+	greeting.Env = os.Environ()
+	greeting.Dir, err = os.Getwd()
 	if err != nil {
 		return nil, api.Build{}, fmt.Errorf("cannot tell the current directory (has it been deleted?): %w", err)
 	}
@@ -100,29 +119,37 @@ func (l Local) Connect(ctx context.Context) (net.Conn, api.Build, error) {
 	defer func() { _ = lock.Close() }()
 	started := false
 	for pause := time.Millisecond; ; pause = min(2*pause, 20*time.Millisecond) {
-		greeting := api.Greeting{Build: l.Build, Replace: !started && l.fileIsInPlace(), Env: os.Environ(), Dir: dir, Attributes: platform.OwnAttributes()}
-		conn, welcome, err := l.greetForCalls(ctx, greeting)
+		greeting.Replace = !started && l.fileIsInPlace()
+		found, err := l.search(ctx, run, greeting)
+		beside, full := found.declined > 0, found.declined >= daemonLimit(platform.Confinement(*greeting.Confinement))
 		switch {
-		case conn != nil:
-			return conn, welcome.Build, nil
-		case err == nil:
-			// The daemon is leaving, and another can start once it has gone.
-		case !errors.Is(err, ErrNoDaemon):
-			return nil, api.Build{}, err
-		case lock != nil:
-			if err := l.start(ctx); err != nil {
-				return nil, api.Build{}, fmt.Errorf("cannot start the daemon: %w", err)
-			}
-			started = true
-			continue
-		default:
+		case err != nil || found.conn != nil:
+			return found.conn, found.build, err
+		case found.leaving:
+			// Another can start once it has gone.
+		case lock == nil:
 			lock, err = l.lockStart()
-			if err != nil {
+			switch {
+			case err != nil && beside:
+				greeting.IfConfined = api.ServeAnyway
+			case err != nil:
 				return nil, api.Build{}, fmt.Errorf("cannot use PADDOCK_HOME: %w", err)
-			}
-			if lock != nil {
+			case lock != nil:
 				continue // The last holder may have started a daemon since the greeting.
 			}
+		case full && greeting.IfConfined == api.Decline:
+			greeting.IfConfined = api.MakeRoom
+		case full || (beside && started):
+			// A confined daemon is better than none, and its replies say what differs.
+			greeting.IfConfined = api.ServeAnyway
+		default:
+			if err := l.start(ctx, beside); err != nil && !beside {
+				return nil, api.Build{}, fmt.Errorf("cannot start the daemon: %w", err)
+			} else if err != nil && l.Warn != nil {
+				l.Warn(fmt.Sprintf("using a daemon that is more confined than this caller, because another cannot start: %v", err))
+			}
+			started, greeting.IfConfined = true, api.Decline
+			continue
 		}
 		select {
 		case <-time.After(pause):
@@ -133,15 +160,15 @@ func (l Local) Connect(ctx context.Context) (net.Conn, api.Build, error) {
 }
 
 // greetForCalls returns a connection that the daemon has admitted. It returns neither
-// a connection nor an error if the daemon is leaving.
+// a connection nor an error if the daemon is leaving or declines.
 //
 // A daemon of the first release leaves for any other version if it is idle, and
 // refuses it if it is busy. Its wire is protocol 1, so it is greeted under its own
 // version whenever it is to stay.
-func (l Local) greetForCalls(ctx context.Context, greeting api.Greeting) (net.Conn, api.Welcome, error) {
+func (l Local) greetForCalls(ctx context.Context, dir string, greeting api.Greeting) (net.Conn, api.Welcome, error) {
 	posesFor := func(daemon api.Welcome) bool { return daemon.IsFirstRelease() && daemon.Speaks() == l.Build.Speaks() }
 	if !greeting.Replace {
-		status, err := l.Status(ctx)
+		status, err := l.ask(ctx, dir, api.AskStatus)
 		if err != nil {
 			return nil, status, err
 		}
@@ -149,16 +176,16 @@ func (l Local) greetForCalls(ctx context.Context, greeting api.Greeting) (net.Co
 			greeting.Version = status.Version
 		}
 	}
-	conn, welcome, err := l.greet(ctx, greeting)
+	conn, welcome, err := l.greet(ctx, dir, greeting)
 	if err == nil && welcome.Refusal != "" && posesFor(welcome) {
 		_ = conn.Close()
 		greeting.Version = welcome.Version
-		conn, welcome, err = l.greet(ctx, greeting)
+		conn, welcome, err = l.greet(ctx, dir, greeting)
 	}
 	switch {
 	case err != nil:
 		return nil, welcome, err
-	case welcome.Leaving:
+	case welcome.Leaving || welcome.Declined:
 		_ = conn.Close()
 		return nil, welcome, nil
 	case welcome.Refusal != "":

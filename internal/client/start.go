@@ -31,8 +31,9 @@ func (l Local) lockStart() (*os.File, error) {
 // maxDaemonLog is the size beyond which a start sets the daemon's log aside.
 const maxDaemonLog = 1 << 20
 
-// start runs this program's file as a daemon, and returns once that listens.
-func (l Local) start(ctx context.Context) error {
+// start runs this program's file as a daemon, and returns once that listens. With beside,
+// it does not wait for the daemons that run to leave.
+func (l Local) start(ctx context.Context, beside bool) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -40,8 +41,7 @@ func (l Local) start(ctx context.Context) error {
 	if ProgramFile() == nil {
 		return fmt.Errorf("this program's file %s has been removed: start the program again, or start a daemon with paddock ls", self)
 	}
-	dir, _ := l.Home.Run() // lockStart has checked this.
-	path := filepath.Join(dir, api.DaemonLog)
+	path := l.daemonLog()
 	if info, err := os.Stat(path); err == nil && info.Size() > maxDaemonLog {
 		_ = os.Rename(path, path+".old")
 	}
@@ -55,7 +55,11 @@ func (l Local) start(ctx context.Context) error {
 		return err
 	}
 	defer ours.Close()
-	warning, err := platform.Detach([]string{self, "daemon", "serve"}, platform.MergeEnv(os.Environ(), "PADDOCK_HOME="+string(l.Home)), theirs, log)
+	argv := []string{self, "daemon", "serve"}
+	if beside {
+		argv = append(argv, "--beside")
+	}
+	warning, err := platform.Detach(argv, platform.MergeEnv(os.Environ(), "PADDOCK_HOME="+string(l.Home)), theirs, log)
 	_ = theirs.Close()
 	if err != nil {
 		return err

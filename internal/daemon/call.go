@@ -44,6 +44,10 @@ type call struct {
 	config *configuration // the last one that was valid
 	input  io.Reader      // the frames that follow the request
 	out    *responder
+	conn   *connection
+	header http.Header
+	// tooLate means that the daemon had begun to leave, for being idle, before the call came.
+	tooLate bool
 }
 
 // route serves an operation at POST /name.
@@ -51,8 +55,23 @@ func route[Request, Reply any](d *daemon, mux *http.ServeMux, name string, opera
 	mux.HandleFunc("POST /"+name, func(w http.ResponseWriter, r *http.Request) {
 		c, end := d.beginCall(w, r)
 		defer end()
-		c.out.finish(serve(c, operation))
+		c.out.finish(serve(c, func(c *call, request Request) (any, error) {
+			if c.tooLate {
+				return nil, &api.Error{Kind: api.Leaving, Message: "nothing was done, because the daemon is making way for another: try again"}
+			}
+			return d.dispatch(c, name, &request, func() (any, error) { return carryOut(c, operation, request) })
+		}))
 	})
+}
+
+// carryOut runs an operation in this daemon.
+func carryOut[Request, Reply any](c *call, operation func(*call, Request) (Reply, error), request Request) (any, error) {
+	if len(c.conn.differences) == 0 {
+		return operation(c, request)
+	}
+	began := time.Now()
+	reply, err := operation(c, request)
+	return c.warnOfConfinement(reply, began), err
 }
 
 // beginCall counts a call as running until end is called.
@@ -62,13 +81,14 @@ func (d *daemon) beginCall(w http.ResponseWriter, r *http.Request) (c *call, end
 	d.mu.Lock()
 	client := d.clientLocked(conn, r.Header, config.Linger)
 	d.calls++
+	tooLate := d.leavingIdle
 	d.mu.Unlock()
 
 	number, _ := strconv.ParseUint(r.Header.Get(api.CallHeader), 10, 64) // A call without one cannot be undone.
 	ctx, endForClient := client.begin(r.Context(), number, parseUndelivered(r.Header))
 	c = &call{
-		ctx: ctx, client: client, number: number, config: config, input: r.Body,
-		caller: repls.Caller{ID: client.id, Agent: client.agent, Dir: conn.dir, Workspace: conn.workspace, Env: conn.env, Attributes: conn.attributes, StartErr: configErr},
+		ctx: ctx, client: client, number: number, config: config, input: r.Body, conn: conn, header: r.Header, tooLate: tooLate,
+		caller: repls.Caller{ID: client.id, Agent: client.agent, Dir: conn.greeting.Dir, Workspace: conn.workspace, Env: conn.greeting.Env, Attributes: conn.greeting.Attributes, StartErr: configErr},
 		out:    newResponder(w, host(r.Header.Get(api.HostHeader))),
 	}
 	return c, func() {
@@ -76,6 +96,7 @@ func (d *daemon) beginCall(w http.ResponseWriter, r *http.Request) (c *call, end
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.calls--
+		d.callsEnded++
 	}
 }
 

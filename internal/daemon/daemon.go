@@ -7,6 +7,10 @@
 // the part of the log that package reading selects. Its responder writes the frames
 // (responder.go). Between calls, a client keeps its cursors and holds (client.go).
 //
+// A home has several daemons while the first is more confined than a later caller
+// (confinement.go). They know each other (locks.go, peers.go, peer_requests.go), and
+// each has a call about another's session carried out there (locate.go, forward.go).
+//
 // Locks are taken in this order: daemon.mu, client.mu, a reading.Cursor's, and then
 // those of package supervisor. None of them is held while a call waits.
 package daemon
@@ -14,12 +18,10 @@ package daemon
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log"
 	"net"
 	"net/http"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -29,9 +31,6 @@ import (
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/supervisor"
 )
-
-// lockPatience is how long a predecessor may take to leave.
-const lockPatience = 20 * time.Second
 
 // A daemon is the state that all calls share. Each operation is one of its methods.
 type daemon struct {
@@ -43,15 +42,22 @@ type daemon struct {
 	settings settings
 	audit    auditLog
 	web      web
-	// leave ends the daemon, and left is closed when its sessions have gone.
+	self     process
+	locks    *locks
+	peers    peers
+	listener *listener
+	// leave ends ctx and the daemon, and left is closed when its sessions have gone.
+	ctx   context.Context
 	leave context.CancelFunc
 	left  chan struct{}
 
 	// mu guards who is here (presence.go).
 	mu          sync.Mutex
 	leaving     bool
+	leavingIdle bool // It is leaving because it was idle, and takes no more calls.
 	connections int
 	calls       int
+	callsEnded  uint64
 	quiet       chan struct{} // gets a value when the last connection closes
 	clients     map[string]*client
 	// lastAdmitted is when the latest client was admitted for calls.
@@ -59,25 +65,27 @@ type daemon struct {
 }
 
 // Serve runs the daemon until ctx ends, it is stopped, or it has been idle for
-// long. It calls ready once it listens. The process must start no children.
-func Serve(ctx context.Context, home config.Home, build api.Build, ready func()) error {
+// long. It calls ready once it listens. With beside it joins the daemons that run, and
+// otherwise it waits for them to leave. The process must start no children.
+func Serve(ctx context.Context, home config.Home, build api.Build, beside bool, ready func()) error {
 	dir, err := home.Run()
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(platform.MakePrivateDir(string(home)), platform.MakePrivateDir(dir)); err != nil {
+	if err := errors.Join(platform.CheckProcessTable(), platform.MakePrivateDir(string(home)), platform.MakePrivateDir(dir)); err != nil {
 		return err
 	}
-	lock, err := takeLock(ctx, filepath.Join(dir, "daemon.lock"))
+	locks, err := takeLocks(ctx, dir, beside)
 	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer locks.release()
 
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
 	d := &daemon{
-		home: home, build: build, started: time.Now(), leave: leave, left: make(chan struct{}),
+		home: home, build: build, started: time.Now(), ctx: ctx, leave: leave, left: make(chan struct{}),
+		self: ownProcess(), locks: locks, listener: newListener(),
 		quiet: make(chan struct{}, 1), clients: map[string]*client{},
 	}
 	current, err := d.reload()
@@ -86,17 +94,20 @@ func Serve(ctx context.Context, home config.Home, build api.Build, ready func())
 	}
 	d.sup, err = supervisor.Open(supervisor.Options{
 		Dir: home.Path("sessions"), Limits: current.limits(), MaskEnv: current.MaskEnv, Audit: d.audit.record, Adopt: true,
+		Sharing: supervisor.Sharing{
+			Name: locks.name, Runs: locks.runs, ReserveName: d.reserveName,
+			Alone: func() bool { return len(locks.otherNames()) == 0 },
+		},
 	})
 	if err != nil {
 		return err
 	}
 	defer d.sup.Close()
 	d.repls = repls.New(d.sup, home)
-	socket, err := platform.Listen(dir)
-	if err != nil {
+	if err := d.listenAt(locks.folder(locks.name)); err != nil {
 		return err
 	}
-	listener := d.listen(socket)
+	d.joinPeers()
 	server := &http.Server{
 		Handler: d.routes(), Protocols: api.Protocols(),
 		// A call whose input is stuck must leave room on its connection for others.
@@ -105,11 +116,11 @@ func Serve(ctx context.Context, home config.Home, build api.Build, ready func())
 			return context.WithValue(ctx, connectionKey{}, conn)
 		},
 	}
-	go func() { _ = server.Serve(listener) }() // It ends when the listener is closed.
+	go func() { _ = server.Serve(d.listener) }() // It ends when the listener is closed.
 	log.Printf("version %s, pid %d: listening", build.Version, os.Getpid())
 	ready()
 
-	d.awaitEnd(ctx, lock)
+	d.awaitEnd(ctx, locks.home)
 	d.mu.Lock()
 	d.leaving = true
 	d.mu.Unlock()
@@ -118,23 +129,10 @@ func Serve(ctx context.Context, home config.Home, build api.Build, ready func())
 	closing, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	d.awaitCalls(closing)
-	_ = listener.Close()
+	_ = d.listener.Close()
 	d.web.close()
-	_ = lock.Close()
+	locks.release()
 	close(d.left)
 	log.Print("stopped")
 	return server.Close()
-}
-
-// takeLock waits for the lock that only one daemon of a home can hold.
-func takeLock(ctx context.Context, path string) (*os.File, error) {
-	for deadline := time.Now().Add(lockPatience); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
-		if lock, err := platform.TryLock(path); lock != nil || err != nil {
-			return lock, err
-		}
-		if time.Now().After(deadline) {
-			return nil, fmt.Errorf("another daemon holds %s: end it with paddock daemon stop, or by the pid in %s beside it", path, api.DaemonLog)
-		}
-	}
-	return nil, ctx.Err()
 }

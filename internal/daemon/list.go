@@ -43,6 +43,42 @@ func (d *daemon) list(c *call, r api.ListRequest) (api.Listing, error) {
 	return listing, nil
 }
 
+// mergeListings adds the sessions of other daemons to own, as if one daemon had them all.
+// A session that has just moved between two is taken from the one that has it live, or else
+// from own.
+func mergeListings(own api.Listing, others []api.Listing, all bool) api.Listing {
+	sessions := own.Sessions
+	for _, other := range others {
+		sessions = append(sessions, other.Sessions...)
+		own.More += other.More
+	}
+	slices.SortStableFunc(sessions, func(a, b api.Session) int {
+		switch {
+		case a.Live == b.Live:
+			return b.Created.Compare(a.Created)
+		case a.Live:
+			return -1
+		}
+		return 1
+	})
+	own.Sessions = make([]api.Session, 0, len(sessions))
+	seen, ended := map[string]bool{}, 0
+	for _, s := range sessions {
+		switch {
+		case seen[s.ID]:
+		case s.Live:
+			own.Sessions = append(own.Sessions, s)
+		case all || ended < recentlyEnded:
+			own.Sessions = append(own.Sessions, s)
+			ended++
+		default:
+			own.More++
+		}
+		seen[s.ID] = true
+	}
+	return own
+}
+
 // describe measures the session unless brief is set.
 func describe(s *supervisor.Session, brief bool) api.Session {
 	info := s.Info()

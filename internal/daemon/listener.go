@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -24,16 +25,31 @@ const (
 
 // A listener yields the connections that have greeted the daemon and come for calls.
 type listener struct {
-	net.Listener
 	admitted chan net.Conn
 	closed   chan struct{}
+
+	mu      sync.Mutex
+	sockets []net.Listener // A daemon that has become the primary has two.
 }
 
-// listen greets each connection to the socket, until the listener is closed.
-func (d *daemon) listen(socket net.Listener) *listener {
-	l := &listener{socket, make(chan net.Conn), make(chan struct{})}
+func newListener() *listener {
+	return &listener{admitted: make(chan net.Conn), closed: make(chan struct{})}
+}
+
+// listenAt greets each connection to the socket in dir, until the listener is closed.
+func (d *daemon) listenAt(dir string) error {
+	l := d.listener
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.isClosed() {
+		return net.ErrClosed
+	}
+	socket, err := platform.Listen(dir)
+	if err != nil {
+		return err
+	}
+	l.sockets = append(l.sockets, socket)
 	go func() {
-		defer close(l.closed)
 		for failing := false; ; {
 			conn, err := socket.Accept()
 			switch {
@@ -51,7 +67,37 @@ func (d *daemon) listen(socket net.Listener) *listener {
 			failing = err != nil
 		}
 	}()
-	return l
+	return nil
+}
+
+func (l *listener) isClosed() bool {
+	select {
+	case <-l.closed:
+		return true
+	default:
+		return false
+	}
+}
+
+// Close implements net.Listener.
+func (l *listener) Close() (err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.isClosed() {
+		return nil
+	}
+	close(l.closed)
+	for _, socket := range l.sockets {
+		err = errors.Join(err, socket.Close())
+	}
+	return err
+}
+
+// Addr implements net.Listener.
+func (l *listener) Addr() net.Addr {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.sockets[0].Addr()
 }
 
 // Accept implements net.Listener.
@@ -74,8 +120,12 @@ func (d *daemon) greet(l *listener, raw net.Conn) {
 		return
 	}
 	_ = raw.SetDeadline(time.Time{})
-	welcome := d.welcome(greeting)
-	if greeting.Purpose != "" || welcome.Leaving || welcome.Refusal != "" {
+	welcome := d.welcome(greeting, raw)
+	if greeting.Purpose == api.AskPeer && api.WriteLine(raw, welcome) == nil {
+		d.answerPeer(rest, welcome.Leaving)
+		return
+	}
+	if !admits(greeting, welcome) {
 		_ = api.WriteLine(raw, welcome) // A client that has gone needs no answer.
 		if greeting.Purpose == api.AskStop {
 			d.leave()
@@ -84,7 +134,10 @@ func (d *daemon) greet(l *listener, raw net.Conn) {
 		_ = raw.Close()
 		return
 	}
-	conn := &connection{Conn: rest, daemon: d, env: greeting.Env, attributes: greeting.Attributes, dir: greeting.Dir, workspace: supervisor.Workspace(greeting.Dir)}
+	conn := &connection{Conn: rest, daemon: d, greeting: greeting, workspace: supervisor.Workspace(greeting.Dir)}
+	if greeting.Confinement != nil {
+		conn.differences = confinementDifferences(d.self.Confinement, greetingProcess(greeting).Confinement)
+	}
 	if api.WriteLine(raw, welcome) == nil {
 		select {
 		case l.admitted <- conn:
@@ -96,24 +149,39 @@ func (d *daemon) greet(l *listener, raw net.Conn) {
 }
 
 // welcome decides what becomes of a connection, and counts it if it is admitted. An
-// idle daemon makes way for a newer client that asks. Otherwise the daemon serves
+// idle daemon makes way for a newer client that asks. A daemon declines a client that is
+// less confined, and all once a peer supersedes it, unless they insist. Otherwise it serves
 // every client of its protocol.
-func (d *daemon) welcome(greeting api.Greeting) api.Welcome {
-	w := api.Welcome{Build: d.build, PID: os.Getpid(), Home: string(d.home), Started: d.started, Sessions: len(d.sup.Live())}
+func (d *daemon) welcome(greeting api.Greeting, raw net.Conn) api.Welcome {
+	w := api.Welcome{
+		Build: d.build, PID: os.Getpid(), Home: string(d.home), Started: d.started, Sessions: len(d.sup.Live()),
+		Name: d.locks.name, PIDNamespace: d.self.Namespaces["pid"],
+	}
+	if greeting.Confinement != nil {
+		view := sync.OnceValue(func() platform.PeerView { return platform.ViewPeer(raw) })
+		w.Excess = excessConfinement(d.self, greetingProcess(greeting), view)
+	}
+	w.Declined = greeting.IfConfined != api.ServeAnyway && (len(w.Excess) > 0 || d.peers.superseded())
 	if greeting.Purpose == "" {
-		replaced := greeting.Replace && greeting.NewerThan(d.build) && w.Sessions == 0 && d.leaveIfIdle()
+		unwanted := (greeting.Replace && greeting.NewerThan(d.build)) || (w.Declined && greeting.IfConfined == api.MakeRoom)
+		replaced := unwanted && w.Sessions == 0 && d.leaveIfIdle()
 		if !replaced && greeting.Speaks() != d.build.Speaks() {
-			w.Refusal = protocolRefusal(greeting.Build, w)
+			w.Refusal, w.Declined = protocolRefusal(greeting.Build, w), false
 		}
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	w.Leaving, w.Clients, w.Goroutines = d.leaving, d.connections, runtime.NumGoroutine()
-	if greeting.Purpose == "" && !w.Leaving && w.Refusal == "" {
+	if admits(greeting, w) {
 		d.connections++
 		d.lastAdmitted = time.Now()
 	}
 	return w
+}
+
+// admits reports whether the connection goes on to carry calls.
+func admits(greeting api.Greeting, w api.Welcome) bool {
+	return greeting.Purpose == "" && !w.Leaving && !w.Declined && w.Refusal == ""
 }
 
 // leaveIfIdle begins to leave unless a session is live or a call is under way. A client
@@ -143,11 +211,13 @@ type connectionKey struct{}
 // A connection is a client's, with the environment that its sessions start in.
 type connection struct {
 	net.Conn
-	daemon         *daemon
-	env            []string
-	attributes     map[string][]int64
-	dir, workspace string
-	closeOnce      sync.Once
+	daemon    *daemon
+	greeting  api.Greeting
+	workspace string
+	// differences name those between the client's confinement and the daemon's.
+	differences []string
+	peerLinks   peerLinks
+	closeOnce   sync.Once
 
 	// daemon.mu guards these.
 	clients []*client
@@ -156,6 +226,7 @@ type connection struct {
 
 func (c *connection) Close() error {
 	c.closeOnce.Do(func() {
+		go c.peerLinks.close() // A link that is being made would hold this up.
 		d := c.daemon
 		d.mu.Lock()
 		defer d.mu.Unlock()

@@ -75,10 +75,37 @@ func (d *daemon) leaveIf(condition func() bool) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if condition() && len(d.sup.Live()) == 0 {
-		d.leaving = true
+		d.leaving, d.leavingIdle = true, true
 		d.leave()
 	}
 	return d.leaving
+}
+
+// leaveWhenIdle leaves once no session is live and calls have paused, unless cancel is
+// closed first. Clients that are connected go to another daemon at their next call.
+func (d *daemon) leaveWhenIdle(cancel <-chan struct{}) {
+	for {
+		changed := d.sup.Changed()
+		var pause <-chan time.Time
+		if len(d.sup.Live()) == 0 {
+			if d.leaveIf(func() bool { return d.connections == 0 }) {
+				return
+			}
+			pause = time.After(firstCallPatience)
+		}
+		d.mu.Lock()
+		ended, admitted := d.callsEnded, d.lastAdmitted
+		d.mu.Unlock()
+		select {
+		case <-d.ctx.Done():
+			return
+		case <-cancel:
+			return
+		case <-changed:
+		case <-pause:
+			d.leaveIf(func() bool { return d.calls == 0 && d.callsEnded == ended && d.lastAdmitted.Equal(admitted) })
+		}
+	}
 }
 
 // awaitCalls waits until no call is running, or ctx ends.

@@ -61,7 +61,9 @@ func (r *responder) finish(reply any, err error) {
 		s.Sync()
 	}
 	var frame []byte
-	if err != nil {
+	if worded, ok := errors.AsType[*api.Error](err); ok {
+		frame = api.JSONFrame(api.FrameError, worded)
+	} else if err != nil {
 		message := r.host.errorMessage(err)
 		for _, s := range r.sessions {
 			message = s.Conceal(message)
