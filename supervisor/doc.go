@@ -52,6 +52,6 @@
 // output itself. Lines for the record and audit entries are only queued there.
 //
 // The locks that are held across I/O come before all of those, and the output path
-// never takes them. They are Session.restarting, and after it either output.opening,
-// or writeQueue.writing and then journal.mu.
+// never takes them. They are Supervisor.loading, Session.restarting, and after those
+// either output.opening, or writeQueue.writing and then journal.mu.
 package supervisor

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -270,6 +271,9 @@ func TestCallersWithoutAnOrderTakeNoTurns(t *testing.T) {
 func TestSandboxesStartOnlySoManyDaemons(t *testing.T) {
 	p := newPaddock(t)
 	p.needWrapper(inOwnNetwork)
+	if own := platform.OwnConfinement(); own.NoNewPrivs || !own.IsInitial("user") {
+		t.Skip("the tests run in a sandbox themselves")
+	}
 	const limit = 6
 	p.confined(inOwnNetwork, "ls") // This one is idle, and makes room.
 	for i := range limit + 1 {
@@ -308,5 +312,27 @@ func TestRacingDaemonsGiveANameOnce(t *testing.T) {
 		if replies[0].refused == replies[1].refused {
 			t.Fatalf("the replies are %q and %q", replies[0].text, replies[1].text)
 		}
+	}
+}
+
+func TestOnlyADeadDaemonsSessionsAreSwept(t *testing.T) {
+	p := newPaddock(t)
+	p.needWrapper(withoutNewPrivs)
+	inner, outer := testkit.NewChild(t, "inner"), testkit.NewChild(t, "outer")
+	p.confined(withoutNewPrivs, append([]string{"run", "-d", "--name", "inner", "--"}, inner.Argv()...)...)
+	p.confined(nil, append([]string{"run", "-d", "--name", "outer", "--"}, outer.Argv()...)...)
+	testkit.Eventually(t, "both have started", func() bool { return inner.Started() && outer.Started() })
+	p.expectSessions(nil, "inner=running outer=running")
+	// A daemon that is stopped cannot end the tree of the keeper that is killed before it.
+	daemon, keeper := p.daemonPID(), p.keeperPID("outer")
+	if err := syscall.Kill(daemon, syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	p.kill(keeper)
+	p.kill(daemon)
+	testkit.Eventually(t, "the other daemon sweeps", func() bool { return !outer.Alive() })
+	p.expectSessions(nil, "inner=running outer=lost")
+	if !inner.Alive() {
+		t.Error("the live daemon's session was swept")
 	}
 }

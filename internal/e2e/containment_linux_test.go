@@ -17,7 +17,7 @@ func TestUnprivileged(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	testkit.RerunUnprivileged(t, "TestNothingEscapes|TestTimeoutEnds|TestCallersAttributes", binaryVariable+"="+testkit.Share(t, binary))
+	testkit.RerunUnprivileged(t, "TestNothingEscapes|TestTimeoutEnds|TestCallersAttributes|TestConfinedFirstCaller|TestSandboxTakes", binaryVariable+"="+testkit.Share(t, binary))
 }
 
 func (p *paddock) keeperPID(id string) int {
