@@ -1,0 +1,72 @@
+// The hook's loop of prompt, command and marks.
+'use strict';
+
+const { catchStrayErrors, evaluate, syntaxError } = require('./evaluate.cjs');
+const { takeInterrupt } = require('./interrupts.cjs');
+const { TRIGGER, readLine } = require('./prompt.cjs');
+const { readFile, restoreSettings } = require('./settings.cjs');
+const { mark, markListening, markTyped, stdin } = require('./terminal.cjs');
+const { Work } = require('./work.cjs');
+
+/** The preset's cancel code. It is not evaluated, so it leaves no trace. */
+const CANCEL = '.pdk-cancel';
+const { cwd, exit } = process;
+
+/** @returns {Promise<string>} the trigger, a whole typed command, or '' if there is none */
+async function readCommand() {
+  for (let source = ''; ; ) {
+    const line = await readLine(source ? '... ' : '> ');
+    if (line === '.exit') exit();
+    if (line === undefined) return '';
+    if (line === TRIGGER && !source) return line;
+    source += `${line}\n`;
+    const message = syntaxError(source.replace(/\bawait\b/g, 'void '));
+    if (!line.trim() || !/end of input|Unterminated template|missing \) after/.test(message)) return source;
+  }
+}
+
+/** @type {InstanceType<typeof Work> | undefined} the work of the newest command */
+let work;
+
+/**
+ * @param {string} source
+ * @returns {Promise<number>} the status
+ */
+async function run(source) {
+  if (source.trim() !== CANCEL) {
+    work = new Work();
+    return evaluate(source, work);
+  }
+  work?.cancel();
+  return (await work?.isOver()) ? 0 : 1;
+}
+
+function directory() {
+  try {
+    return cwd();
+  } catch {
+    return ''; // It has been deleted.
+  }
+}
+
+async function serve() {
+  for (;;) {
+    mark('A');
+    const command = await readCommand();
+    if (!command.trim()) continue;
+    takeInterrupt(); // One that came before the command's start was meant for another.
+    if (command === TRIGGER) mark('T');
+    else markTyped(command);
+    stdin.off('resume', markListening).off('pause', markListening).on('resume', markListening).on('pause', markListening);
+    markListening();
+    const status = await run(command === TRIGGER ? readFile('code.js') : command);
+    catchStrayErrors();
+    mark(`E;${status};${directory()}`);
+  }
+}
+
+restoreSettings();
+catchStrayErrors();
+process.argv.length = 1;
+mark(`H;${process.pid}`);
+serve();

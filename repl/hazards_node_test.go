@@ -1,0 +1,112 @@
+package repl_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/paddock/paddock/internal/testkit"
+	"github.com/paddock/paddock/repl"
+	"github.com/paddock/paddock/supervisor"
+)
+
+func init() {
+	const (
+		tick    = "fs.appendFileSync('ticks', 'x')"
+		forever = "; await new Promise(() => {})"
+	)
+	loop := func(wait string) string { return "for (;;) { " + tick + "; await " + wait + " }" }
+	hazardsOf["node"] = hazards{
+		older: "var clock = new events(); void setInterval(() => { fs.appendFileSync('older', 'x'); clock.emit('tick') }, 20)",
+		lingering: []string{
+			loop("new Promise((wake) => setTimeout(wake, 20))"),
+			loop("require('timers/promises').setTimeout(20)"),
+			loop("new Promise(setImmediate)"),
+			loop("fs.promises.readFile('ticks')"),
+			loop("new Promise((done) => fs.readFile('ticks', done))"),
+			loop("util.promisify(require('crypto').pbkdf2)('a', 'b', 9999, 8, 'sha1')"),
+			"for (;;) { " + tick + "; var child = child_process.spawn(process.execPath, ['-v']); await events.once(child, 'exit') }",
+			"setInterval(() => " + tick + ", 20).unref(); " + tick + "; for (;;);",
+			`new worker_threads.Worker("setInterval(() => require('fs').appendFileSync('ticks', 'x'), 20)", { eval: true })` + forever,
+			"var echo = net.createServer((peer) => peer.pipe(peer)).listen(0, '127.0.0.1'); await events.once(echo, 'listening')\n" +
+				"var line = net.connect(echo.address().port, '127.0.0.1')\n" + loop("(line.write('x'), events.once(line, 'data'))"),
+		},
+		stubborn: []string{
+			loop("events.once(clock, 'tick')"),
+			// A module that is left half loaded could never be imported again.
+			"fs.writeFileSync('loop.mjs', `import fs from 'fs'; " + loop("new Promise((wake) => setTimeout(wake, 20))") + "`); await import('./loop.mjs')",
+		},
+		catching: "process.on('SIGINT', () => {}); for (;;) try { " + tick + "; await new Promise((end) => " +
+			"child_process.spawn(process.env.CHILD, ['-paddock-helper', 'hold', process.env.LOCK, 'sleep']).on('exit', end)) } catch {}",
+		printing: "for (;;) console.log('x')",
+		brief: []string{
+			"for (const start = performance.now(); performance.now() - start < 10; );",
+			"await new Promise((wake) => setTimeout(wake, 10))",
+		},
+		decoys: []string{"package.json", "node_modules/fs/index.js", "node_modules/vm.js", "readline.js", "serve.cjs"},
+		decoy:  `{"type": "module", "ran": require('node:fs').writeFileSync('ran', '')}`,
+		sabotage: []string{
+			"fs.readFileSync = fs.openSync = fs.readSync = fs.writeSync = () => '7'; process.cwd = () => { throw 1 }; 0",
+			"process.stdin.pause(); process.stdin.removeAllListeners(); process.removeAllListeners(); 0",
+			"process.stdin.destroy(); 0",
+			"for (const clock of [globalThis, timers]) clock.setTimeout = clock.setInterval = clock.setImmediate = () => {}; process.nextTick = () => {}; 0",
+			"Promise.prototype.then = JSON.parse = JSON.stringify = util.inspect = () => {}; Promise = Symbol = undefined",
+			"String.prototype.replace = String.prototype.trim = RegExp.prototype.test = Array.prototype.filter = Array.prototype.map = null",
+		},
+		lasting: [][3]string{
+			{"var store = new async_hooks.AsyncLocalStorage(); store.enterWith(7)", "store.getStore()", "7"},
+			{"process.stdout.write = console.log = () => {}; 0", "6 * 7", "42"},
+		},
+	}
+}
+
+func TestNodeTimeouts(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "node")
+	asked := make(chan struct{}, 100)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/never" {
+			asked <- struct{}{}
+			<-r.Context().Done()
+		}
+	}))
+	t.Cleanup(server.Close)
+	c := newDesk(t).start(t, "node", "")
+	c.eval(fmt.Sprintf("var url = %q; void setInterval(() => {}, 1000)", server.URL)).ok()
+	const fetch = "(await fetch(url)).status"
+	for _, code := range []string{
+		"await fetch(url + '/never'); console.log('unreached')",
+		"await new Promise((done) => http.get(url + '/never', done)); console.log('unreached')",
+	} {
+		c.eval(fetch).prints("200") // This leaves a connection open for the next.
+		command := c.begin(repl.Request{Code: code})
+		<-asked
+		c.repl.Cancel(command)
+		c.await(supervisor.Wait{Command: command}).in(supervisor.Timeout).lacks("unreached").lacks("Uncaught")
+		c.eval("_").prints("200")
+	}
+
+	question := c.eval("await require('readline/promises').createInterface(process.stdin, process.stdout).question('Never? '); console.log('unreached')")
+	c.repl.Cancel(question.in(supervisor.Input).command)
+	c.await(supervisor.Wait{Command: question.command}).in(supervisor.Timeout)
+	again := c.eval("var rl = require('readline/promises').createInterface(process.stdin, process.stdout); await rl.question('Again? ')")
+	c.answer(again.in(supervisor.Input), "yes").ok().lacks("unreached")
+	c.eval("rl.close(); " + fetch).prints("200")
+}
+
+func TestNodePreloadedFile(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "node")
+	d := newDesk(t)
+	writeFiles(t, d.dir, "preload.cjs", "process.chdir('..'); process.env.PAGER = 'less'; process.on('SIGINT', () => {}); globalThis.v = 41")
+	d.setenv("NODE_OPTIONS=--require ./preload.cjs")
+	c := d.start(t, "node", "")
+	c.evalWithin(200*time.Millisecond, "for (;;);").in(supervisor.Timeout)
+	c.eval("console.log(path.basename(process.cwd()), process.env.PAGER, v)").prints("my work cat 41")
+
+	const lines = "if (v) {\n  console.log('5%')\n}"
+	r := c.enter("if (v) {\r  console.log('5%')\r}").prints("5%")
+	r.must(r.command.Info().Text == lines, "all its lines to be recorded")
+}
