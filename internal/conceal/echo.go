@@ -57,6 +57,14 @@ func (e *echo) step(c cell) position {
 	return from
 }
 
+// unfinished returns where an echo began that has got some way, or nowhere.
+func (e *echo) unfinished() position {
+	if e.matched < MinLength {
+		return nowhere
+	}
+	return e.from
+}
+
 // doubt returns where the text begins that is to be held back, or nowhere.
 func (e *echo) doubt(p patience) position {
 	if e.matched == 0 || (p == holdRevealing && e.matched <= min(len(e.expected)/2, maxShown)) {

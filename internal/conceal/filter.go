@@ -229,6 +229,10 @@ func (f *Filter) endSequence(stream Stream) {
 	case mayAsk(sequence):
 		kind = question
 	}
+	if kind == control && len(sequence) > 0 {
+		// A line editor that paints the line again for each key shows every start of it.
+		f.mark(f.echo.unfinished(), stream)
+	}
 	if isString(sequence) {
 		sequence = append(sequence[:2], f.set.Replace(string(sequence[2:]))...)
 	}

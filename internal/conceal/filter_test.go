@@ -64,6 +64,9 @@ func TestFilter(t *testing.T) {
 		{"wrapped with a space", "plum7- \rorchard9\n", "[secret]\n"},
 		{"wrapped with a repeat", "plum7- \r\x1b[Ko\rorchard9\n", "[secret]\x1b[K\n"},
 		{"wrapped with an indent", "plum7-\r\n    orchard9\n", "[secret]\n"},
+		{"wrapped with a gutter", "p\r\n      \x1b[32m⋮ \x1b[0mlum7-orchard9\n", "[secret]\x1b[32m\x1b[0m\n"},
+		{"wrapped after the last column", "plum7\r\x1b[131C-\r\n  orchard9\n", "[secret]\x1b[131C\n"},
+		{"an echo that is painted for each key", "ECHO walnuts\r|wal\x1b[Hwalnut\x1b[Hwalnuts\r\n", "wal\x1b[H[secret]\x1b[H[secret]\r\n"},
 		{"wrapped at its own space", "correct \r horse\n", "[secret]\n"},
 		{"ordinary lines", "1\n2\n3\n4\n12\n34\n1 2 3 4\n1\r2\r3\r4\n", "1\n2\n3\n4\n12\n34\n1 2 3 4\n1\r2\r3\r4\n"},
 		{"around the other stream", "plum7-|2>oh\n|orchard9\n", "[secret]oh\n\n"},
@@ -137,7 +140,7 @@ func TestAnyBytesWithoutASecretAreUnchanged(t *testing.T) {
 func TestOneWriteConcealsAsMuchAsMany(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		secret := rapid.StringMatching(`[ab][ab ]{2,7}[ab]`).Draw(t, "secret")
-		parts := []string{"a", "b", "a", "b", " ", "\r", "\n", "\x1b[m", secret[:2], secret[2:]}
+		parts := []string{"a", "b", "a", "b", " ", ".", "\r", "\n", "\x1b[m", secret[:2], secret[2:]}
 		printed := strings.Join(rapid.SliceOf(rapid.SampledFrom(parts)).Draw(t, "parts"), "")
 		whole := play([]string{secret}, printed, "FLUSH")
 		bytewise := play([]string{secret}, append(strings.Split(printed, ""), "FLUSH")...)

@@ -3,6 +3,7 @@ package conceal
 import (
 	"math"
 	"slices"
+	"unicode/utf8"
 )
 
 // A position counts the bytes that a Filter has been given, from 1.
@@ -16,7 +17,7 @@ const (
 	// seq would for 1234. A row between two wraps holds at least minRow bytes of it,
 	// and a secret with a newline inside has at least minWrapped in all.
 	minRow, minWrapped = 16, 8
-	maxGap             = 256
+	maxGap, maxGutter  = 256, 6
 	// maxWraps bounds the candidates that are followed across wraps at one time.
 	maxWraps = 16
 )
@@ -34,12 +35,15 @@ type matcher struct {
 type wrap struct {
 	node *node
 	from position
-	// row counts the bytes since the last gap.
-	row int
+	// row counts the bytes since the last gap, and afterReturn means that that had no newline.
+	row         int
+	afterReturn bool
 	// gap is the length of the gap that it is in, or 0. That is a wrap only if it
 	// is broken, which means that it has more than spaces.
 	gap             int
 	broken, newline bool
+	// gutter counts the bytes of that gap, after its newline, that are not blank.
+	gutter int
 	// multiline means that this gap or an earlier one has had a newline.
 	multiline bool
 }
@@ -118,6 +122,10 @@ func (m *matcher) stepWraps(b byte) (from position) {
 // stay takes b as no part of the word. That is so for a gap, and for the last
 // character when a line editor goes back and prints it again.
 func (w wrap) stay(b byte) (_ wrap, ok bool) {
+	if w.newline && isGutter(b) {
+		w.gutter++
+		return w, w.gutter <= maxGutter
+	}
 	if !isGap(b) {
 		ok = w.broken && !w.newline && b == w.node.last
 		w.gap, w.broken = 0, false
@@ -134,10 +142,12 @@ func (w wrap) stay(b byte) (_ wrap, ok bool) {
 // advance takes b as the word's next byte.
 func (w wrap) advance(b byte) (_ wrap, ok bool) {
 	if w.gap > 0 {
-		if !w.broken || w.row < minRow {
+		// An editor may go back to paint a row's last column by itself, and then wrap.
+		lastColumn := w.newline && w.afterReturn && w.row <= utf8.UTFMax
+		if !w.broken || (w.row < minRow && !lastColumn) {
 			return w, false
 		}
-		w.row, w.gap, w.broken, w.newline = 0, 0, false, false
+		w = wrap{node: w.node, from: w.from, multiline: w.multiline, afterReturn: !w.newline}
 	}
 	w.node = w.node.next(b)
 	w.row++

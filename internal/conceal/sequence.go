@@ -3,6 +3,7 @@ package conceal
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -19,6 +20,10 @@ func isGap(b byte) bool { return b == ' ' || isBreak(b) }
 
 // isBreak reports whether b takes the cursor back, or to another line.
 func isBreak(b byte) bool { return b == '\r' || b == '\n' || b == '\b' }
+
+// isGutter reports whether b may be a part of the sign that a line editor puts before
+// the rest of a wrapped line, such as IPython's "⋮".
+func isGutter(b byte) bool { return b >= utf8.RuneSelf || strings.IndexByte(".:>|+\\", b) >= 0 }
 
 // isInvisible reports whether b is a control that leaves no trace in clean text.
 func isInvisible(b byte) bool { return b == del || (b < ' ' && (b < '\b' || b > '\r')) }

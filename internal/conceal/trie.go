@@ -153,6 +153,7 @@ func (t *trie) mayBegin(p []byte) bool {
 			return true
 		case isGap(b):
 			gap, broken = true, broken || isBreak(b)
+		case broken && isGutter(b) && b != n.last && n.next(b) == nil:
 		case gap:
 			return broken && (b == n.last || n.next(b) != nil)
 		default:
