@@ -36,6 +36,7 @@ const (
 	text     kind = iota
 	style         // a byte of a sequence such as a colour
 	question      // a byte of a sequence that may need an answer
+	advance       // a byte of a move to the right, which inside a secret is a part of its wrap
 	control       // any other byte that is not shown
 )
 
@@ -226,6 +227,8 @@ func (f *Filter) endSequence(stream Stream) {
 	switch {
 	case isStyle(sequence):
 		kind = style
+	case isAdvance(sequence):
+		kind = advance
 	case mayAsk(sequence):
 		kind = question
 	}
@@ -258,7 +261,7 @@ func (f *Filter) match(c cell) {
 func (f *Filter) mark(from position, stream Stream) {
 	for i := len(f.held) - 1; i >= 0 && f.held[i].at >= from; i-- {
 		c := &f.held[i]
-		if c.kind != text || (stream != bothStreams && c.stream != stream) {
+		if (c.kind != text && c.kind != advance) || (stream != bothStreams && c.stream != stream) {
 			continue
 		}
 		if c.secret == 0 || c.secret > from {
@@ -333,7 +336,7 @@ func (f *Filter) pass(c cell) {
 			f.shown = slices.Delete(f.shown, 0, maxShown)
 		}
 		f.shown = append(f.shown, c)
-	case c.kind == text || c.kind == control:
+	case c.kind != style && c.kind != question:
 		f.shown = f.shown[:0]
 	}
 	f.emit(c.stream, c.b)

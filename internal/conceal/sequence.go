@@ -45,6 +45,11 @@ func isStyle(sequence []byte) bool {
 	return sequence[1] == '(' || (sequence[1] == '[' && (final == 'm' || final == 'K'))
 }
 
+// isAdvance reports whether a whole sequence moves the cursor to the right.
+func isAdvance(sequence []byte) bool {
+	return len(sequence) > 2 && sequence[1] == '[' && sequence[len(sequence)-1] == 'C'
+}
+
 // mayAsk reports whether a program may wait for an answer to a whole sequence. No
 // such sequence changes text or moves the cursor.
 func mayAsk(sequence []byte) bool {
