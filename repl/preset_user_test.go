@@ -54,3 +54,16 @@ func TestSetUpCommands(t *testing.T) {
 	_, err := d.try(t, "broken", "")
 	wantError(t, err, "failed: status 1:\nno database")
 }
+
+func TestSwallowedTriggerIsTypedAgain(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "bash")
+	d := newDesk(t)
+	writeFiles(t, d.presets, "deaf/preset.toml", "command = ['bash', '{dir}/hook']\ntrigger = 'go'\nabandon = \"\\r\"", "deaf/hook", `
+mark() { printf %s "$PADDOCK_HOOK_OPEN$1$PADDOCK_HOOK_CLOSE"; }
+while mark A; mark P; read -r line; do
+  [[ $line == go ]] && ((triggers++)) || continue
+  mark T; . "$PADDOCK_HOOK_DIR/code"; mark "E;$?;"
+done`)
+	d.start(t, "deaf", "").eval("echo $triggers").prints("2")
+}

@@ -30,6 +30,10 @@ const uncertainRun = "the REPL did not confirm that it took the code in time, so
 // errOvertaken means that the prompt was no longer free, so the code was not run.
 var errOvertaken = errors.New("something else got to the prompt first")
 
+// errSwallowed means that the REPL is at a new prompt, and has not run the code: something
+// else read the trigger, such as a reader that earlier code left behind.
+var errSwallowed = errors.New("the trigger was swallowed")
+
 // An evaluation is one Request in a REPL with a hook. Its process's mutex guards it.
 type evaluation struct {
 	request Request
@@ -57,6 +61,17 @@ func (e *evaluation) release() {
 
 // runCode has the hook run the code. After an error it has not run, and never will.
 func (p *process) runCode(ctx context.Context, request Request) (*supervisor.Command, error) {
+	command, err := p.tryCode(ctx, request)
+	if errors.Is(err, errSwallowed) {
+		command, err = p.tryCode(ctx, request)
+	}
+	if errors.Is(err, errSwallowed) {
+		return nil, p.errUnresponsive("did not take the code")
+	}
+	return command, err
+}
+
+func (p *process) tryCode(ctx context.Context, request Request) (*supervisor.Command, error) {
 	if err := p.awaitEmptyLine(ctx); err != nil {
 		return nil, err
 	}
@@ -207,7 +222,8 @@ func (p *process) withdraw(tree *platform.Tree, e *evaluation) (*supervisor.Comm
 	tree.Sync()
 
 	p.mu.Lock()
-	if p.conversation.State().AwaitsCode() {
+	state := p.conversation.State()
+	if state.AwaitsCode() {
 		_ = p.handleLocked(p.conversation.Withdraw) // The state allows it.
 	}
 	started = e.started
@@ -218,6 +234,9 @@ func (p *process) withdraw(tree *platform.Tree, e *evaluation) (*supervisor.Comm
 	p.mu.Unlock()
 	if started {
 		return e.command, nil
+	}
+	if state == conversation.Doubted {
+		return nil, errSwallowed
 	}
 	return nil, p.errUnresponsive("did not take the code")
 }
