@@ -19,16 +19,17 @@ type hookFiles struct {
 	// eval would cost more than the rest of the round trip.
 	code     *os.File
 	codeSize int
+	report   func(bytes int64) // is told the size of the code, which counts towards the disk limit
 	// writes counts the calls of writeCode, and latest is the code that the last one had.
 	writes int
 	latest string
 }
 
 // create lays the preset's files out in folder.
-func (f *hookFiles) create(folder string, preset *presets.Preset) error {
+func (f *hookFiles) create(folder string, preset *presets.Preset, report func(bytes int64)) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.folder, f.preset = folder, preset
+	f.folder, f.preset, f.report = folder, preset, report
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
@@ -67,6 +68,7 @@ func (f *hookFiles) writeCode(request Request) error {
 		code = strings.ReplaceAll(code, "\n", f.preset.Newline)
 	}
 	f.codeSize = max(f.codeSize, len(code))
+	f.report(int64(f.codeSize))
 	if _, err := f.code.WriteAt([]byte(code), 0); err != nil || f.codeSize == len(code) {
 		return err
 	}
@@ -77,6 +79,7 @@ func (f *hookFiles) truncateCode(size int) error {
 	err := f.code.Truncate(int64(size))
 	if err == nil {
 		f.codeSize = size
+		f.report(int64(size))
 	}
 	return err
 }
@@ -135,6 +138,7 @@ func (f *hookFiles) remove() {
 	}
 	if f.folder != "" {
 		_ = os.RemoveAll(f.folder)
+		f.report(0)
 	}
 	f.code, f.folder = nil, ""
 }

@@ -68,8 +68,8 @@ func (p *process) start(options Options, start func(supervisor.Spec) error) (err
 	spec.Driver = &supervisor.Driver{Output: p.output, Typed: p.typed, Asking: p.asking, Ended: p.ended}
 	spec.Driver.Prepare = func(s *supervisor.Session) (argv, env []string, err error) {
 		p.session = s
-		folder := filepath.Join(s.Folder(), "repl")
-		if err := p.files.create(folder, p.preset); err != nil {
+		folder := filepath.Join(s.Folder(), supervisor.DriverFolder)
+		if err := p.files.create(folder, p.preset, s.SetDriverBytes); err != nil {
 			return nil, nil, err
 		}
 		argv, env = p.prepareHook(folder, spec.Env, active.programs)

@@ -17,6 +17,9 @@ const (
 	echoPatience = time.Second
 	// echoSample is how many characters must agree for a line to count as an echo.
 	echoSample = 8
+	// maxEchoMoves is more moves up or down than a line editor makes for one line. Each costs
+	// a comparison with what was typed, so a flood of them ends the echo.
+	maxEchoMoves = 4096
 )
 
 // An echoFilter holds back the line that follows typed input, and drops it if it
@@ -30,7 +33,9 @@ type echoFilter struct {
 	active atomic.Bool // is set while an echo is expected
 
 	mu    sync.Mutex
-	typed []string // holds the latest lines that were typed
+	typed []string // holds the latest lines that were typed, without their spaces
+	size  int      // is the length of the last, with them
+	moves int      // counts the moves since it was typed
 	row   int      // is the cursor's row, where the last typed line is on row 0
 	held  []byte
 	seen  int // counts the bytes of held that have been searched for moves
@@ -42,8 +47,8 @@ func (e *echoFilter) expect(typed string) {
 	e.flush()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.typed = append(e.typed[max(0, len(e.typed)-defaultRows):], typed)
-	e.row = 0
+	e.typed = append(e.typed[max(0, len(e.typed)-defaultRows):], withoutSpaces(typed))
+	e.size, e.row, e.moves = len(typed), 0, 0
 	e.active.Store(true)
 }
 
@@ -67,7 +72,8 @@ func (e *echoFilter) swallow(p []byte) bool {
 			e.seen = start
 			break
 		}
-		if !e.move(start, end, rows) {
+		e.moves++
+		if e.moves > maxEchoMoves || !e.move(start, end, rows) {
 			e.flushLocked()
 			return true
 		}
@@ -76,7 +82,7 @@ func (e *echoFilter) swallow(p []byte) bool {
 		e.write(e.held[:e.seen])
 		e.held, e.seen = e.held[e.seen:], 0
 	}
-	if len(e.held) > 16*len(e.typed[len(e.typed)-1])+4096 { // No line editor needs so much for an echo.
+	if len(e.held) > 16*e.size+4096 { // No line editor needs so much for an echo.
 		e.flushLocked()
 	} else if len(e.held) > 0 {
 		e.timer = time.AfterFunc(echoPatience, func() { e.guard.run(e.flush) })
@@ -95,7 +101,7 @@ func (e *echoFilter) move(start, end, rows int) bool {
 	case rows < 0: // The line is not finished.
 		e.held, e.seen, e.row = append(text, e.held[end:]...), start, e.row+rows
 		return true
-	case !e.repeats(terminal.Clean(text), e.held[start] == '\n'):
+	case !e.repeats(withoutSpaces(terminal.Clean(text)), e.held[start] == '\n'):
 		return false
 	}
 	e.held, e.seen, e.row = e.held[end:], 0, e.row+rows
@@ -104,14 +110,13 @@ func (e *echoFilter) move(start, end, rows int) bool {
 
 // repeats reports whether the cursor's row shows nothing but what was typed.
 func (e *echoFilter) repeats(shown string, newline bool) bool {
-	last := e.typed[len(e.typed)-1]
-	if isEcho(shown, last) {
-		if len(last) > defaultCols/2 {
+	if isEcho(shown, e.typed[len(e.typed)-1]) {
+		if e.size > defaultCols/2 {
 			e.row = 0 // It may have wrapped, which moves the cursor unseen.
 		}
 		return true
 	}
-	if strings.TrimSpace(shown) == "" {
+	if shown == "" {
 		return !newline || e.row < 0
 	}
 	return e.row < 0 && slices.ContainsFunc(e.typed, func(typed string) bool { return isEcho(shown, typed) })
@@ -143,10 +148,11 @@ func nextMove(p []byte, from int) (start, end, rows int) {
 	return start, start, 0
 }
 
-// isEcho reports whether a row shows the typed line. It compares only their ends,
-// because a line editor scrolls or wraps a long line.
+func withoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
+
+// isEcho reports whether a row shows the typed line, both without spaces. It compares
+// only their ends, because a line editor scrolls or wraps a long line.
 func isEcho(shown, typed string) bool {
-	shown, typed = strings.Join(strings.Fields(shown), ""), strings.Join(strings.Fields(typed), "")
 	if typed == "" {
 		return shown == ""
 	}

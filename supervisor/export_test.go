@@ -82,3 +82,6 @@ func (s *Session) PanicOnLogTimer() {
 	s.output.log.Store(log)
 	log.Write(Stdout, []byte("unsaved\n"))
 }
+
+// DiskBytes is what the session counts towards Limits.TotalLogBytes.
+func (s *Session) DiskBytes() int64 { return s.diskBytes.Load() }

@@ -134,6 +134,7 @@ func (sup *Supervisor) loadSession(id string, record storedRecord) *Session {
 	}
 	s.journal.size = record.size
 	s.addDiskUse(folderBytes + logstore.Size(s.dir))
+	s.countCode()
 	s.history.restore(s, record.commands)
 	return s
 }

@@ -2,8 +2,6 @@ package supervisor
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -87,11 +85,6 @@ func (s *Session) program(spec Spec) (argv, env []string, err error) {
 	}
 	argv, err = platform.ShellArgv(spec.Shell, spec.Script, spec.Env, spec.Dir, s.writeScript)
 	return argv, spec.Env, err
-}
-
-func (s *Session) writeScript(extension string, data []byte) (path string, err error) {
-	path = filepath.Join(s.dir, "script"+extension)
-	return path, os.WriteFile(path, data, 0o600)
 }
 
 // tag marks the session's processes, so that they can be found after a crash.

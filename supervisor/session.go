@@ -21,6 +21,7 @@ type Session struct {
 	restarting sync.Mutex // is held throughout Restart
 	changed    event      // is behind Changed
 	diskBytes  atomic.Int64
+	codeBytes  codeBytes
 	shortfall  atomic.Value // is the string behind TakeShortfall
 
 	lifecycle lifecycle

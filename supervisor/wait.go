@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -38,13 +39,14 @@ type Wait struct {
 }
 
 // Wait waits as w says, or until ctx ends, and returns the status then. It ends
-// nothing.
+// nothing. A search for Until that is behind gets a tenth of a second after ctx has ended,
+// or half a second after the command has. If that is not enough, the status has a Warning.
 func (s *Session) Wait(ctx context.Context, w Wait) Status {
 	log, err := s.Log()
 	if err != nil {
 		return s.Info().Status // Only an ended session can have no log.
 	}
-	search := search{session: s, log: log, wait: w, seen: w.From}
+	search := s.newSearch(ctx, log, w)
 	pause := firstPoll
 	poll := time.NewTimer(pause)
 	defer poll.Stop()
@@ -58,12 +60,20 @@ func (s *Session) Wait(ctx context.Context, w Wait) Status {
 			printed = s.Printed()
 		}
 		ended := s.hasEnded(w.Command)
-		if matched := search.found(ctx); matched || ended || ctx.Err() != nil {
+		if matched := search.found(); matched || ended || search.cutShort || ctx.Err() != nil {
 			status := s.Status(w.Command)
-			status.Matched = matched
+			status.Matched = matched || (search.cutShort && w.Port != 0 && s.listening(w))
+			if search.cutShort && !status.Matched {
+				status.Warning = cmp.Or(status.Warning, unsearchedWarning)
+			}
 			return status
 		}
+		var rested <-chan time.Time
+		if search.rest > time.Millisecond {
+			printed, rested, search.rest = nil, time.After(search.rest), 0
+		}
 		select {
+		case <-rested:
 		case <-changed:
 		case <-printed:
 		case <-ctx.Done():

@@ -28,6 +28,7 @@ func main() {
 		{"eval", (*bench).eval}, {"run", (*bench).runTrue}, {"start", (*bench).start},
 		{"terminal", (*bench).terminalFlood}, {"pipe", (*bench).pipeFlood}, {"read", (*bench).read},
 		{"stop", (*bench).stop}, {"idle", (*bench).idle}, {"noisy", (*bench).noisy}, {"digest", (*bench).digest},
+		{"scaling", (*bench).scaling},
 	} {
 		if only := os.Args[2:]; len(only) == 0 || slices.Contains(only, benchmark.name) {
 			measure(must(filepath.Abs(os.Args[1])), benchmark.run)

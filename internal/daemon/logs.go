@@ -23,13 +23,14 @@ func (d *daemon) logs(c *call, r api.LogsRequest) (api.Reply, error) {
 	case r.OnlyNew:
 		span.From = span.To
 	case selection.Grep != nil && selection.Tail > 0:
-		span.From = reading.LastMatches(h.log, span, selection)
+		span.From = reading.LastMatches(h.ctx, h.log, span, selection)
 	}
 	reply := api.Reply{Status: api.Status{ID: h.session.ID()}}
 	h.noteLoss(&reply.Status, span.From)
 
 	follower := h.follower(span.From)
 	follower.Selection, follower.Timestamps, follower.JSON = selection, r.Timestamps, r.JSON
+	follower.Call = h.ctx
 	if r.Follow && selection.Lines == 0 {
 		h.followToEnd(follower)
 		span.To = h.log.End()

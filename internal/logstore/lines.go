@@ -2,6 +2,7 @@ package logstore
 
 import (
 	"bytes"
+	"context"
 	"iter"
 	"regexp"
 	"time"
@@ -28,11 +29,14 @@ func (l *Log) Lines(from, to Pos, s Stream) iter.Seq[Line] {
 	}
 }
 
-// Grep yields the lines whose Text matches re.
-func (l *Log) Grep(re *regexp.Regexp, from, to Pos, s Stream) iter.Seq[Line] {
+// Grep yields the lines whose Text matches re. It ends early when ctx does.
+func (l *Log) Grep(ctx context.Context, re *regexp.Regexp, from, to Pos, s Stream) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
-		matching := func(line Line) bool { return !re.Match(line.Text) || yield(line) }
-		(&lineScanner{yield: matching, filter: newPrefilter(re)}).scan(l.walk(from.Offset, to.Offset, s, true))
+		w := l.walk(from.Offset, to.Offset, s, true)
+		w.giveUp = WhenDone(ctx)
+		matcher := NewMatcher(re, w.giveUp)
+		matching := func(line Line) bool { return ctx.Err() == nil && (!matcher.Match(line.Text) || yield(line)) }
+		(&lineScanner{yield: matching, filter: newPrefilter(re)}).scan(w)
 	}
 }
 

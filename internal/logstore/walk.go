@@ -37,6 +37,7 @@ type walker struct {
 	buf      []byte
 	rewrites rewrites // They are copied at the start, so that no position claims to be newer than its text.
 	err      error
+	giveUp   func() bool // If it is set, it is asked before each block.
 
 	skipped    bool  // Some of the range was no longer kept.
 	unreadable int64 // This is the end of the last segment that was gone when its turn came.
@@ -93,7 +94,7 @@ func (b block) runs(yield func(mark, []byte) bool) {
 
 // next returns the next block that has text.
 func (w *walker) next() (b block, ok bool) {
-	for w.from < w.to && w.err == nil {
+	for w.from < w.to && w.err == nil && (w.giveUp == nil || !w.giveUp()) {
 		w.read(&b)
 		skip := terminal.CharStart(b.text, 0)
 		b.offset, b.text = b.offset+int64(skip), b.text[skip:]

@@ -2,6 +2,7 @@ package reading
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -33,6 +34,9 @@ type Follower struct {
 	Echo string
 	// Of the Selection, Stream and Grep apply, and Lines if it counts matches.
 	Selection Selection
+	// Call, if set, makes a search for Grep fail when it ends. The context of Follow does
+	// not, because what is left when that ends is still to be written.
+	Call context.Context
 	// Timestamps puts the time before each line. JSON makes each line an object.
 	Timestamps, JSON bool
 
@@ -108,7 +112,8 @@ func (f *Follower) byLine() bool { return f.Selection.Grep != nil || f.Timestamp
 func (f *Follower) writeLines(out *bufio.Writer, span supervisor.Span) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	for line := range f.Selection.lines(f.Log, span) {
+	ctx := cmp.Or(f.Call, context.Background())
+	for line := range f.Selection.lines(ctx, f.Log, span) {
 		f.lines++
 		if f.Selection.Lines > 0 && f.lines > f.Selection.Lines {
 			break
@@ -123,7 +128,7 @@ func (f *Follower) writeLines(out *bufio.Writer, span supervisor.Span) error {
 			return err
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 // writeLine checks only its last write, since a bufio.Writer keeps its first error.

@@ -18,8 +18,9 @@ func (s Source) Matches(ctx context.Context, span supervisor.Span, chosen Select
 	var matches []string
 	var more *api.Omission
 	size := 0
-	for line := range chosen.lines(s.Log, span) {
-		text := fmt.Sprintf("%d:%s\n", line.Number, aroundMatch(line.Text, chosen.Grep))
+	matcher := logstore.NewMatcher(chosen.Grep, logstore.WhenDone(ctx))
+	for line := range chosen.lines(ctx, s.Log, span) {
+		text := fmt.Sprintf("%d:%s\n", line.Number, aroundMatch(line.Text, matcher))
 		size += len(text)
 		if chosen.Tail == 0 && len(matches) > 0 && size > s.Budget-noteBytes {
 			more = new(omissionAt(api.OmittedMatches, line.Start, span.Stream, 0))
@@ -30,7 +31,7 @@ func (s Source) Matches(ctx context.Context, span supervisor.Span, chosen Select
 			size -= len(matches[0])
 			matches = matches[1:]
 		}
-		if int64(len(matches)) == chosen.Lines || ctx.Err() != nil {
+		if int64(len(matches)) == chosen.Lines {
 			break
 		}
 	}
@@ -47,6 +48,7 @@ func (s Source) Matches(ctx context.Context, span supervisor.Span, chosen Select
 // growing, since the line may match once it is whole. It gives up when ctx ends.
 func (s Source) Filter(ctx context.Context, spans []supervisor.Span, re *regexp.Regexp, growing bool) (Excerpt, []supervisor.Span, error) {
 	spans = joinAdjacent(spans)
+	matcher := logstore.NewMatcher(re, logstore.WhenDone(ctx))
 	var kept strings.Builder
 	var more api.Omission
 	for i, span := range spans {
@@ -54,14 +56,14 @@ func (s Source) Filter(ctx context.Context, spans []supervisor.Span, re *regexp.
 			if err := ctx.Err(); err != nil {
 				return Excerpt{}, nil, err
 			}
-			if !re.Match(line.Text) {
+			if !matcher.Match(line.Text) {
 				if line.Open && growing && i == len(spans)-1 {
 					spans[i].To = earlier(spans[i].To, line.Start)
 				}
 				continue
 			}
 			if more.Count == 0 {
-				text := aroundMatch(line.Text, re) + "\n"
+				text := aroundMatch(line.Text, matcher) + "\n"
 				if kept.Len() == 0 || kept.Len()+len(text) <= s.Budget-noteBytes {
 					kept.WriteString(text)
 					continue
@@ -70,6 +72,9 @@ func (s Source) Filter(ctx context.Context, spans []supervisor.Span, re *regexp.
 			}
 			more.Count++
 		}
+	}
+	if err := ctx.Err(); err != nil { // The last line's match may have been cut short.
+		return Excerpt{}, nil, err
 	}
 	e := Excerpt{Text: kept.String()}
 	if more.Count > 0 {
@@ -93,10 +98,11 @@ func joinAdjacent(spans []supervisor.Span) []supervisor.Span {
 	return joined
 }
 
-// LastMatches returns where the last chosen.Tail matches in span begin.
-func LastMatches(log *logstore.Log, span supervisor.Span, chosen Selection) logstore.Pos {
+// LastMatches returns where the last chosen.Tail matches in span begin. It gives
+// up when ctx ends.
+func LastMatches(ctx context.Context, log *logstore.Log, span supervisor.Span, chosen Selection) logstore.Pos {
 	var starts []logstore.Pos
-	for line := range chosen.lines(log, span) {
+	for line := range chosen.lines(ctx, log, span) {
 		starts = append(starts, line.Start)
 		if int64(len(starts)) > chosen.Tail {
 			starts = starts[1:]
@@ -110,13 +116,13 @@ func LastMatches(log *logstore.Log, span supervisor.Span, chosen Selection) logs
 
 // aroundMatch returns a short line whole, and of a long one the part around the
 // first match.
-func aroundMatch(line []byte, re *regexp.Regexp) string {
+func aroundMatch(line []byte, matcher *logstore.Matcher) string {
 	if len(line) <= matchBytes {
 		return string(line)
 	}
 	start, before := 0, ""
-	if at := re.FindIndex(line); at != nil && at[0] > matchBytes/2 {
-		start, before = at[0]-matchBytes/2, "…"
+	if at := matcher.Index(line); at > matchBytes/2 {
+		start, before = at-matchBytes/2, "…"
 	}
 	for !utf8.RuneStart(line[start]) {
 		start++

@@ -1,6 +1,7 @@
 package reading
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"iter"
@@ -73,10 +74,10 @@ func (s Selection) Span(log *logstore.Log) supervisor.Span {
 	return span
 }
 
-// lines yields the lines of a span, or only those that match Grep.
-func (s Selection) lines(log *logstore.Log, span supervisor.Span) iter.Seq[logstore.Line] {
+// lines yields the lines of a span, or only those that match Grep. A search ends early when ctx does.
+func (s Selection) lines(ctx context.Context, log *logstore.Log, span supervisor.Span) iter.Seq[logstore.Line] {
 	if s.Grep != nil {
-		return log.Grep(s.Grep, span.From, span.To, span.Stream)
+		return log.Grep(ctx, s.Grep, span.From, span.To, span.Stream)
 	}
 	return log.Lines(span.From, span.To, span.Stream)
 }

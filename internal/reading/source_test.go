@@ -206,7 +206,7 @@ func TestMatches(t *testing.T) {
 			t.Errorf("%+v gives %+v, %v", chosen, e, err)
 		}
 	}
-	if pos := LastMatches(s.Log, wholeLog(s), Selection{Grep: hundreds, Tail: 2}); pos.Line+1 != 900 {
+	if pos := LastMatches(t.Context(), s.Log, wholeLog(s), Selection{Grep: hundreds, Tail: 2}); pos.Line+1 != 900 {
 		t.Errorf("the last two matches begin at %+v", pos)
 	}
 	e, _ := s.Matches(t.Context(), wholeLog(s), Selection{Grep: regexp.MustCompile(`line`)})

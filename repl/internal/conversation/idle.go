@@ -54,7 +54,9 @@ func (t *idleText) add(data []byte, mayBeEcho bool) (lines []byte) {
 	if len(t.held) > maxIdleText {
 		return t.takeHeld()
 	}
-	if end := bytes.LastIndexByte(t.held, '\n') + 1; end > 0 && !mayBeEcho {
+	// The search forwards is far quicker, which counts while a long line trickles in.
+	if !mayBeEcho && bytes.IndexByte(t.held, '\n') >= 0 {
+		end := bytes.LastIndexByte(t.held, '\n') + 1
 		lines = outputLines(terminal.Clean(t.held[:end]))
 		t.held = t.held[end:]
 	}
