@@ -96,3 +96,14 @@ func TestCallersAttributesThatCannotBeGivenBringAWarning(t *testing.T) {
 		t.Errorf("without the right to raise it: %+v", r)
 	}
 }
+
+func TestCallersAttributesOnAnotherHostAreTheProxys(t *testing.T) {
+	p := newProbedPaddock(t)
+	far := p.another()
+	far.cli("run", "true")
+	p.configure(hostEntry("box", append([]string{"bash", "-c", modestCaller + `"$@"`, "-"}, far.proxyArgv()...)...))
+	got := p.bashPrints(privateCaller + `paddock run --host box -- "$PWD/probe" 3</dev/null`)
+	if want := p.bashPrints(privateCaller + modestCaller + "./probe"); got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}

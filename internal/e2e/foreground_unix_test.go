@@ -207,3 +207,14 @@ func TestForegroundSuspendsMoreThanOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestForegroundRunsOnWhereCtrlZIsIgnored(t *testing.T) {
+	p := newPaddock(t)
+	s := p.interactiveBash()
+	// An interactive shell ignores SIGTSTP in a command substitution, and would wait for ever.
+	s.enters(`x=$(paddock run -- 'echo st""arted >&2; read x; echo $x'); echo "got $x"`)
+	s.sees("started")
+	s.types("\x1a")
+	s.enters("pear")
+	s.sees("got pear")
+}

@@ -7,7 +7,8 @@ import _ "unsafe" // for go:linkname
 
 const rlimitNofile = 7
 
-type rlimit struct{ soft, hard uint64 }
+// An rlimit is the soft limit and then the hard one.
+type rlimit [2]uint64
 
 // Package syscall offers this function by name, for golang.org/x/sys.
 //
@@ -19,4 +20,4 @@ var atStart rlimit
 func init() { _ = prlimit(0, rlimitNofile, nil, &atStart) }
 
 // SoftAtStart returns the soft limit that this process was started with.
-func SoftAtStart() uint64 { return atStart.soft }
+func SoftAtStart() uint64 { return atStart[0] }
