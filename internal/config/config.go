@@ -58,11 +58,13 @@ func (h Home) Run() (string, error) {
 // daemon that was started beside another. That holds the daemon's own socket and lock.
 func OtherDaemons(run string) string { return filepath.Join(run, "others") }
 
-// OtherDaemonDirs lists the folders in OtherDaemons, oldest first.
+// OtherDaemonDirs lists the folders in OtherDaemons, oldest first, except hidden ones.
 func OtherDaemonDirs(run string) (dirs []string) {
 	entries, _ := os.ReadDir(OtherDaemons(run)) // Most homes never get the folder.
 	for _, entry := range entries {
-		dirs = append(dirs, filepath.Join(OtherDaemons(run), entry.Name()))
+		if !strings.HasPrefix(entry.Name(), ".") {
+			dirs = append(dirs, filepath.Join(OtherDaemons(run), entry.Name()))
+		}
 	}
 	return dirs
 }

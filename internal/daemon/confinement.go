@@ -11,6 +11,9 @@ import (
 	"github.com/paddock/paddock/supervisor"
 )
 
+// securityModule is the confinement that only a daemon's view of its caller shows.
+const securityModule = "Landlock or another security module"
+
 // A process is a daemon or a caller, as far as it hands anything down to a session.
 type process struct {
 	platform.Confinement
@@ -46,7 +49,7 @@ func excessConfinement(daemon, caller process, view func() platform.PeerView) (e
 		excess = append(excess, "no_new_privs")
 	case daemon.NoNewPrivs && len(excess) == 0 && !view().Inspectable:
 		// Nothing shows a Landlock domain, except that one cannot look out of it.
-		excess = append(excess, "Landlock or another security module")
+		excess = append(excess, securityModule)
 	}
 	if daemon.SeccompFilters > caller.SeccompFilters {
 		excess = append(excess, "seccomp")

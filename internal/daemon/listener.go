@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -137,6 +138,9 @@ func (d *daemon) greet(l *listener, raw net.Conn) {
 	conn := &connection{Conn: rest, daemon: d, greeting: greeting, workspace: supervisor.Workspace(greeting.Dir)}
 	if greeting.Confinement != nil {
 		conn.differences = confinementDifferences(d.self.Confinement, greetingProcess(greeting).Confinement)
+	}
+	if slices.Contains(welcome.Excess, securityModule) && !greeting.Forwarded {
+		conn.differences = append(conn.differences, securityModule)
 	}
 	if api.WriteLine(raw, welcome) == nil {
 		select {

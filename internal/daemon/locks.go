@@ -78,13 +78,13 @@ func awaitLock(ctx context.Context, try func(string) (*os.File, error), path str
 	return nil, ctx.Err()
 }
 
-// makeOwnFolder locks the folder before it moves it to where others look, since they
-// delete one that is not locked.
+// makeOwnFolder locks the folder while it is hidden, since others delete one that is not
+// locked. It stays in one parent, because Landlock forbids a move to another.
 func (l *locks) makeOwnFolder() error {
 	if err := platform.MakePrivateDir(config.OtherDaemons(l.run)); err != nil {
 		return err
 	}
-	draft, err := os.MkdirTemp(l.run, "starting")
+	draft, err := os.MkdirTemp(config.OtherDaemons(l.run), ".starting")
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,13 @@ var (
 	withCPULimit    = []string{"sh", "-c", `ulimit -t 1000; exec "$@"`, "sh"}
 	inOwnNetwork    = []string{"unshare", "--user", "--map-root-user", "--net"}
 	inBubblewrap    = []string{"bwrap", "--dev-bind", "/", "/", "--unshare-user", "--unshare-pid", "--proc", "/proc", "--die-with-parent"}
+	// This domain forbids only making block devices.
+	inLandlock = []string{"setpriv", "--no-new-privs", "python3", "-c", `
+import ctypes, os, struct, sys
+create_ruleset, restrict_self, make_block = 444, 446, 1 << 11
+syscall = ctypes.CDLL(None).syscall
+assert syscall(restrict_self, syscall(create_ruleset, struct.pack("Q", make_block), ctypes.c_size_t(8), 0), 0) == 0
+os.execvp(sys.argv[1], sys.argv[1:])`}
 )
 
 // confinementProbe prints what the wrappers above change.
@@ -266,6 +273,31 @@ func TestCallersWithoutAnOrderTakeNoTurns(t *testing.T) {
 	if left := config.OtherDaemonDirs(run); len(left) != 1 {
 		t.Errorf("the daemons' folders are %q", left)
 	}
+}
+
+func TestLandlockDomainsShareNoDaemon(t *testing.T) {
+	testkit.Need(t, "python3")
+	p := newPaddock(t)
+	p.needWrapper(inLandlock)
+	p.confined(inLandlock, service("a")...)
+	if r := p.confined(inLandlock, service("b")...); r.stderr != "" || len(p.daemons()) != 2 {
+		t.Errorf("got %+v with the daemons %+v", r, p.daemons())
+	}
+	p.expectSessions(inLandlock, "a=running b=running")
+}
+
+func TestRemoteClientReachesEveryDaemon(t *testing.T) {
+	p := newPaddock(t)
+	p.needWrapper(withoutNewPrivs)
+	p.configure(fmt.Sprintf("[hosts.far]\ncommand = [%q, \"proxy\"]\n", p.binary))
+	id := "far:" + strings.TrimSpace(p.confined(withoutNewPrivs, service("a")...).stdout)
+	a := p.agent()
+	a.call("list", args{"host": "far", "all": true}).has(id).lacks("far:far")
+	a.call("read", args{"id": id}).is("state=running id=" + id).prints("up")
+	if len(p.daemons()) != 2 {
+		t.Errorf("the daemons are %+v", p.daemons())
+	}
+	a.call("stop", args{"id": id}).is("state=stopped id=" + id)
 }
 
 func TestSandboxesStartOnlySoManyDaemons(t *testing.T) {
