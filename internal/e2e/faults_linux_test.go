@@ -3,35 +3,31 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sys/unix"
 
 	"github.com/paddock/paddock/internal/testkit"
 )
 
-// startDaemonAfter starts the daemon in a mount namespace of its own.
-func (p *paddock) startDaemonAfter(mounts string) {
-	flags := "-m"
+// agentAfter starts an agent, and so its daemon, in a mount namespace of their own.
+func (p *paddock) agentAfter(mounts string) *agent {
+	unshare := []string{"unshare", "-m"}
 	if os.Geteuid() != 0 {
-		flags = "-rm"
+		unshare[1] = "-rm"
 	}
-	cmd := exec.Command("unshare", flags, "sh", "-ec", mounts+"\necho mounted; exec \"$0\" ls", p.binary)
-	cmd.Env, cmd.Dir = p.env, p.folder
-	if out, err := cmd.CombinedOutput(); err != nil && !strings.Contains(string(out), "mounted") {
+	if out, err := p.wrap(unshare, "sh", "-ec", mounts).CombinedOutput(); err != nil {
 		p.t.Skipf("this machine allows no private mounts: %s", out)
-	} else if err != nil {
-		p.t.Fatalf("%s", out)
 	}
+	return connect(p.t, &mcp.CommandTransport{Command: p.wrap(unshare, "sh", "-ec", mounts+"\nexec \"$0\" mcp", p.binary)})
 }
 
 func TestFaultFullDisk(t *testing.T) {
 	p := newPaddock(t)
-	p.startDaemonAfter(`mkdir -p "$PADDOCK_HOME/sessions"; mount -t tmpfs -o size=2m none "$PADDOCK_HOME/sessions"`)
-	a := p.agent()
+	a := p.agentAfter(`mkdir -p "$PADDOCK_HOME/sessions"; mount -t tmpfs -o size=2m none "$PADDOCK_HOME/sessions"`)
 	a.eval("bash", `head -c 9000000 /dev/zero >"$PADDOCK_HOME/sessions/filler"`).is("exit=1")
 	r := a.eval("bash", "seq 1000000; (exit 4)").is("state=done exit=4").has("no space left", "dropped=", "\n1000000")
 	a.call("run", args{"command": "true"}).isRefused("no space left")
@@ -43,8 +39,7 @@ func TestFaultFullDisk(t *testing.T) {
 
 func TestFaultNoTerminals(t *testing.T) {
 	p := newPaddock(t)
-	p.startDaemonAfter("mount -t devpts -o newinstance,max=1,ptmxmode=666 none /dev/pts; mount --bind /dev/pts/ptmx /dev/ptmx")
-	a := p.agent()
+	a := p.agentAfter("mount -t devpts -o newinstance,max=1,ptmxmode=666 none /dev/pts; mount --bind /dev/pts/ptmx /dev/ptmx")
 	id := a.eval("bash", "v=kept").id
 	a.eval("bash", "true", "session", "second").isRefused("cannot open a terminal")
 	a.eval("bash", "echo $v").prints("kept")
