@@ -65,6 +65,24 @@ func (s subject) typedLines(lines ...string) result {
 	return s.enter(strings.Join(lines, "\r"))
 }
 
+// sameLines compares recorded text with what was typed, whose lines an editor may have indented.
+func sameLines(recorded, typed string) bool {
+	return regexp.MustCompile(`\n +`).ReplaceAllString(recorded, "\n") == typed
+}
+
+func TestInputrcChangesTheEditingMode(t *testing.T) {
+	withEach(t, "python irb", func(s subject) {
+		s = s.startedWith(func(d *desk) {
+			writeFiles(s.T, d.home, ".inputrc", "set editing-mode vi\nset show-mode-in-prompt on\nset enable-bracketed-paste on\n")
+		})
+		s.eval(s.language.define).ok()
+		s.typedCommand()
+		s.awaitPrompt()
+		s.send(s.language.increment + "\x1b") // This leaves a line half typed, in command mode.
+		s.keptVariables()
+	})
+}
+
 func TestPythonTimeouts(t *testing.T) {
 	withEach(t, "python ipython", func(s subject) {
 		s.eval(pythonTicker + "import sys").ok()
@@ -137,7 +155,7 @@ func TestPythonTypedLines(t *testing.T) {
 		s.eval("from __future__ import annotations\nv = 41").ok()
 		s.enter("w: Later = 1").ok()
 		r := s.typedLines("print('5%0A',", "v)").prints("5%0A 41")
-		r.must(regexp.MustCompile(`^print\('5%0A',\n *v\)$`).MatchString(r.command.Info().Text), "both lines in the record")
+		r.must(sameLines(r.command.Info().Text, "print('5%0A',\nv)"), "both lines in the record")
 		s.savesNoHistory("exit()")
 	})
 }

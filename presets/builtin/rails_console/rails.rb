@@ -8,6 +8,8 @@ until %w[bin/rails config/application.rb].all? { |name| File.file?(File.join(roo
   root = File.dirname(root)
 end
 Dir.chdir(root)
+ENV['PADDOCK_HOOK_CWD'] = root
+ARGV.push('--', '-f') if ENV.key?('PADDOCK_HOOK_BARE') # IRB then skips its start-up files.
 
 require_relative 'hook'
 load File.join(root, 'bin', 'rails')
