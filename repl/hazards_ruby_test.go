@@ -51,12 +51,13 @@ raise 'from the start-up file'`},
 
 func init() {
 	irb, pry := rubyHazards(), rubyHazards()
+	irb.joinsLines = true
 	irb.fatal = append(irb.fatal, "exec 'irb', '-f'")
 	pry.fatal = []string{"exit!", "require 'irb'; ARGV.clear; IRB.start"}
 	hazardsOf["irb"], hazardsOf["pry"] = irb, pry
 
 	// The Rails consoles share irb's hook, and are slow to start.
-	small := hazards{older: irb.older, lingering: irb.lingering[:1], printing: irb.printing}
+	small := hazards{older: irb.older, lingering: irb.lingering[:1], printing: irb.printing, joinsLines: true}
 	hazardsOf["rails_console_production"] = small
 	small.meddling, small.fatal, small.where = irb.meddling, irb.fatal[:1], irb.where
 	hazardsOf["rails_console"] = small

@@ -49,6 +49,8 @@ type hazards struct {
 	sabotage []string
 	// lasting is code, later code, and the first line that the later code prints.
 	lasting [][3]string
+	// joinsLines means that the REPL takes lines that arrive together for a paste, and runs them as one command.
+	joinsLines bool
 }
 
 // hazardsOf has an entry for each hooked preset, which the files beside this one add.
@@ -237,7 +239,7 @@ func (s subject) whatLasts() {
 }
 
 func (s subject) typedTextIsWhole() {
-	s.hazards()
+	h := s.hazards()
 	long := fmt.Sprintf(s.language.print, `"`+strings.Repeat("wide 5% ", 170)+`end"`)
 	r := s.enter(long).ok()
 	r.must(r.command.Info().Text == long, "a line that wraps to be recorded whole")
@@ -245,6 +247,9 @@ func (s subject) typedTextIsWhole() {
 	session, ahead := s.repl.Session(), fmt.Sprintf(s.language.print, `"ahead"`)
 	s.awaitPrompt()
 	s.send(s.language.pause + "\r" + ahead + "\r")
+	if h.joinsLines {
+		ahead = s.language.pause + "\n" + ahead
+	}
 	testkit.Eventually(s, "the line that was typed ahead is recorded", func() bool {
 		last := session.Newest()
 		return last.Info().Text == ahead && !last.Running()
