@@ -62,13 +62,13 @@ func (s *Session) concealScripts() {
 	}
 	entries, _ := os.ReadDir(s.dir) // A folder that has been deleted holds no secret.
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), "script.") {
+		if !strings.HasPrefix(entry.Name(), scriptName+".") {
 			continue
 		}
 		path := filepath.Join(s.dir, entry.Name())
 		script, err := os.ReadFile(path)
 		if concealed := s.Conceal(string(script)); err == nil && concealed != string(script) {
-			_ = os.WriteFile(path, []byte(concealed), 0o600) // Even on a full disk, this empties the file.
+			_, _ = s.writeScript(filepath.Ext(path), []byte(concealed)) // Even on a full disk, this empties the file.
 		}
 	}
 }
