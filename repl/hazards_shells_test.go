@@ -28,7 +28,7 @@ func shellHazards() hazards {
 		sabotage: []string{
 			"set -o noclobber -o noglob -o nounset -o allexport; IFS=E_", "unset IFS; set +f +a", "unalias -a",
 			"printf() { :; }; print() { :; }; local() { :; }; return() { :; }; set() { :; }; alias() { :; }; export() { :; }",
-			"unset -f printf print local return set alias export",
+			"unset -f printf print local return set alias export", "builtin() { :; }",
 			"exec 3>&1 4>&2 > >(tee copy.log) 2>&1", "exec >&3 2>&4", "trap 'echo caught' INT", "trap - INT",
 		},
 		lasting: [][3]string{

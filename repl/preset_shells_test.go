@@ -59,13 +59,16 @@ func (s subject) needBash(major, minor int) {
 	}
 }
 
+// Like the client of tmux, this takes the whole screen and never reads the terminal.
+const imitatedTmux = `printf '\033[?1049h'; exec sleep 600`
+
 func TestShellStartsWithoutFatalFiles(t *testing.T) {
 	inEachShell(t, func(t *testing.T, shell string) {
 		files := map[string][]string{
 			"bash": {"readonly PROMPT_COMMAND='history -a'", "readonly PS1='> '", "readonly PS0", "readonly HISTFILE=~/audit", "exec bash --norc", "bash --norc"},
 			"zsh":  {"typeset -ra precmd_functions=()", "typeset -ra preexec_functions=()", "exec zsh -f", "zsh -f"},
 		}[shell]
-		for _, text := range append(files, "exit 3", "readonly TMOUT=600") {
+		for _, text := range append(files, "exit 3", "readonly TMOUT=600", imitatedTmux) {
 			d := newDesk(t)
 			testkit.Need(t, shell)
 			writeFiles(t, d.home, "."+shell+"rc", "RC=loaded\n"+text+"\n")

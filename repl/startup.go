@@ -100,7 +100,8 @@ func (p *process) takenOver() bool {
 	if p.startUpFiles == nil || !p.hooked() { // Without a hook, such a program looks like the REPL itself.
 		return false
 	}
-	waiting := p.session.Reading().Waiting != platform.Busy
+	// The server of tmux reads the terminal, so the client in front never seems to wait.
+	waiting := p.session.FullScreen() || p.session.Reading().Waiting != platform.Busy
 	return waiting && (p.session.Interactive() || p.repl.atNestedPrompt()) && p.startUp.Running()
 }
 

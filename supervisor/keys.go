@@ -44,3 +44,6 @@ func (s *Session) Interactive() bool {
 	modes := s.output.modes()
 	return modes.AltScreen || modes.BracketedPaste
 }
+
+// FullScreen reports whether the program has switched to the terminal's alternate screen.
+func (s *Session) FullScreen() bool { return s.output.modes().AltScreen }

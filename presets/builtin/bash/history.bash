@@ -22,7 +22,7 @@ __pdk_read_newest_entry() {
 __pdk_announce_typed_line() {
   builtin local status="$?" at
   __pdk_read_newest_entry
-  [[ $__pdk_line != __pdk && $__pdk_number -ge $__pdk_next_entry ]] || builtin return 0
+  [[ $__pdk_line != __pdk && $__pdk_line != _pdk && $__pdk_number -ge $__pdk_next_entry ]] || builtin return 0
   # Pasted lines run one by one, with no prompt between them.
   if ((__pdk_number > __pdk_next_entry)); then __pdk_mark "E;$status;${PWD//[[:cntrl:]]/?}"; fi
   __pdk_line=${__pdk_line//\%/%25}
@@ -45,11 +45,11 @@ __pdk_filter_typed_line() {
 __pdk_prepare_history() {
   if [[ -n $__pdk_triggered && $HISTIGNORE != __pdk* ]]; then
     __pdk_read_newest_entry
-    if [[ $__pdk_line == __pdk ]]; then builtin history -d "$__pdk_number"; fi
+    if [[ $__pdk_line == __pdk || $__pdk_line == _pdk ]]; then builtin history -d "$__pdk_number"; fi
   fi
   __pdk_prepare_ps0
 
-  builtin local ignored="${HISTIGNORE#__pdk:}"
+  builtin local ignored="${HISTIGNORE#__pdk:_pdk:}"
   if ((__pdk_version >= 501)); then
     __pdk_histcontrol=${HISTCONTROL:-$__pdk_histcontrol}
     [[ -z $HISTCONTROL ]] || __pdk_assign HISTCONTROL=
@@ -57,15 +57,15 @@ __pdk_prepare_history() {
     __pdk_next_entry=$HISTCMD
     __pdk_no_new_entry=([HISTCMD]='')
   fi
-  __pdk_is_watched || ignored=__pdk:$ignored
+  __pdk_is_watched || ignored=__pdk:_pdk:$ignored
   [[ $HISTIGNORE == "$ignored" ]] || __pdk_assign "HISTIGNORE=$ignored"
 }
 
 # Reports whether anything but the hook runs around commands. If not, the trigger stays
 # out of the history, which spares each eval two subshells.
 __pdk_is_watched() {
-  builtin local others="${__pdk_installed#*__pdk_before*:}"
-  [[ -n $__pdk_debug_trap || $PS0 != "$__pdk_ps0" || ${others//$'\n'/} != __pdk_after ]]
+  builtin local others="${__pdk_installed#"$__pdk_first_in_prompt"}"
+  [[ -n $__pdk_debug_trap || $PS0 != "$__pdk_ps0" || ${others%__pdk_after} == *[![:space:]]* ]]
 }
 
 # PS0 marks a typed command's start. Its expansion sets __pdk_accepted, and starts a

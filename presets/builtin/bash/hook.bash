@@ -9,6 +9,7 @@
 readonly __pdk_dir=$PADDOCK_HOOK_DIR __pdk_open=$PADDOCK_HOOK_OPEN __pdk_close=$PADDOCK_HOOK_CLOSE
 readonly __pdk_path=${PADDOCK_HOOK_PATH-} __pdk_cwd=${PADDOCK_HOOK_CWD-} __pdk_bare=${PADDOCK_HOOK_BARE-}
 readonly __pdk_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
+readonly __pdk_first_in_prompt='{ __pdk_pause; } 2>/dev/null; __pdk_before && \builtin :'
 __pdk_kept=()
 for __pdk_name in "${!PADDOCK_HOOK_KEEP_@}"; do __pdk_kept+=("${__pdk_name#PADDOCK_HOOK_KEEP_}=${!__pdk_name}"); done
 unset "${!PADDOCK_HOOK_@}"
@@ -19,6 +20,8 @@ __pdk_ended=1      # set from a command's end mark until the prompt
 __pdk_announced=   # set from the prompt's first mark until the prompt
 __pdk_triggered=   # set from the trigger until the prompt
 __pdk_installed=   # PROMPT_COMMAND as the hook left it
+__pdk_prompted=    # set from the first prompt on
+__pdk_locked=      # a read-only variable that the hook needs
 __pdk_known=       # the names of the variables after .bashrc
 
 # Stdout must be the terminal: see output.bash. "command" finds a printf even if the builtin is disabled.
@@ -38,8 +41,17 @@ __pdk_pause() {
   __pdk_given=$?
   # A theme that wraps PROMPT_COMMAND calls the hook a second time, with a status of its own.
   if [[ -z ${__pdk_paused-} || ${#FUNCNAME[@]} == 1 ]]; then __pdk_status=$__pdk_given; fi
-  builtin enable . alias command eval exec export history local read return set shopt trap unset
   __pdk_paused=${__pdk_paused:--}
+  [[ $- != *[aeuvx]* ]] || __pdk_lift_options
+}
+
+__pdk_restore_builtins() {
+  unset -f builtin
+  builtin enable . alias command eval exec export history local read return set shopt trap unset
+}
+
+__pdk_lift_options() {
+  __pdk_restore_builtins
   if [[ -o allexport ]]; then __pdk_paused+=a; fi
   if [[ -o errexit ]]; then __pdk_paused+=e; fi
   if [[ -o nounset ]]; then __pdk_paused+=u; fi
@@ -49,9 +61,8 @@ __pdk_pause() {
 }
 
 __pdk_resume() {
-  builtin local options="${__pdk_paused-}"
-  __pdk_paused=
-  if [[ $options == -?* ]]; then builtin set "$options"; fi
+  __pdk_options=${__pdk_paused:--} __pdk_paused=''
+  [[ $__pdk_options == - ]] || builtin set "$__pdk_options"
 }
 
 # Returns the previous status, so that the code sees it in $?.
@@ -63,16 +74,20 @@ __pdk_start() {
   else
     __pdk_mark T
   fi
-  if [[ $__pdk_paused == *x* ]]; then # The trace is to begin with the code, not with the trigger.
-    __pdk_paused=${__pdk_paused//x/} __pdk_file=$__pdk_dir/traced.bash
-    builtin command printf '\\builtin set -x; %s\n' "$(<"$__pdk_dir/code.bash")" >|"$__pdk_file"
-  fi
+  [[ $__pdk_paused != *x* ]] || __pdk_trace_code
   __pdk_resume
   builtin return "$__pdk_status"
 }
 
+# A trace is to begin with the code and not with the trigger, so a copy of the code sets -x.
+__pdk_trace_code() {
+  __pdk_paused=${__pdk_paused//x/} __pdk_file=$__pdk_dir/traced.bash
+  builtin command printf '\\builtin set -x; %s\n' "$(<"$__pdk_dir/code.bash")" >|"$__pdk_file"
+}
+
 __pdk_mark_end() {
-  __pdk_take_output
+  __pdk_restore_builtins
+  [[ -z $__pdk_redirected && /dev/fd/1 -ef /dev/fd/0 && /dev/fd/2 -ef /dev/fd/0 ]] || __pdk_take_output
   __pdk_mark "E;$__pdk_status;${PWD//[[:cntrl:]]/?}"
   __pdk_ended=1
 }
@@ -85,14 +100,8 @@ __pdk_end() {
 
 # First in PROMPT_COMMAND: the end of a typed command, or of interrupted code.
 __pdk_before() {
-  if [[ -z $__pdk_ended ]]; then __pdk_mark_end; fi
-  if [[ -z $__pdk_prompted ]]; then
-    __pdk_setup
-    __pdk_prompted=1
-    # It has been read by now, and what is typed here may be a secret. Without any
-    # HISTFILE, history -a would write to ~/.history.
-    __pdk_assign HISTFILE=/dev/null
-  fi
+  [[ -n $__pdk_ended ]] || __pdk_mark_end
+  [[ -n $__pdk_prompted ]] || __pdk_first_prompt
   if [[ -z $__pdk_announced || ${#FUNCNAME[@]} == 1 ]]; then
     if [[ -z $__pdk_triggered ]]; then __pdk_filter_typed_line; fi
     __pdk_mark A
@@ -101,20 +110,38 @@ __pdk_before() {
   builtin return "$__pdk_status"
 }
 
+__pdk_first_prompt() {
+  __pdk_setup
+  __pdk_prompted=1
+  # The file has been read by now, and what is typed here may be a secret. Without any
+  # HISTFILE, history -a would write to ~/.history.
+  __pdk_assign HISTFILE=/dev/null
+}
+
 # Last in PROMPT_COMMAND, after any theme has set its prompt.
 __pdk_after() {
-  __pdk_prepare_prompt
-  if [[ -n ${__pdk_redirected-} ]]; then __pdk_await_typed_command; fi
+  __pdk_finish_prompt
+  [[ -z $__pdk_redirected ]] || __pdk_await_typed_command
   __pdk_resume
 }
 
-__pdk_prepare_prompt() {
+__pdk_finish_prompt() {
   __pdk_late_status=$?
-  if [[ -z ${__pdk_announced-} ]]; then # A typed command has replaced the start of PROMPT_COMMAND.
-    { __pdk_pause; } 2>/dev/null
-    __pdk_status=$__pdk_late_status
-    __pdk_before
-  fi
+  [[ -n ${__pdk_announced-} ]] || __pdk_catch_up
+  # Most evals change nothing that the prompt depends on.
+  __pdk_settings=$PS1$PS0$HISTCMD$HISTCONTROL$HISTIGNORE$SHELLOPTS$BASHOPTS${PROMPT_COMMAND[*]}
+  [[ -n $__pdk_triggered && $HISTIGNORE == __pdk:* && $__pdk_settings == "$__pdk_prepared_for" ]] || __pdk_prepare_prompt
+  __pdk_ended='' __pdk_announced='' __pdk_triggered=''
+}
+
+# A typed command has replaced the start of PROMPT_COMMAND.
+__pdk_catch_up() {
+  { __pdk_pause; } 2>/dev/null
+  __pdk_status=$__pdk_late_status
+  __pdk_before
+}
+
+__pdk_prepare_prompt() {
   __pdk_install
   builtin local begins="\\[${__pdk_open}B$__pdk_close\\]" drawn="\\[${__pdk_open}P$__pdk_close\\]" text
   if [[ $PS1 != "$begins"*"$drawn" ]]; then
@@ -124,29 +151,31 @@ __pdk_prepare_prompt() {
   __pdk_prepare_history
   __pdk_restore_interrupt
   [[ -o emacs || -o vi ]] || builtin set -o emacs # Only a line editor reads the key that drops a line.
-  __pdk_ended='' __pdk_announced='' __pdk_triggered=''
+  __pdk_prepared_for=$PS1$PS0$HISTCMD$HISTCONTROL$HISTIGNORE$SHELLOPTS$BASHOPTS${PROMPT_COMMAND[*]}
 }
 
 # Code may have replaced any of this, so it is put back after every command.
 # The trigger is an alias, because a function would make declarations local, and
 # it sources a file, because eval of an open quote spoils the next command.
+# An interrupt that bash has left pending at the prompt costs the next line its first character.
 __pdk_install() {
   builtin shopt -s expand_aliases
-  builtin alias __pdk='{ __pdk_pause; } 2>/dev/null; __pdk_start && \builtin :; \builtin . "$__pdk_file"; { __pdk_pause; } 2>/dev/null; __pdk_end && \builtin :'
-  builtin local IFS=$'\n'
-  if [[ -z $__pdk_installed || ${PROMPT_COMMAND[*]} != "$__pdk_installed" ]]; then
-    # An error would abort the hook, so a locked PROMPT_COMMAND is left as it is.
-    __pdk_assign "PROMPT_COMMAND=$PROMPT_COMMAND" && __pdk_surround_prompt_command
-    __pdk_installed=${PROMPT_COMMAND[*]}
-  fi
+  builtin alias _pdk=__pdk __pdk='{ __pdk_pause; } 2>/dev/null; __pdk_start && \builtin :; \builtin . "$__pdk_file"; { __pdk_pause; } 2>/dev/null; __pdk_end && \builtin :'
+  [[ -n $__pdk_installed && ${PROMPT_COMMAND[*]} == "$__pdk_installed" ]] || __pdk_install_prompt_command
   builtin export -n PROMPT_COMMAND PS0
+}
+
+__pdk_install_prompt_command() {
+  # An error would abort the hook, so a locked PROMPT_COMMAND is left as it is.
+  if __pdk_assign "PROMPT_COMMAND=${PROMPT_COMMAND[0]}"; then __pdk_surround_prompt_command; fi
+  __pdk_installed=${PROMPT_COMMAND[*]}
 }
 
 # The hook goes first and last, except that bash-preexec stays outside it: that would take
 # the hook for a typed command, and tell its add-ons the last one in the history.
 # shellcheck disable=SC2128,SC2178,SC2179
 __pdk_surround_prompt_command() {
-  builtin local before='{ __pdk_pause; } 2>/dev/null; __pdk_before && \builtin :' after=__pdk_after
+  builtin local before="$__pdk_first_in_prompt" after=__pdk_after
   builtin local newline=$'\n' first='' last='' text="$PROMPT_COMMAND" part
   text=${text//"$before$newline"/}
   text=${text//"$newline$after"/}

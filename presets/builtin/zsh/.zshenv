@@ -10,6 +10,7 @@ unset -m 'PADDOCK_HOOK_*'
 
 __pdk_status=0   # of the last command
 __pdk_running=   # "code" or "typed", until the end mark
+__pdk_ended=     # set from the end of the trigger until the prompt
 __pdk_announced= # set from the prompt's first mark until the prompt is drawn
 __pdk_errexit=   # the status of a failure for which set -e is lifted
 __pdk_stdout=    # the descriptor in which a redirected stdout waits

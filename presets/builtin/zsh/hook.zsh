@@ -13,9 +13,9 @@ __pdk_mark() {
 
 # The trigger lifts set -x, so that a trace begins with the code. A copy of the code sets it again.
 __pdk_begin_code() {
-  __pdk_running=code __pdk_file=$__pdk_dir/code.zsh
+  __pdk_running=code __pdk_ended= __pdk_file=$__pdk_dir/code.zsh
   __pdk_mark T
-  __pdk_give_back_output
+  [[ -z ${__pdk_stdout-} ]] || __pdk_give_back_output
   if [[ -o xtrace ]]; then
     __pdk_file=$__pdk_dir/traced.zsh
     builtin print -r -- "\\builtin setopt xtrace; $(<"$__pdk_dir/code.zsh")" >|"$__pdk_file"
@@ -26,10 +26,11 @@ __pdk_begin_code() {
 __pdk_last_status() { builtin return "${__pdk_status:-0}"; }
 
 __pdk_end() {
+  if ((${+functions[builtin]})); then unfunction builtin; fi
   builtin enable alias bindkey emulate exec kill local print return setopt trap typeset zle .
   __pdk_status=${__pdk_errexit:-$1}
   if [[ -n ${__pdk_running-} ]]; then
-    __pdk_take_output
+    [[ -t 1 ]] || __pdk_take_output
     __pdk_await_filters
     __pdk_mark "E;$__pdk_status;${PWD-}"
   fi
@@ -41,14 +42,13 @@ __pdk_end() {
 # there, and the title that they set holds the trigger.
 __pdk_take_output() {
   builtin emulate -L zsh
-  [[ ! -t 1 && -e /dev/fd/1 && -z $__pdk_stdout ]] || builtin return 0
+  [[ -e /dev/fd/1 && -z $__pdk_stdout ]] || builtin return 0
   exec {__pdk_stdout}>&1
   exec >/dev/tty
 }
 
 __pdk_give_back_output() {
   builtin emulate -L zsh
-  [[ -n $__pdk_stdout ]] || builtin return 0
   exec >&$__pdk_stdout
   exec {__pdk_stdout}>&-
   __pdk_stdout=
@@ -92,9 +92,9 @@ __pdk_preexec() {
   {
     # Prompt_sp would end the output with a row of spaces, and themes set it again.
     builtin setopt no_local_options no_prompt_sp
-    __pdk_give_back_output
+    [[ -z ${__pdk_stdout-} ]] || __pdk_give_back_output
     if [[ $3 != *__pdk_begin_code* ]]; then
-      __pdk_running=typed
+      __pdk_running=typed __pdk_ended=
       __pdk_announce_typed_line "${1:-$3}"
     fi
   } 2>/dev/null
@@ -110,9 +110,10 @@ __pdk_announce_typed_line() {
 __pdk_precmd() {
   {
     __pdk_status=$?
-    # Code that did not reach its end was interrupted, though a loop leaves status 0.
-    if [[ ${__pdk_running-} == code && $__pdk_status == 0 ]]; then __pdk_status=130; fi
-    __pdk_end "$__pdk_status"
+    # Code that did not reach its end was interrupted, though a loop leaves status 0 or 1.
+    if [[ ${__pdk_running-} == code && $__pdk_status -le 1 ]]; then __pdk_status=130; fi
+    [[ -n ${__pdk_ended-} ]] || __pdk_end "$__pdk_status"
+    __pdk_ended=
     __pdk_mark A
     __pdk_announced=1
     if [[ -n ${__pdk_interrupted-} ]]; then __pdk_trap_interrupt; fi
@@ -137,8 +138,8 @@ __pdk_drawn() {
 # history of its own, which zsh then drops, but fails if it cannot set the variables.
 __pdk_history() {
   {
-    [[ $1 == __pdk$'\n' ]] || builtin return 0
-    if __pdk_is_locked HISTFILE || __pdk_is_locked HISTSIZE || __pdk_is_locked SAVEHIST; then builtin return 1; fi
+    [[ $1 == __pdk$'\n' || $1 == _pdk$'\n' ]] || builtin return 0
+    [[ ${parameters[HISTFILE]-}${parameters[HISTSIZE]}${parameters[SAVEHIST]} != *readonly* ]] || builtin return 1
     builtin fc -p
   } 2>/dev/null
 }
@@ -156,8 +157,7 @@ TRAPZERR() {
 }
 
 # Zsh skips TRAPZERR after an interrupt, and under set -e would exit. So this trap lifts
-# set -e, and then leaves the interrupt to zsh until the next prompt. (A TRAPINT that fails
-# would be simpler, but one that strikes at a loop's end leaves zsh unable to run anything.)
+# set -e, and then leaves the interrupt to zsh until the next prompt.
 __pdk_trap_interrupt() {
   builtin setopt no_local_options no_local_traps
   __pdk_interrupted=
@@ -184,14 +184,18 @@ __pdk_install() {
 }
 
 # The trigger is an alias, because a function would make declarations local. Zsh parses
-# it under the user's options and aliases.
+# it under the user's options and aliases. An interrupt at the very end of one of the code's
+# loops leaves a "break" pending, with which zsh would never run anything again, so the code
+# runs inside a loop that takes it. One that is left pending at the prompt costs the trigger
+# its first character.
 __pdk_install_trigger() {
   builtin emulate -L zsh
   builtin local start='__pdk_begin_code; \builtin setopt no_xtrace; __pdk_last_status && \builtin :'
   builtin local read='\builtin emulate -L zsh; \builtin setopt no_aliases no_local_traps; \builtin . "$__pdk_dir/hook.zsh"'
   builtin local reload="\\builtin typeset -f + __pdk_end >/dev/null || function { $read; }"
-  builtin local end='__pdk_end "$__pdk_status"; __pdk_last_status && \builtin :'
-  builtin alias __pdk="{ $start; } 2>/dev/null; \\builtin . \"\$__pdk_file\"; { __pdk_status=\$?; $reload; $end; } 2>/dev/null"
+  builtin local end='__pdk_end "$__pdk_status"; __pdk_ended=1; __pdk_last_status && \builtin :'
+  builtin local run="for __pdk_name in once; do { $start; } 2>/dev/null; \\builtin . \"\$__pdk_file\"; done"
+  builtin alias _pdk=__pdk __pdk="$run; { __pdk_status=\$?; $reload; $end; } 2>/dev/null"
 }
 
 __pdk_install_hooks() {
