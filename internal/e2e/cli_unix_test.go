@@ -81,11 +81,6 @@ func (p *paddock) foreground(args ...string) (*exec.Cmd, io.ReadCloser) {
 	return cmd, out
 }
 
-func exitOf(cmd *exec.Cmd) int {
-	_ = cmd.Wait()
-	return cmd.ProcessState.ExitCode()
-}
-
 func TestForegroundWithAReaderThatStalls(t *testing.T) {
 	p := newPaddock(t)
 	cmd, out := p.foreground("--name", "slow", "--", "echo; head -c 40000000 /dev/zero; touch finished")

@@ -311,3 +311,13 @@ func (r reply) isRefused(words ...string) {
 		r.fail("want a refusal with %q", words)
 	}
 }
+
+func exitOf(cmd *exec.Cmd) int {
+	_ = cmd.Wait()
+	return cmd.ProcessState.ExitCode()
+}
+
+func (a *agent) send(id, text string, more ...any) reply {
+	a.t.Helper()
+	return a.call("send", with(args{"id": id, "text": text, "wait_s": long}, more))
+}

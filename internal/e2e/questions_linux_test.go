@@ -8,11 +8,6 @@ import (
 	"github.com/paddock/paddock/internal/testkit"
 )
 
-func (a *agent) send(id, text string, more ...any) reply {
-	a.t.Helper()
-	return a.call("send", with(args{"id": id, "text": text, "wait_s": long}, more))
-}
-
 func (a *agent) onTerminal(command string) reply {
 	a.t.Helper()
 	return a.call("run", args{"command": command, "tty": true, "wait_s": long})
