@@ -3,43 +3,61 @@
 # It runs after the profile, in a module of its own that keeps its names private.
 # The host takes the code for a typed line, so values and errors look as they
 # always do.
-Set-StrictMode -Off
+Microsoft.PowerShell.Core\Set-StrictMode -Off
 
-$folder, $open, $close = $env:PADDOCK_HOOK_DIR, $env:PADDOCK_HOOK_OPEN, $env:PADDOCK_HOOK_CLOSE
-$modules, $programs = $env:PADDOCK_HOOK_MODULES, $env:PADDOCK_HOOK_PATH
+# The user's global preferences would apply here too. For the same reason, cmdlets are named
+# with their modules: a function or an alias may have taken the bare name.
+$ErrorActionPreference, $WhatIfPreference, $ConfirmPreference, $PSDefaultParameterValues = 'Continue', $false, 'None', @{}
+
+$settings = @{}
 foreach ($name in @([Environment]::GetEnvironmentVariables().Keys) -like 'PADDOCK_HOOK_*') {
+    $settings[$name.Substring('PADDOCK_HOOK_'.Length)] = [Environment]::GetEnvironmentVariable($name)
     [Environment]::SetEnvironmentVariable($name, [NullString]::Value)
 }
 
 $trigger = '#pdk'
+# The preset's cancel code. The host never sees it, so it leaves no trace.
+$cancel = '#pdk-cancel'
 $running = $false
 $reading = $false
-$refused = $false
+$prompting = $false
+$announced = $false
+# The status of a command that the hook has dealt with itself.
+$verdict = $null
+$firstPrompt = $function:global:prompt
+$noEditor = { }
 
 if ([Environment]::OSVersion.Platform -eq 'Win32NT') {
     # A mark holds a path, which the console's code page may be unable to spell.
     [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)
     # Windows PowerShell's default forbids every module. This is PowerShell 7's default.
-    if ($PSVersionTable.PSVersion.Major -lt 6 -and (Get-ExecutionPolicy) -eq 'Restricted') {
+    if ($PSVersionTable.PSVersion.Major -lt 6 -and (Microsoft.PowerShell.Security\Get-ExecutionPolicy) -eq 'Restricted') {
         $env:PSExecutionPolicyPreference = 'RemoteSigned'
     }
 }
-$terminal = [Console]::Out
+$terminal = [IO.StreamWriter]::new([Console]::OpenStandardOutput(), [Text.UTF8Encoding]::new($false), 8192)
+$terminal.AutoFlush = $true
 
-function Write-Mark([string] $Message) { $terminal.Write($open + ($Message -replace '\p{Cc}', ' ') + $close) }
+function Write-Mark([string] $Message) { $terminal.Write($settings.OPEN + ($Message -replace '\p{Cc}', ' ') + $settings.CLOSE) }
+
+function Write-TypedText([string] $Text) {
+    $escaped = $Text.Replace('%', '%25').Replace("`n", '%0A').Replace("`t", '%09')
+    # A piece must not end between the two halves of a character.
+    foreach ($piece in [regex]::Matches($escaped, '(?s).{1,999}[\uDC00-\uDFFF]?')) { Write-Mark "I;$($piece.Value)" }
+}
 
 # The debugger and $Host.EnterNestedPrompt() prompt from within a command.
 function Test-Nested { $global:NestedPromptLevel -gt 0 -or $Host.Runspace.Debugger.InBreakpoint }
 
 function Start-Command([string] $Mark) {
-    $script:running, $script:refused = $true, $false
+    $script:running, $script:verdict = $true, $null
     # A program's exit replaces this wrapped number by a bare one, even an equal one.
     if ($null -ne $global:LASTEXITCODE) { $global:LASTEXITCODE = [psobject] $global:LASTEXITCODE }
     Write-Mark $Mark
 }
 
 function Get-Status([bool] $Succeeded) {
-    if ($refused) { return 1 }
+    if ($null -ne $verdict) { return $verdict }
     # After Ctrl-C, $? is that of the last statement that finished.
     $last = Microsoft.PowerShell.Core\Get-History -Count 1
     if ($last.Id -ne $script:lastId) {
@@ -51,61 +69,101 @@ function Get-Status([bool] $Succeeded) {
     1
 }
 
-# Given incomplete code, the host would ask for the rest.
+# Marks the end of the command and the start of the prompt, once each.
+function Complete-Command([bool] $Succeeded) {
+    if ($running) {
+        Write-Mark "E;$(Get-Status $Succeeded);$($ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath)"
+        $script:running = $false
+    }
+    if (-not $announced) { Write-Mark 'A' }
+    $script:announced = $true
+}
+
+function Read-File([string] $Name) {
+    # Paddock keeps the code's file open for writing, which ReadAllText does not allow on Windows.
+    $reader = [IO.StreamReader]::new([IO.File]::Open("$($settings.DIR)/$Name", 'Open', 'Read', 'ReadWrite'))
+    try { $reader.ReadToEnd().TrimEnd("`n") } finally { $reader.Dispose() }
+}
+
+# What goes on in the background before a command is not that command's to cancel.
+function Get-BackgroundWork {
+    @{
+        Subscribers = @($ExecutionContext.Events.Subscribers)
+        Jobs = @(Microsoft.PowerShell.Core\Get-Job)
+        BusyRunspaces = @(foreach ($runspace in Microsoft.PowerShell.Utility\Get-Runspace) {
+                if ($runspace.RunspaceAvailability -ne 'Available' -or $runspace -eq $Host.Runspace) { $runspace }
+            })
+    }
+}
+
+# Returns the line for the host to run.
 function Read-Code {
-    # Paddock keeps the file open for writing, which ReadAllText does not allow on Windows.
-    $reader = [IO.StreamReader]::new([IO.File]::Open("$folder/code.ps1", 'Open', 'Read', 'ReadWrite'))
-    try { $code = $reader.ReadToEnd().TrimEnd("`n") } finally { $reader.Dispose() }
+    $code = Read-File 'code.ps1'
+    if ($code -ceq $cancel) {
+        $script:verdict = 1
+        $over = & { $ErrorActionPreference = 'Stop'; try { & ([scriptblock]::Create((Read-File 'cancel.ps1'))) $earlierWork } catch { $false } }
+        if ($over) { $script:verdict = 0 }
+        return ''
+    }
+    $script:earlierWork = Get-BackgroundWork
+    # Given incomplete code, the host would ask for the rest.
     $problems = $null
     $null = [Management.Automation.Language.Parser]::ParseInput($code, [ref] $null, [ref] $problems)
     if (-not $problems) { return $code }
-    $script:refused = $true
+    $script:verdict = 1
     $Host.UI.WriteErrorLine('ParserError: ' + [Management.Automation.ParseException]::new($problems).Message)
     ''
 }
 
 function Read-Line([bool] $Succeeded) {
-    if (-not $function:global:PSConsoleHostReadLine -or -not ('Microsoft.PowerShell.PSConsoleReadLine' -as [type])) {
+    $editor = $function:global:PSConsoleHostReadLine
+    if (-not $editor -or $editor -eq $noEditor -or -not ('Microsoft.PowerShell.PSConsoleReadLine' -as [type])) {
         return $Host.UI.ReadLine()
     }
-    if (-not $Succeeded) { Write-Error 'sets $?' -ErrorAction Ignore }
-    & $function:global:PSConsoleHostReadLine
+    if (-not $Succeeded) { Microsoft.PowerShell.Utility\Write-Error 'sets $?' -ErrorAction Ignore }
+    & $editor
 }
 
-$function:global:__pdk_prompt = {
+$showPrompt = {
     $succeeded = $?
-    # PSReadLine also calls this, to draw the prompt again.
-    if (-not $reading -and -not (Test-Nested)) {
-        if ($running) {
-            $status = Get-Status $succeeded
-            $script:running = $false
-            Write-Mark "E;$status;$($ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath)"
-        }
-        Write-Mark 'A'
-    }
+    # A theme that wraps the command named prompt calls this again.
+    if ($prompting) { return & $firstPrompt }
+    # PSReadLine also calls this, to draw the prompt again. Ctrl-C cannot stop a finally block.
+    try { } finally { if (-not $reading -and -not (Test-Nested)) { Complete-Command $succeeded } }
+    # Without the function, the host ignores the alias.
+    if (-not $function:global:PSConsoleHostReadLine) { $function:global:PSConsoleHostReadLine = $noEditor }
     $prompt = $function:global:prompt
     if (-not $prompt) { return 'PS> ' }
-    if (-not $succeeded) { Write-Error 'sets $?' -ErrorAction Ignore }
-    & $prompt
+    try {
+        $script:prompting = $true
+        if (-not $succeeded) { Microsoft.PowerShell.Utility\Write-Error 'sets $?' -ErrorAction Ignore }
+        & $prompt
+    } finally {
+        $script:prompting = $false
+    }
 }
 
-$function:global:__pdk_read = {
+$readCommand = {
     $succeeded = $?
     if (Test-Nested) { return Read-Line $succeeded }
+    Complete-Command $succeeded # Ctrl-C may have stopped the prompt before it began.
     Write-Mark 'P'
-    $script:reading = $true
+    $script:reading, $script:announced = $true, $false
     try { $line = Read-Line $succeeded } finally { $script:reading = $false }
     if ($line -ceq $trigger) {
         Start-Command 'T'
         return Read-Code
     }
-    if ("$line".Trim()) { Start-Command "S;$($line -replace '(?s)(?<=^.{1000}).*')" }
+    if ("$line".Trim()) {
+        Write-TypedText $line
+        Start-Command 'S'
+    }
     $line
 }
 
 # The host's own reader repaints the line at every key, which would garble the log,
 # and nothing in the terminal's modes tells a password from a name.
-${function:global:Read-Host} = {
+$readHost = {
     # .ForwardHelpTargetName Microsoft.PowerShell.Utility\Read-Host
     # .ForwardHelpCategory Cmdlet
     [CmdletBinding()]
@@ -123,47 +181,21 @@ ${function:global:Read-Host} = {
     }
 }
 
-$function:global:__pdk_info = {
-    $variables = foreach ($variable in Get-Variable -Scope Global) {
+$showInfo = {
+    $variables = foreach ($variable in Microsoft.PowerShell.Utility\Get-Variable -Scope Global) {
         if ($variable.Name -in $known) { continue }
         if ($null -eq $variable.Value) { $variable.Name } else { "$($variable.Name) ($($variable.Value.GetType().Name))" }
     }
     "version: $($PSVersionTable.PSVersion)"
     "environment: $(@($env:VIRTUAL_ENV, $env:CONDA_PREFIX, 'none').Where({ $_ })[0])"
     "variables: $($variables -join ', ')"
-    "modules: $((Get-Module).Name -join ', ')"
+    "modules: $((Microsoft.PowerShell.Core\Get-Module).Name -join ', ')"
     "pid: $PID"
 }
 
-# An alias outranks a function, so these last when code defines a prompt of its own.
-Set-Alias prompt __pdk_prompt -Scope Global
-Set-Alias PSConsoleHostReadLine __pdk_read -Scope Global
-
-if ('Microsoft.PowerShell.PSConsoleReadLine' -as [type]) {
-    $keepLine = (Get-PSReadLineOption).AddToHistoryHandler
-    # What is typed here may be a secret, so nothing is saved.
-    Set-PSReadLineOption -HistorySaveStyle SaveNothing -AddToHistoryHandler {
-        param([string] $Line)
-        if ($Line -ceq $trigger) { $false } elseif ($keepLine) { $keepLine.Invoke($Line) } else { $true }
-    }
-} elseif (-not $function:global:PSConsoleHostReadLine) {
-    $function:global:PSConsoleHostReadLine = { } # without the function, the host ignores the alias
+try {
+    . ([scriptblock]::Create((Read-File 'install.ps1')))
+    Write-Mark "H;$PID"
+} catch {
+    Write-Mark "X;$($_.Exception.Message)"
 }
-
-# A progress bar saves and repaints the rows under it, which would repeat them in the log.
-$global:ProgressPreference = 'SilentlyContinue'
-
-$separator = [IO.Path]::PathSeparator
-# An environment that the call asked for outranks the one that the profile sets up.
-if ($programs -and -not $env:PATH.StartsWith($programs + $separator)) { $env:PATH = $programs + $separator + $env:PATH }
-if ($modules) { $env:PSModulePath += $separator + $modules }
-foreach ($name in @("$env:PWSH_MCP_MODULES".Split(';').Trim()) -ne '') {
-    try {
-        Import-Module $name -Global -ErrorAction Stop
-    } catch {
-        $Host.UI.WriteWarningLine("cannot import $name, from PWSH_MCP_MODULES: $_")
-    }
-}
-
-$known = @((Get-Variable -Scope Global).Name) + 'LASTEXITCODE', 'Matches', '_', 'PSItem', 'foreach', 'switch'
-Write-Mark "H;$PID"
