@@ -4,91 +4,102 @@
 # soft scope, ans, err and display work as they do for a typed line.
 module __Paddock
 
-# Compiling this module would take longer than running it ever does.
+# Compiling this module would take longer than running it ever does. Each method of Base
+# that Julia does not ship compiled delays the start too, so the code keeps to plain ones.
 Base.Experimental.@compiler_options compile = min optimize = 0 infer = false
 
 const REPL = Base.require(Base.PkgId(Base.UUID("3fa0cd96-eef1-5676-8a61-b3b8758bbffb"), "REPL"))
 const LineEdit = REPL.LineEdit
-const PKG = Base.PkgId(Base.UUID("44cfe95a-1eb2-52ea-b672-e2afdf69b78f"), "Pkg")
 const TRIGGER = "#pdk"
+"The preset's cancel code. It is not evaluated, so it leaves no trace."
+const CANCEL = "#pdk-cancel"
 const FOLDER = ENV["PADDOCK_HOOK_DIR"]
+const DIRECTORY = ENV["PADDOCK_HOOK_CWD"]
 const OPEN = ENV["PADDOCK_HOOK_OPEN"]
 const CLOSE = ENV["PADDOCK_HOOK_CLOSE"]
+const KEPT_NAMES, KEPT_VALUES = String[], String[]
 for name in collect(keys(ENV))
+    if startswith(name, "PADDOCK_HOOK_KEEP_")
+        push!(KEPT_NAMES, name[sizeof("PADDOCK_HOOK_KEEP_")+1:end])
+        push!(KEPT_VALUES, ENV[name])
+    end
     startswith(name, "PADDOCK_HOOK_") && delete!(ENV, name)
 end
 
-const TERMINAL = stdout
-const KEYBOARD = stdin
-const WRAPPED = Any[]
-const KNOWN = Symbol[]
+include("terminal.jl")
+include("interrupts.jl")
+include("tasks.jl")
+include("actions.jl")
+
+const WRAPPERS = Base.IdSet{Any}()
+known_names::Vector{Symbol} = Symbol[]
 triggered::Bool = false
 busy::Bool = false
 count::Int = 0
-asking::Bool = false
+world::UInt = 0
 
-marked(message::String)::String = OPEN * (any(iscntrl, message) ? replace(message, iscntrl => ' ') : message) * CLOSE
-mark(message::String) = write(TERMINAL, marked(message))
+"Calls `f` with the methods that there were when the REPL started, whatever code has redefined since."
+unaffected(f::Any, arguments::Any...) = Base.invoke_in_world(world, f, arguments...)
+
+function begin_command(message::String)
+    global asking = false
+    Base.active_repl_backend.in_eval = false # An error leaves it set.
+    write(TERMINAL, marked(message) * marked("Q;no"))
+end
 
 function finish(repl::REPL.LineEditREPL)
+    listen_for_interrupts(false)
     global busy = false
     Libc.flush_cstdio()
     folder = try
         pwd()
     catch
-        "" # it has been deleted
+        "" # It has been deleted.
     end
     mark(string("E;", Int(repl.waserror), ";", folder))
     wrap_modes(repl)
     mark("A")
 end
 
-function begin_command(message::String)
-    global asking = false
-    write(TERMINAL, marked(message) * marked("Q;no"))
+"The back end calls this with each command before it evaluates it."
+function enter_code(tree::Any)
+    unaffected(follow_tasks)
+    listen_for_interrupts(true)
+    tree
 end
 
-# Julia listens to the terminal even while it sleeps, so only Julia can tell whether a
-# task waits for it. The event loop calls this before it blocks. A task could not do
-# the job: it would receive the Ctrl-C that is meant for the code.
-function before_blocking(::Ptr{Cvoid})::Cvoid
-    if busy && asking == isempty(KEYBOARD.cond.waitq)
-        text = marked(asking ? "Q;no" : "Q;yes")
-        written = GC.@preserve text ccall(:uv_try_write, Cint, (Ptr{Cvoid}, Ref{NTuple{2,UInt}}, Cuint),
-            TERMINAL.handle, (UInt(pointer(text)), UInt(sizeof(text))), 1)
-        written > 0 && global asking = !asking
+"Returns the value or the exceptions, and whether the code failed."
+function evaluate(repl::REPL.LineEditREPL, tree::Any)::Pair{Any,Bool}
+    if Meta.isexpr(tree, (:incomplete, :error))
+        # The back end would take incomplete code for a success.
+        problem = tree.args[1] isa Exception ? tree.args[1] : Meta.ParseError(tree.args[1])
+        return Pair{Any,Bool}(Base.ExceptionStack([(exception = problem, backtrace = [])]), true)
     end
-    nothing
-end
-
-function watch_keyboard()
-    UV_PREPARE = 9
-    handle = Libc.calloc(1, ccall(:uv_handle_size, Csize_t, (Cint,), UV_PREPARE))
-    Base.iolock_begin()
-    ccall(:uv_prepare_init, Cint, (Ptr{Cvoid}, Ptr{Cvoid}), Base.eventloop(), handle)
-    ccall(:uv_prepare_start, Cint, (Ptr{Cvoid}, Ptr{Cvoid}), handle, @cfunction(before_blocking, Cvoid, (Ptr{Cvoid},)))
-    ccall(:uv_unref, Cvoid, (Ptr{Cvoid},), handle)
-    Base.iolock_end()
+    backend = REPL.backend(repl)
+    while isready(backend.response_channel)
+        take!(backend.response_channel) # An interrupt between the two ends can leave an answer behind.
+    end
+    try
+        (isdefined(REPL, :eval_on_backend) ? REPL.eval_on_backend : REPL.eval_with_backend)(tree, backend)
+    catch
+        Pair{Any,Bool}(current_exceptions(), true)
+    end
 end
 
 function run_code(repl::REPL.LineEditREPL)
     begin_command("T")
     code = read(joinpath(FOLDER, "code.jl"), String)
-    global count += 1
-    tree = Base.parse_input_line(code; filename = "eval-$count")
-    response = if Meta.isexpr(tree, (:incomplete, :error))
-        # The back end would take incomplete code for a success.
-        problem = tree.args[1] isa Exception ? tree.args[1] : Meta.ParseError(tree.args[1])
-        Pair{Any,Bool}(Base.ExceptionStack([(exception = problem, backtrace = [])]), true)
-    else
-        evaluate = isdefined(REPL, :eval_on_backend) ? REPL.eval_on_backend : REPL.eval_with_backend
-        try
-            evaluate(tree, REPL.backend(repl))
-        catch
-            Pair{Any,Bool}(current_exceptions(), true)
-        end
+    if startswith(code, CANCEL)
+        repl.waserror = !cancel_tasks()
+        return
     end
-    REPL.print_response(repl, response, !REPL.ends_with_semicolon(code), REPL.hascolor(repl))
+    global count += 1
+    # A numbered prompt counts the history's lines from this index, and code stays out of the history.
+    repl.interface.modes[1].hist.start_idx -= 1
+    response = evaluate(repl, Base.parse_input_line(code; filename = "eval-$count"))
+    # Showing a value runs the user's methods. Showing the first error only takes long.
+    listen_for_interrupts(!response.second && response.first !== nothing)
+    Base.invokelatest(REPL.print_response, repl, response, !REPL.ends_with_semicolon(code), REPL.hascolor(repl))
 end
 
 "Handles an entered line. `on_done` is what its mode would have done."
@@ -102,12 +113,18 @@ function respond(repl::REPL.LineEditREPL, on_done::Any, state::Any, buffer::IO, 
             global triggered = false
             REPL.reset(repl)
             run_code(repl)
+            listen_for_interrupts(false)
             LineEdit.reset_state(state)
         else
-            buffer.size > 0 && begin_command("S;" * first(String(take!(copy(buffer))), 1000))
+            if buffer.size > 0
+                mark_input(String(take!(copy(buffer))))
+                begin_command("S")
+                listen_for_interrupts(true) # Some modes do without the back end.
+            end
             Base.invokelatest(on_done, state, buffer, ok)
         end
     catch problem
+        listen_for_interrupts(false)
         problem isa InterruptException || rethrow()
         repl.waserror = true
         LineEdit.reset_state(state)
@@ -115,105 +132,77 @@ function respond(repl::REPL.LineEditREPL, on_done::Any, state::Any, buffer::IO, 
     busy && finish(repl)
 end
 
-function wrap(repl::REPL.LineEditREPL, mode::LineEdit.Prompt)
-    on_enter, on_done, prefix, suffix = mode.on_enter, mode.on_done, mode.prompt_prefix, mode.prompt_suffix
-    mode.prompt_prefix = function ()
-        busy && finish(repl) # on_done draws the next prompt before it returns
-        LineEdit.prompt_string(prefix)
-    end
-    mode.prompt_suffix = () -> LineEdit.prompt_string(suffix) * marked("P")
-    mode.on_done = (state, buffer, ok) -> respond(repl, on_done, state, buffer, ok)
-    mode.on_enter = function (state)
-        buffer = LineEdit.buffer(state)
-        global triggered = buffer.size == sizeof(TRIGGER) && String(take!(copy(buffer))) == TRIGGER
-        triggered || return Base.invokelatest(on_enter, state)
-        truncate(buffer, 0) # an empty line stays out of the history
-        true
-    end
-    cancel = get(mode.keymap_dict, '\x03', nothing)
-    cancel isa Function || return
-    mode.keymap_dict['\x03'] = function (state, rest...)
-        result = Base.invokelatest(cancel, state, rest...)
-        mark("A")
-        mark("P")
-        result
+function enter_line(on_enter::Any, state::Any)
+    buffer = LineEdit.buffer(state)
+    global triggered = buffer.size == sizeof(TRIGGER) && String(take!(copy(buffer))) == TRIGGER
+    triggered || return Base.invokelatest(on_enter, state)
+    truncate(buffer, 0) # An empty line stays out of the history.
+    true
+end
+
+function abandon_line(on_ctrl_c::Any, arguments::Any...)
+    result = Base.invokelatest(on_ctrl_c, arguments...)
+    mark("A")
+    mark("P")
+    result
+end
+
+"Returns a function that calls `around` with `inner` and its own arguments, unless `inner` is such a function."
+function wrapped(around::Any, inner::Any)
+    inner in WRAPPERS && return inner
+    wrapper = (arguments...) -> unaffected(around, inner, arguments...)
+    push!(WRAPPERS, wrapper)
+    wrapper
+end
+
+"Wraps each part of each mode that is new, or that a theme has replaced."
+function wrap_modes(repl::REPL.LineEditREPL)
+    for mode in repl.interface.modes
+        mode isa LineEdit.Prompt || continue
+        mode.prompt_prefix = wrapped(mode.prompt_prefix) do prefix
+            busy && finish(repl) # on_done draws the next prompt before it returns.
+            LineEdit.prompt_string(prefix)
+        end
+        mode.prompt_suffix = wrapped(suffix -> LineEdit.prompt_string(suffix) * marked("P"), mode.prompt_suffix)
+        mode.on_done = wrapped((on_done, state, buffer, ok) -> respond(repl, on_done, state, buffer, ok), mode.on_done)
+        mode.on_enter = wrapped(enter_line, mode.on_enter)
+        on_ctrl_c = get(mode.keymap_dict, '\x03', nothing)
+        on_ctrl_c isa Function && (mode.keymap_dict['\x03'] = wrapped(abandon_line, on_ctrl_c))
     end
 end
 
-function wrap_modes(repl::REPL.LineEditREPL)
-    for mode in repl.interface.modes
-        if mode isa LineEdit.Prompt && !any(seen -> seen === mode, WRAPPED)
-            push!(WRAPPED, mode)
-            wrap(repl, mode)
-        end
+"Undoes what startup.jl has done to the directory and the pager."
+function restore_settings()
+    cd(DIRECTORY)
+    for i in 1:length(KEPT_NAMES)
+        ENV[KEPT_NAMES[i]] = KEPT_VALUES[i]
     end
 end
 
 function start(repl::REPL.AbstractREPL)
-    if !(repl isa REPL.LineEditREPL)
-        println(stderr, "Paddock needs Julia's line editor, which TERM=", get(ENV, "TERM", ""), " turns off")
+    if !(repl isa REPL.LineEditREPL && TERMINAL isa Base.TTY)
+        println(stderr, "Paddock needs Julia's line editor, which a redirected stdout or TERM=", get(ENV, "TERM", ""), " turns off")
         exit(1)
     end
-    isdefined(repl, :interface) || (repl.interface = REPL.setup_interface(repl))
-    wrap_modes(repl)
-    push!(Base.package_callbacks, _ -> wrap_modes(repl)) # Pkg adds its mode when ] is first typed
-    Sys.iswindows() || watch_keyboard() # there, a write cannot be made at once
-    append!(KNOWN, names(Main; all = true))
+    try
+        install(repl)
+    catch problem
+        return mark("X;" * sprint(showerror, problem))
+    end
     mark("H;$(getpid())")
     mark("A")
 end
 
-arguments()::Vector{String} = readlines(joinpath(FOLDER, "args"))
-
-function info()
-    variables = String[]
-    for name in names(Main; all = true)
-        (name in KNOWN || name in (:ans, :err) || startswith(string(name), '#') || !isdefined(Main, name)) && continue
-        value = getfield(Main, name)
-        push!(variables, string(name, " (", value isa Function ? "function" : nameof(typeof(value)), ")"))
-    end
-    used = ccall(:jl_module_usings, Any, (Any,), Main)
-    modules = [string(m) for (id, m) in Base.loaded_modules if
-               m in used || !Base.in_sysimage(id) && !startswith(something(pathof(m), ""), Sys.STDLIB)]
-    println("version: ", VERSION)
-    println("environment: ", something(Base.active_project(), "none"))
-    println("variables: ", join(variables, ", "))
-    println("modules: ", join(sort!(setdiff(modules, ["Base", "Core", "Main"])), ", "))
-    println("pid: ", getpid())
-end
-
-function activate()
-    name = only(arguments())
-    project = Base.load_path_expand(name)
-    project === nothing && error("there is no project at ", name)
-    Base.set_active_project(project)
-    ENV["JULIA_PROJECT"] = name # as it will be after a reset
-    println("environment: ", Base.active_project())
-end
-
-"Reads `Name`, `Name@version`, a URL or a path, each with an optional `#revision`."
-function package(Pkg::Module, word::String)
-    source, revision = occursin('#', word) ? String.(rsplit(word, '#'; limit = 2)) : (word, nothing)
-    occursin(r"^\w+://|^[\w.-]+@[\w.-]+:", source) && return Pkg.PackageSpec(; url = source, rev = revision)
-    occursin(r"^[.~]|[/\\]", source) && return Pkg.PackageSpec(; path = expanduser(source), rev = revision)
-    occursin('@', source) || return Pkg.PackageSpec(; name = source, rev = revision)
-    name, version = String.(split(source, '@'; limit = 2))
-    Pkg.PackageSpec(; name, version)
-end
-
-function pkg(action::Symbol)
-    Pkg = Base.require(PKG)
-    Base.invokelatest() do
-        packages = Pkg.PackageSpec[package(Pkg, word) for word in arguments()]
-        if isempty(packages)
-            getfield(Pkg, action)()
-        elseif action in (:instantiate, :resolve)
-            error("pkg $action works on the whole project, and takes no packages")
-        else
-            getfield(Pkg, action)(packages)
-        end
-    end
-    nothing
+function install(repl::REPL.LineEditREPL)
+    take_interrupts()
+    global world = Base.get_world_counter()
+    restore_settings()
+    isdefined(repl, :interface) || (repl.interface = REPL.setup_interface(repl))
+    wrap_modes(repl)
+    pushfirst!(REPL.repl_ast_transforms, enter_code)
+    push!(Base.package_callbacks, _ -> unaffected(wrap_modes, repl)) # Pkg adds its mode when ] is first typed.
+    Sys.iswindows() || watch_keyboard() # There, a write cannot be made at once.
+    global known_names = names(Main; all = true)
 end
 
 # Last, so that it wraps what the hooks in startup.jl set up.
