@@ -57,6 +57,7 @@ func init() {
 		},
 		lasting: [][3]string{
 			{"var store = new async_hooks.AsyncLocalStorage(); store.enterWith(7)", "store.getStore()", "7"},
+			{"var promised = Promise.resolve(7)", "promised", "Promise { 7 }"},
 			{"process.stdout.write = console.log = () => {}; 0", "6 * 7", "42"},
 		},
 	}

@@ -3,7 +3,7 @@
 'use strict';
 
 const { clearInterval, setInterval } = require('node:timers');
-const { inspect, types: { isNativeError } } = require('node:util');
+const { inspect, types: { isNativeError, isPromise } } = require('node:util');
 const { Script } = require('node:vm');
 const { remember } = require('./globals.cjs');
 const { local, post } = require('./inspector.cjs');
@@ -18,7 +18,13 @@ const { nextTick } = process;
 const emit = process.emit.bind(process);
 
 /** @param {unknown} value */
-const show = (value) => inspect(value, { colors: true, depth: 4 });
+function show(value) {
+  // Following a command's work makes Node put ids on each promise.
+  for (const key of isPromise(value) ? Object.getOwnPropertySymbols(value) : []) {
+    if (key.description?.endsWith('async_id_symbol')) Reflect.defineProperty(/** @type {object} */ (value), key, { enumerable: false });
+  }
+  return inspect(value, { colors: true, depth: 4 });
+}
 
 /** @param {unknown} error */
 function report(error) {
