@@ -12,7 +12,7 @@ func init() {
 			"@sync for _ in 1:2; Threads.@spawn @async " + ticker + "; @async while true; " + tick + "; yield(); end; end",
 			"late = Timer(_ -> " + tick + ", 60); " + tick + "; while true; GC.safepoint(); end",
 		},
-		stubborn: []string{"wait(@async for _ in 1:3000; try " + tick + "; sleep(0.02) catch end; end)"},
+		stubborn: []string{"task = @async for _ in 1:3000; try " + tick + "; sleep(0.02) catch end; end; wait(task)"},
 		catching: "while true; try " + tick + "; run(`$(ENV[\"CHILD\"]) -paddock-helper hold $(ENV[\"LOCK\"]) sleep`) catch end; end",
 		printing: `while true; println("x"); end`,
 		brief:    []string{"sleep(0.01)", "Libc.systemsleep(0.01); v"},

@@ -56,8 +56,8 @@ func init() {
 			"String.prototype.replace = String.prototype.trim = RegExp.prototype.test = Array.prototype.filter = Array.prototype.map = null",
 		},
 		lasting: [][3]string{
-			{"var store = new async_hooks.AsyncLocalStorage(); store.enterWith(7)", "store.getStore()", "7"},
 			{"var promised = Promise.resolve(7)", "promised", "Promise { 7 }"},
+			{"var store = new async_hooks.AsyncLocalStorage(); store.enterWith(7)", "store.getStore()", "7"},
 			{"process.stdout.write = console.log = () => {}; 0", "6 * 7", "42"},
 		},
 	}
