@@ -17,8 +17,11 @@ const (
 
 	// A search that is behind may go on for this long after the command's end, and after
 	// the wait's. Even a wait of no time looks at what is there.
-	searchAfterEnd  = 500 * time.Millisecond
+	searchAfterEnd  = 250 * time.Millisecond
 	searchAfterWait = 100 * time.Millisecond
+	// checksAfterEnd is how often giveUp is called after the command's end before that time
+	// starts. It is some megabytes for a usual pattern, however busy the machine is.
+	checksAfterEnd = 40
 
 	// A search rests for restFactor times as long as it spent on text that it had tried
 	// before, so that output that trickles in cannot keep it busy.
@@ -42,10 +45,11 @@ type search struct {
 	tried  int64         // counts the bytes given to the matcher
 	rest   time.Duration // is how long new output should wait for the next look
 
-	waitOver  func() bool
-	deadline  time.Time // is zero until the command or the wait has ended
-	portTried time.Time
-	cutShort  bool
+	waitOver   func() bool
+	deadline   time.Time // is zero until the command or the wait has ended
+	portTried  time.Time
+	lateChecks int // counts the calls of giveUp since the command ended
+	cutShort   bool
 }
 
 func (s *Session) newSearch(ctx context.Context, log *logstore.Log, w Wait) *search {
@@ -68,7 +72,10 @@ func (se *search) giveUp() bool {
 	case se.waitOver():
 		endWithin(searchAfterWait)
 	case se.session.hasEnded(se.wait.Command):
-		endWithin(searchAfterEnd)
+		se.lateChecks++
+		if se.lateChecks > checksAfterEnd {
+			endWithin(searchAfterEnd)
+		}
 	case se.wait.Port != 0 && now.Sub(se.portTried) >= slowestPoll:
 		se.portTried = now
 		if se.session.listening(se.wait) {

@@ -40,7 +40,7 @@ type Wait struct {
 
 // Wait waits as w says, or until ctx ends, and returns the status then. It ends
 // nothing. A search for Until that is behind gets a tenth of a second after ctx has ended,
-// or half a second after the command has. If that is not enough, the status has a Warning.
+// or about a second after the command has. If that is not enough, the status has a Warning.
 func (s *Session) Wait(ctx context.Context, w Wait) Status {
 	log, err := s.Log()
 	if err != nil {
