@@ -99,6 +99,7 @@ raise ValueError('from the start-up file')`},
 		h.lingering = append(h.lingering,
 			"signal.signal(signal.SIGALRM, lambda *_: tick()); signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02); time.sleep(60)",
 			"own = multiprocessing.Pool(2); own.map(ticker, ['ticks'] * 9, 1)",
+			"with multiprocessing.Pool(3) as own: own.map(ticker, ['ticks'] * 2, 1)",
 			"own = futures.ProcessPoolExecutor(2); futures.wait([own.submit(ticker) for _ in range(9)])")
 	}
 	return h
@@ -117,7 +118,7 @@ func pythonDecoys() (files []string) {
 func init() {
 	python, ipython := pythonHazards(), pythonHazards()
 	python.fatal = append(python.fatal, "import code; code.interact()")
-	python.sabotage = slices.Insert(python.sabotage, len(python.sabotage)-1, "sys.setrecursionlimit(15); del sys.ps1; sys.excepthook = None")
+	python.sabotage = slices.Insert(python.sabotage, len(python.sabotage)-1, "sys.setrecursionlimit(15); del sys.ps2; sys.ps1 = '\\ud800\\0> '; sys.excepthook = None")
 	ipython.meddling[0] = "get_ipython().editing_mode = 'vi'\n" + ipython.meddling[0]
 	ipython.fatal = []string{"import IPython; IPython.embed()"}
 	hazardsOf["python"], hazardsOf["ipython"] = python, ipython

@@ -113,6 +113,16 @@ func TestPythonTimeouts(t *testing.T) {
 	})
 }
 
+func TestPythonPoolOfAStartUpFile(t *testing.T) {
+	withEach(t, "python", func(s subject) {
+		s = s.startedWith(func(d *desk) {
+			s.language.writeRCFile(s.T, d, pythonTicker+"pool = futures.ThreadPoolExecutor(1); pool.submit(int).result()")
+		})
+		s.expireOnceTicking("pool.submit(ticker).result()").in(supervisor.Timeout)
+		s.evalWithin(testkit.Patience/2, "print(pool.submit(int).result())").prints("0")
+	})
+}
+
 func TestPythonImportsAreTheUsers(t *testing.T) {
 	withEach(t, "python", func(s subject) {
 		s = s.startedWith(func(d *desk) {

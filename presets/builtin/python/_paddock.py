@@ -69,7 +69,12 @@ def show(text: str) -> None:
     """Writes to the terminal itself."""
     data = text.encode(errors="replace")
     while data:
-        data = data[write(terminal_output, data):]
+        try:
+            data = data[write(terminal_output, data):]
+        except BlockingIOError:
+            os.set_blocking(terminal_output, True)  # The user's code shares this flag.
+        except OSError as error:
+            raise SystemExit(f"the hook has lost the terminal: {error}") from None
 
 
 def mark(message: str) -> None:

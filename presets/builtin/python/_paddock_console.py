@@ -42,7 +42,7 @@ def resume_tracing(tracer: Any) -> None:
 
 def prompt_text(name: str, usual: str) -> str:
     try:
-        return str(getattr(sys, name)).replace("\0", "")
+        return str(getattr(sys, name))
     except Exception:
         return usual
 

@@ -6,7 +6,7 @@ import _signal  # type: ignore[import-not-found]
 import _thread
 from _contextvars import ContextVar
 from _thread import get_ident
-from sys import _getframe
+from sys import _current_frames, _getframe
 
 from _paddock_imports import is_library, loaded
 
@@ -93,8 +93,15 @@ def _watch_jobs(kind: Any) -> None:
         job._paddock_owner = current()
         initialize(job, *arguments, **keywords)
 
-    # A pool's first job is made before its first thread, which is what calls this.
+    # A pool's first job is made before its first thread, whose start leads here.
     kind._paddock_owner, kind.__init__ = current(), __init__
+
+
+def _watch_job_classes() -> None:
+    for module, name in JOB_CLASSES:
+        kind = getattr(loaded(module), name, None)
+        if kind and "_paddock_owner" not in vars(kind):
+            _watch_jobs(kind)
 
 
 def _is_helper(starter: FrameType, handle: object, function: object) -> bool:
@@ -106,10 +113,7 @@ def _is_helper(starter: FrameType, handle: object, function: object) -> bool:
 
 def _watching_threads(start: Any) -> Any:
     def start_thread(function: Any, *arguments: object, **keywords: object) -> object:
-        for module, name in JOB_CLASSES:
-            kind = getattr(loaded(module), name, None)
-            if kind and "_paddock_owner" not in vars(kind):
-                _watch_jobs(kind)
+        _watch_job_classes()
         handle = getattr(function, "__self__", None)
         thread = Thread(current(), _is_helper(_getframe(1), handle, function), handle)
 
@@ -151,6 +155,12 @@ def _replace(module: object, name: str, wrap: Any, importer: str) -> None:
 
 
 def watch() -> None:
+    """Begins to take notes. The threads of start-up files have no owner, but may run a command's jobs."""
+    for ident in _current_frames().keys() - {get_ident()}:
+        thread = Thread(None, True, None)
+        thread.ident = ident
+        threads.add(thread)
+    _watch_job_classes()
     for name in ("start_new_thread", "start_joinable_thread"):
         _replace(_thread, name, _watching_threads, "threading")
     for name in ("setitimer", "alarm"):

@@ -120,6 +120,8 @@ def _read_unedited(prompt: str, lines: list[str]) -> None:
 def read_line(prompt: str) -> str:
     """Reads a line, or raises KeyboardInterrupt or EOFError. Interrupts are held before and after."""
     lines: list[str] = []
+    encoding = _encodings[1][0]
+    prompt = prompt.encode(encoding, "replace").decode(encoding).replace("\0", "")  # input() would refuse it at every try.
     try:
         try:
             interrupts.reset()
