@@ -7,7 +7,6 @@ functions that it needs when it loads, so that a user's mocks do not reach it.
 import builtins
 import os
 import sys
-from os import write
 
 TYPE_CHECKING = False  # The typing module is slow to import.
 if TYPE_CHECKING:
@@ -22,8 +21,10 @@ original_builtins = dict(vars(builtins))
 # Functions take their builtins from here when they are defined.
 _private_builtins = globals()["__builtins__"] = dict(original_builtins)
 settings = {name[len("PADDOCK_HOOK_"):]: os.environ.pop(name) for name in list(os.environ) if name.startswith("PADDOCK_HOOK_")}
-# Marks reach the terminal wherever the user sends stdout, and whatever its code page.
+# Marks reach the terminal wherever the user sends stdout.
 terminal_output = os.dup(1)
+# Unlike os.write, a file takes UTF-8 whatever the code page of a Windows console.
+_terminal = open(terminal_output, "wb", buffering=0, closefd=False)  # noqa: SIM115
 
 _root = sys.modules["_paddock"]
 _folder = settings["DIR"] + os.sep
@@ -70,11 +71,12 @@ def show(text: str) -> None:
     data = text.encode(errors="replace")
     while data:
         try:
-            data = data[write(terminal_output, data):]
-        except BlockingIOError:
-            os.set_blocking(terminal_output, True)  # The user's code shares this flag.
+            written = _terminal.write(data)
         except OSError as error:
             raise SystemExit(f"the hook has lost the terminal: {error}") from None
+        if not written:
+            os.set_blocking(terminal_output, True)  # The user's code shares this flag.
+        data = data[written or 0:]
 
 
 def mark(message: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from io import StringIO, TextIOWrapper
-from os import dup, dup2, fstat, read
+from os import dup, dup2, fstat
 
 import _paddock
 import _paddock_interrupts as interrupts
@@ -33,12 +33,16 @@ def open_stream(number: int, descriptor: int) -> Any:
     return open(descriptor, "w" if number else "r", 1, encoding, errors, closefd=False)
 
 
-def _identity(descriptor: int) -> tuple[int, int, int] | None:
+def _identity(descriptor: int) -> object:
+    """What a descriptor is open on, or None if it is closed."""
     try:
         status = fstat(descriptor)
+        if sys.platform == "win32":  # There fstat cannot tell the console from NUL, but open can.
+            with open(descriptor, "wb" if descriptor not in (0, terminal_input) else "rb", buffering=0, closefd=False) as file:
+                return type(file)
     except OSError:
         return None
-    return status.st_dev, status.st_ino, status.st_mode >> 12
+    return status.st_dev, status.st_ino
 
 
 _terminal = _identity(terminal_input), _identity(_paddock.terminal_output)
@@ -108,13 +112,11 @@ def _invisible(message: str) -> str:
 
 def _read_unedited(prompt: str, lines: list[str]) -> None:
     _paddock.show(_paddock.marked("B") + prompt.replace("\x01", "").replace("\x02", "") + _paddock.marked("P"))
-    data = b""
-    while not data.endswith(b"\n"):
-        piece = read(terminal_input, 4096)
-        if not piece:
-            raise EOFError
-        data += piece
-    lines.append(data.decode(_encodings[0][0], "replace").rstrip("\r\n"))
+    with open_stream(0, terminal_input) as stream:
+        line = stream.readline()  # The terminal gives one line at a time, so none is lost with the stream.
+    if not line:
+        raise EOFError
+    lines.append(line.rstrip("\n"))
 
 
 def read_line(prompt: str) -> str:
