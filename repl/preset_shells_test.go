@@ -201,3 +201,21 @@ func TestAddOnsAreNotToldAStaleCommand(t *testing.T) {
 		})
 	}
 }
+
+// Like ble.sh, the add-on attaches at the first prompt, drops what has been typed
+// meanwhile, and then runs PROMPT_COMMAND again.
+const imitatedBle = `
+BLE_VERSION=0.4
+ble-bind() { :; }
+ble/base/attach-from-PROMPT_COMMAND() {
+	[[ $BLE_ATTACHED ]] && return
+	sleep 0.5; while read -t 0; do read -r; done
+	BLE_ATTACHED=1
+	for part in "${PROMPT_COMMAND[@]}"; do eval "$part"; done
+}
+PROMPT_COMMAND+=$'\n'ble/base/attach-from-PROMPT_COMMAND`
+
+func TestBashWaitsForALineEditorToAttach(t *testing.T) {
+	t.Parallel()
+	startShell(t, "bash", imitatedBle).keptVariables()
+}

@@ -104,6 +104,8 @@ __pdk_before() {
   [[ -n $__pdk_prompted ]] || __pdk_first_prompt
   if [[ -z $__pdk_announced || ${#FUNCNAME[@]} == 1 ]]; then
     if [[ -z $__pdk_triggered ]]; then __pdk_filter_typed_line; fi
+    # ble.sh takes seconds to attach at the first prompt, and then runs PROMPT_COMMAND again.
+    [[ -n $BLE_VERSION && -z $BLE_ATTACHED && ${PROMPT_COMMAND[*]} == *attach-from-PROMPT_COMMAND* ]] && builtin return "$__pdk_status"
     __pdk_mark A
     __pdk_announced=1
   fi
