@@ -39,11 +39,11 @@ threading.Thread(target=loop.run_forever, daemon=True).start()`,
 threading.Timer(60, tick).start()
 time.sleep(60)`,
 			"jobs = [pool.submit(ticker) for _ in range(5)]; asyncio.run_coroutine_threadsafe(async_ticker(), loop); time.sleep(60)",
-			"assert pool.submit(int).result() == 0\nwith futures.ThreadPoolExecutor(2) as own: list(own.map(ticker, ['ticks'] * 5))",
+			"assert pool.submit(int).result() == 0; own = futures.ThreadPoolExecutor(2); own.map(ticker, ['ticks'] * 5); time.sleep(60)",
 			`task = asyncio.ensure_future(async_ticker()); callback()
 here = asyncio.get_running_loop()
 await asyncio.gather(here.run_in_executor(None, ticker), here.run_in_executor(None, time.sleep, 60))`,
-			"import multiprocessing.pool; own = multiprocessing.pool.ThreadPool(2); own.map(ticker, ['ticks'] * 5, 1)",
+			"import multiprocessing.pool; own = multiprocessing.pool.ThreadPool(2); own.map_async(ticker, ['ticks'] * 5, 1); time.sleep(60)",
 		},
 		stubborn: []string{`def stubborn():
     for _ in range(3000):
@@ -94,6 +94,9 @@ raise ValueError('from the start-up file')`},
 			{"import asyncio, decimal\nawait asyncio.sleep(0)\ndecimal.getcontext().prec = 3", "print(decimal.Decimal(1) / 3)", "0.333"},
 			{"import sys; sys.setrecursionlimit(150)", "print(sys.getrecursionlimit())", "150"},
 		},
+	}
+	if runtime.GOOS != "windows" { // There Ctrl-C does not break a wait for a lock.
+		h.lingering = append(h.lingering, "with futures.ThreadPoolExecutor(2) as own: list(own.map(ticker, ['ticks'] * 5))")
 	}
 	if runtime.GOOS == "linux" { // Elsewhere a pool's workers cannot import what was typed at the prompt.
 		h.lingering = append(h.lingering,

@@ -118,7 +118,7 @@ func TestPythonPoolOfAStartUpFile(t *testing.T) {
 		s = s.startedWith(func(d *desk) {
 			s.language.writeRCFile(s.T, d, pythonTicker+"pool = futures.ThreadPoolExecutor(1); pool.submit(int).result()")
 		})
-		s.expireOnceTicking("pool.submit(ticker).result()").in(supervisor.Timeout)
+		s.expireOnceTicking("pool.submit(ticker); time.sleep(60)").in(supervisor.Timeout)
 		s.evalWithin(testkit.Patience/2, "print(pool.submit(int).result())").prints("0")
 	})
 }
