@@ -44,6 +44,9 @@ const hookScope = new AsyncResource('REPL');
 /** @type {Work | undefined} Only the newest command's work is followed. */
 let followed;
 
+/** @type {unknown[]} The inspector would report the loss of one from inside a forced garbage collection, which ends Node. */
+const abandonedResults = [];
+
 /** The background work of one command. */
 class Work {
   cancelled = false;
@@ -60,8 +63,10 @@ class Work {
   /** @type {unknown[]} */
   #endings = [];
   #active = false;
-  /** Its first promise is its result. The inspector holds on to that, and to one that follows it. */
+  /** Its first promise is its result. That, and the inspector's promise that follows it, resume no code. */
   #resultId = 0;
+  /** @type {unknown} */
+  #result;
   /** It has made something for which no ending is known. */
   #unknown = false;
 
@@ -76,6 +81,7 @@ class Work {
   adopt(type, resource, id = 0, triggerId = 0) {
     if (type === 'PROMISE') {
       this.#resultId ||= id;
+      this.#result ??= resource;
       if (id === this.#resultId || triggerId === this.#resultId) return;
     }
     Ownership.set(resource, this);
@@ -109,6 +115,7 @@ class Work {
   cancel() {
     if (this.cancelled) return;
     this.cancelled = true;
+    abandonedResults.push(this.#result);
     hookScope.runInAsyncScope(() => {
       this.#endResources(false);
       dropReaders(this.#earlierReaders);
