@@ -129,6 +129,7 @@ func TestPythonImportsAreTheUsers(t *testing.T) {
 			for _, name := range []string{"mine", "code", "asyncio", "traceback", "textwrap"} {
 				writeFiles(s.T, d.dir, name+".py", "whose = 'mine'\n")
 			}
+			writeFiles(s.T, d.dir, "msvcrt.py", "raise SystemExit\n") // subprocess tries this import on every system.
 		})
 		s.eval("import textwrap").ok()
 		s.eval("1 / 0").exits(1).has("    1 / 0")

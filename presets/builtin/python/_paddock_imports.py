@@ -19,7 +19,7 @@ _library = os.path.dirname(os.__file__)
 _folders = [folder for folder in sys.path
             if (folder.startswith(_library) or os.path.basename(folder) in ("DLLs", "lib-dynload")) and "-packages" not in folder]
 _names = getattr(sys, "stdlib_module_names", None) or {
-    name.partition(".")[0] for folder in _folders if os.path.isdir(folder) for name in os.listdir(folder)}
+    name.partition(".")[0] for folder in _folders if os.path.isdir(folder) for name in os.listdir(folder)} | {"readline", "msvcrt"}
 _find_on_path = sys.modules["_frozen_importlib_external"].PathFinder.find_spec
 _lock = RLock()
 # The standard modules that the hook has imported, and whose names mean a project's files to the user.
@@ -42,6 +42,16 @@ def _take_out(packages: "set[str]") -> "dict[str, ModuleType]":
     return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in packages}
 
 
+class _MissingModuleGuard:
+    """A finder that keeps a project's file from standing in for a standard module that this system lacks."""
+
+    @staticmethod
+    def find_spec(name: str, *_: object) -> None:
+        spec = _find_on_path(name) if name in _names and name not in sys.builtin_module_names else None
+        if spec and _is_foreign(spec) and not is_library(spec.origin):
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+
 class StandardLibrary:
     """A context in which standard names mean the standard modules, and the builtins are the real ones.
 
@@ -61,6 +71,7 @@ class StandardLibrary:
                       if present.get(name, original_builtins[name]) is not original_builtins[name]}
         present.update({name: original_builtins[name] for name in self.mocks})
         self.path, sys.path = sys.path, [*_folders, *sys.path]
+        self.finders, sys.meta_path = sys.meta_path, [_MissingModuleGuard, *sys.meta_path]
         self.projects = _take_out({name for name in _names & sys.modules.keys()
                                    if _is_foreign(getattr(sys.modules[name], "__spec__", None))})
         self.lent = {name for name in _shadowed if name not in sys.modules}
@@ -70,7 +81,7 @@ class StandardLibrary:
     def __exit__(self, *_: object) -> None:
         try:
             if StandardLibrary.depth == 1:
-                sys.path = self.path
+                sys.path, sys.meta_path = self.path, self.finders
                 added = {name for name in ((sys.modules.keys() - self.known) | self.lent) & _names
                          if getattr(getattr(sys.modules.get(name), "__spec__", None), "has_location", False)}
                 _shadowed.update(_take_out({name for name in added if name in self.projects or _is_foreign(_find_on_path(name))}))
