@@ -60,7 +60,7 @@ func (s subject) hazards() hazards {
 	s.Helper()
 	h, ok := hazardsOf[s.language.name]
 	if !ok {
-		s.Skip("its hazards are yet to be written")
+		s.Fatal("hazardsOf lacks this preset")
 	}
 	return h
 }

@@ -26,12 +26,12 @@ func (p *process) expire(e *evaluation) {
 			interrupts++
 			p.interrupt(tree, interrupts > 1)
 		},
-		settle: func() (fit bool) {
+		settle: func() (fit, cancelled bool) {
 			if p.preset.Cancel == "" {
-				return p.awaitCalm()
+				return p.awaitCalm(), false
 			}
 			fit, warning = p.cancelBackgroundWork(tree)
-			return fit
+			return fit, warning == ""
 		},
 	}.run()
 	p.mu.Lock()

@@ -26,8 +26,9 @@ type expiry struct {
 	// interrupt sends Ctrl-C, and awaitEnd reports whether the code has ended within a limit.
 	interrupt func()
 	awaitEnd  func(limit time.Duration) bool
-	// settle, if set, follows the code's end, and reports whether the REPL is fit to go on.
-	settle func() bool
+	// settle, if set, follows the code's end. It reports whether the REPL is fit to go on,
+	// and whether it has ended work that may have started processes meanwhile.
+	settle func() (fit, cancelled bool)
 }
 
 // run returns when nothing of the command goes on, and the REPL is either fit for more
@@ -41,14 +42,17 @@ func (x expiry) run() supervisor.Status {
 	}
 	fit, killed := x.interruptUntilEnded()
 	status.Killed = killed
+	cancelled := false
 	if fit {
 		sweep() // The code's last moments may have started more.
-		fit = x.settle == nil || x.settle()
+	}
+	if fit && x.settle != nil {
+		fit, cancelled = x.settle()
 	}
 	if !fit || !x.repl.session.Live() {
 		status.Restarted = x.restart()
 	}
-	if !fit || x.settle != nil {
+	if !fit || cancelled {
 		sweep()
 	}
 	return status
