@@ -50,7 +50,7 @@ bench: build
 
 soak:
 	PADDOCK_SOAK=10000 $(GO) test -timeout 30m -count=1 -v -run 'TestSoak|TestFault' ./internal/e2e
-	PADDOCK_RACES=1000 $(GO) test -timeout 60m -count=1 -v -run 'TestHookedPresets/.*/racing' ./repl
+	PADDOCK_RACES=1000 $(GO) test -timeout 60m -count=1 -parallel 8 -v -run 'TestHookedPresets/.*/racing' ./repl
 
 fuzz:
 	for package in ./internal/terminal ./internal/logstore ./internal/digest ./internal/literals ./repl/internal/conversation ./supervisor; do \

@@ -92,6 +92,7 @@ __pdk_preexec() {
   {
     # Prompt_sp would end the output with a row of spaces, and themes set it again.
     builtin setopt no_local_options no_prompt_sp
+    __pdk_shielded=
     [[ -z ${__pdk_stdout-} ]] || __pdk_give_back_output
     if [[ $3 != *__pdk_begin_code* ]]; then
       __pdk_running=typed __pdk_ended=
@@ -129,7 +130,7 @@ __pdk_precmd() {
 __pdk_drawn() {
   {
     if [[ -z ${__pdk_announced-} && $CONTEXT == start ]]; then __pdk_precmd; fi
-    __pdk_announced=
+    __pdk_announced= __pdk_shielded=
     __pdk_mark P
   } 2>/dev/null
 }
@@ -164,7 +165,9 @@ __pdk_trap_interrupt() {
   builtin trap '{ __pdk_pass_on_interrupt; } 2>/dev/null' INT
 }
 
+# From the code's end until the prompt is drawn, an interrupt could only harm the hook.
 __pdk_pass_on_interrupt() {
+  [[ -z ${__pdk_shielded-} ]] || builtin return 0
   builtin setopt no_local_options no_local_traps
   if [[ -o err_exit ]]; then
     __pdk_errexit=130
@@ -186,7 +189,7 @@ __pdk_install() {
 # The trigger is an alias, because a function would make declarations local. Zsh parses
 # it under the user's options and aliases. An interrupt at the very end of one of the code's
 # loops leaves a "break" pending, with which zsh would never run anything again, so the code
-# runs inside a loop that takes it. One that is left pending at the prompt costs the trigger
+# runs inside a loop that takes it, and whose own end is shielded. One that is left pending at the prompt costs the trigger
 # its first character.
 __pdk_install_trigger() {
   builtin emulate -L zsh
@@ -194,7 +197,8 @@ __pdk_install_trigger() {
   builtin local read='\builtin emulate -L zsh; \builtin setopt no_aliases no_local_traps; \builtin . "$__pdk_dir/hook.zsh"'
   builtin local reload="\\builtin typeset -f + __pdk_end >/dev/null || function { $read; }"
   builtin local end='__pdk_end "$__pdk_status"; __pdk_ended=1; __pdk_last_status && \builtin :'
-  builtin local run="for __pdk_name in once; do { $start; } 2>/dev/null; \\builtin . \"\$__pdk_file\"; done"
+  builtin local code='{ \builtin . "$__pdk_file"; } always { { __pdk_shielded=1; } 2>/dev/null; }'
+  builtin local run="for __pdk_name in once; do { $start; } 2>/dev/null; $code; done"
   builtin alias _pdk=__pdk __pdk="$run; { __pdk_status=\$?; $reload; $end; } 2>/dev/null"
 }
 
