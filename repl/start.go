@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -123,7 +124,7 @@ func (p *process) prepareHook(folder string, env, programs []string) (args, hook
 			changes = append(changes, "PADDOCK_HOOK_BARE=1")
 		}
 		for _, name := range keptVariables {
-			if value := platform.Getenv(platform.MergeEnv(env, changes...), name); value != "" {
+			if value := cmp.Or(expand(p.preset.Env[name]), platform.Getenv(env, name)); value != "" {
 				changes = append(changes, "PADDOCK_HOOK_KEEP_"+name+"="+value)
 			}
 		}
