@@ -69,3 +69,6 @@ type scopeTag struct{ value uint64 }
 func (*Scope) tagREPL() bool { return false }
 
 func (*Scope) hasTag(member, bool) bool { return false }
+
+// pipe is always "": macOS gives the two ends of a pipe no name in common.
+func (member) pipe(int) string { return "" }

@@ -2,7 +2,9 @@ package platform
 
 import (
 	"bytes"
+	"os"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/paddock/paddock/platform/internal/proc"
@@ -52,4 +54,13 @@ func (t *Tree) find(pid int) (m member, found bool) {
 		found = ok && m.Alive()
 	})
 	return m, found
+}
+
+// pipe names the pipe that is open under a descriptor, or is "".
+func (m member) pipe(descriptor int) string {
+	name, _ := os.Readlink(proc.Path(m.PID, "/fd/"+strconv.Itoa(descriptor)))
+	if !strings.HasPrefix(name, "pipe:") {
+		return ""
+	}
+	return name
 }

@@ -13,11 +13,15 @@ import (
 	"github.com/paddock/paddock/signals"
 )
 
+// filterPatience is how long a command such as tee gets to end by itself, once its input has.
+const filterPatience = 250 * time.Millisecond
+
 // Stop ends every process of the tree within grace, and returns when they have gone.
 // Unlike End, it lets a parent shut down its workers: TERM goes to the program alone,
 // and to the rest when the program has gone or half the grace has passed. If the
 // program leaves a single child, as a shell that only started a server does, that
-// child takes its place. No process gets TERM twice.
+// child takes its place. The later commands of its pipeline do not count, and are left
+// to pass on its last output. No process gets TERM twice.
 func (t *Tree) Stop(grace time.Duration) Result {
 	if grace <= 0 {
 		return t.End(nil)
@@ -27,6 +31,7 @@ func (t *Tree) Stop(grace time.Duration) Result {
 	halfway := deadline.Add(-grace / 2)
 	targets := t.targets()
 	var asked proc.ID
+	filters := map[proc.ID]bool{}
 	for time.Now().Before(halfway) {
 		var members []member
 		t.each(func(m member) {
@@ -35,7 +40,14 @@ func (t *Tree) Stop(grace time.Duration) Result {
 				_ = m.Signal(syscall.SIGCONT) // A suspended worker cannot finish its work.
 			}
 		})
-		leader, ok := t.leader(members)
+		if asked == (proc.ID{}) {
+			filters = t.pipelineFilters(members)
+		}
+		if len(members) > 0 && !slices.ContainsFunc(members, func(m member) bool { return !filters[m.ID] }) {
+			t.awaitExit(members[len(members)-1], min(filterPatience, time.Until(halfway)))
+			break
+		}
+		leader, ok := t.leader(members, filters)
 		if !ok || t.needsHangup(leader) {
 			break
 		}
@@ -61,8 +73,8 @@ func (t *Tree) Stop(grace time.Duration) Result {
 }
 
 // leader returns the program or, once that has gone, the one member from which all
-// the others descend.
-func (t *Tree) leader(members []member) (leader member, ok bool) {
+// the others descend, apart from filters.
+func (t *Tree) leader(members []member, filters map[proc.ID]bool) (leader member, ok bool) {
 	isMember := make(map[int]bool, len(members))
 	for _, m := range members {
 		if m.PID == t.pid {
@@ -70,7 +82,7 @@ func (t *Tree) leader(members []member) (leader member, ok bool) {
 		}
 		isMember[m.PID] = true
 	}
-	orphans := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return isMember[m.Parent] })
+	orphans := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return isMember[m.Parent] || filters[m.ID] })
 	if len(orphans) != 1 {
 		return member{}, false
 	}
@@ -94,7 +106,8 @@ func (t *Tree) awaitExit(m member, limit time.Duration) {
 	}
 }
 
-// SignalRoot sends sig to the program alone, and to none of its descendants.
+// SignalRoot sends sig to the program alone, and to none of its descendants. Where a
+// shell was started only to run one command or pipeline, the program is that command.
 func (t *Tree) SignalRoot(sig signals.Signal) error {
 	if err := sig.Check(); err != nil {
 		return err
@@ -103,12 +116,13 @@ func (t *Tree) SignalRoot(sig signals.Signal) error {
 	if !ok {
 		return errRootGone
 	}
+	program = t.behindShell(program)
 	number := sig.Number()
 	if sig == signals.Suspend {
 		number = syscall.SIGSTOP // No shell is there to resume it, so the kernel would discard a TSTP.
 	}
 	if err := program.Signal(number); err != nil {
-		return fmt.Errorf("cannot signal process %d: %w", t.pid, os.NewSyscallError("kill", err))
+		return fmt.Errorf("cannot signal process %d: %w", program.PID, os.NewSyscallError("kill", err))
 	}
 	return nil
 }

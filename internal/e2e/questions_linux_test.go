@@ -8,11 +8,6 @@ import (
 	"github.com/paddock/paddock/internal/testkit"
 )
 
-func (a *agent) onTerminal(command string) reply {
-	a.t.Helper()
-	return a.call("run", args{"command": command, "tty": true, "wait_s": long})
-}
-
 func TestProgramsThatAsk(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ program, command, prompt, answer, shows, quit string }{

@@ -124,3 +124,8 @@ func TestMaskEnv(t *testing.T) {
 	}
 	p.holdsNone(a, id, "up-77", "first-line", "second-line", "new-value", "from-the-caller")
 }
+
+func (a *agent) onTerminal(command string) reply {
+	a.t.Helper()
+	return a.call("run", args{"command": command, "tty": true, "wait_s": long})
+}
