@@ -1,7 +1,6 @@
 package repl
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/problem"
-	"github.com/paddock/paddock/internal/terminal"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/repl/internal/conversation"
 	"github.com/paddock/paddock/signals"
@@ -19,6 +17,9 @@ import (
 // promptQuiet is how long a prompt must stand where the OS cannot confirm that
 // the program waits behind it.
 const promptQuiet = 40 * time.Millisecond
+
+// guessedEnd is the status of a command whose end only a prompt has shown.
+var guessedEnd = supervisor.Status{State: supervisor.Done, Guessed: true}
 
 // A guessedCommand is a command in a REPL without a hook, whose end is guessed from
 // the prompt. One goroutine follows it from prompt to prompt.
@@ -42,11 +43,11 @@ func (g *guessedCommand) lookAgain() {
 func (r *REPL) beginGuessed(text string, typed bool) *guessedCommand {
 	g := &guessedCommand{repl: r, recheck: make(chan struct{}, 1)}
 	g.command = r.session.BeginAtPrompt(text, typed, func(line string) bool {
-		prompt, continuation := r.match(line)
+		prompt, continuation := r.match(r.withoutTypedAhead(line))
 		return prompt != "" && (!continuation || g.typing.Load())
 	})
 	r.mu.Lock()
-	r.guessed, r.line = g, conversation.Line{}
+	r.guessed, r.line, r.ahead = g, conversation.Line{}, conversation.Line{}
 	r.mu.Unlock()
 	return g
 }
@@ -56,45 +57,11 @@ func (r *REPL) watch(text string, typed bool) *guessedCommand {
 	g := r.beginGuessed(text, typed)
 	go func() {
 		if prompt, _, ok := g.awaitPrompt(nil); ok {
-			g.command.FinishAtPrompt(supervisor.Status{State: supervisor.Done, Guessed: true}, prompt)
+			r.recordTypedAhead(g.command)
+			g.command.FinishAtPrompt(guessedEnd, prompt)
 		}
 	}()
 	return g
-}
-
-// watchTyped follows the lines that somebody enters at the prompt.
-func (r *REPL) watchTyped(keys []byte, secret bool) {
-	running := r.session.Last().Running()
-	r.mu.Lock()
-	if !running {
-		r.line.Type(keys)
-	}
-	text, exact, entered := r.line.TakeEntered()
-	r.mu.Unlock()
-	if !entered {
-		return
-	}
-	line := r.lastLine()
-	if !exact {
-		text = r.echoAfterPrompt(line) + terminal.Clean(keys[:bytes.IndexAny(keys, "\r\n")])
-	}
-	text = cmp.Or(strings.TrimSpace(text), "(typed)")
-	if secret {
-		text = "[secret]"
-	}
-	// The old prompt must not pass for the new one.
-	r.session.ErasePrompt(line)
-	r.watch(text, true)
-}
-
-// echoAfterPrompt takes the prompt to be the longest start of the line that is one.
-func (r *REPL) echoAfterPrompt(line string) string {
-	for end := len(line); end > 0; end-- {
-		if prompt, _ := r.match(line[:end]); prompt != "" {
-			return line[end:]
-		}
-	}
-	return ""
 }
 
 // atNestedPrompt reports whether a running command shows a prompt that we know.
@@ -105,18 +72,23 @@ func (r *REPL) atNestedPrompt() bool {
 	if g != nil && g.command.Running() {
 		return false // The prompt is that command's end.
 	}
-	_, continuation, sure := r.shownPrompt()
+	_, continuation, sure := r.shownPrompt(false)
 	return sure && !continuation
 }
 
 // shownPrompt returns the prompt on the last line, and whether the program is
-// known to wait behind it.
-func (r *REPL) shownPrompt() (prompt string, continuation, sure bool) {
+// known to wait behind it. With typedAhead, keys that stand after the prompt count as part of it.
+func (r *REPL) shownPrompt(typedAhead bool) (prompt string, continuation, sure bool) {
 	line := r.lastLine()
-	prompt, continuation = r.match(line)
+	bare := line
+	if typedAhead {
+		bare = r.withoutTypedAhead(line)
+	}
+	prompt, continuation = r.match(bare)
 	if prompt == "" {
 		return "", false, false
 	}
+	prompt += line[len(bare):]
 	waiting := r.session.Reading().Waiting
 	sure = waiting == platform.Blocked || (waiting == platform.Maybe && time.Since(r.session.LastActive()) >= promptQuiet)
 	return prompt, continuation, sure && r.lastLine() == line
@@ -131,7 +103,7 @@ func (g *guessedCommand) awaitPrompt(limit <-chan time.Time) (prompt string, con
 		if !g.command.Running() || g.orphaned() {
 			return "", false, false
 		}
-		prompt, continuation, sure := g.repl.shownPrompt()
+		prompt, continuation, sure := g.repl.shownPrompt(true)
 		wanted := prompt != "" && (!continuation || g.typing.Load())
 		if wanted && sure {
 			return prompt, continuation, true
@@ -185,7 +157,7 @@ func (r *REPL) typeCode(request Request) (*supervisor.Command, error) {
 	if err := r.session.TypeLine(lines[0]); err != nil {
 		scope.Close()
 		r.session.Print(supervisor.ToLog, []byte(prompt))
-		g.command.FinishAtPrompt(supervisor.Status{State: supervisor.Done, Guessed: true}, prompt)
+		g.command.FinishAtPrompt(guessedEnd, prompt)
 		return nil, err
 	}
 	go g.follow(lines[1:], scope, request.Timeout)
@@ -225,7 +197,10 @@ func (g *guessedCommand) follow(lines []string, scope *platform.Scope, timeout t
 			g.typing.Store(false) // The code is incomplete, so now the prompt is a question.
 			continue
 		default:
-			g.command.FinishAtPrompt(supervisor.Status{State: supervisor.Done, Guessed: true, Warning: g.repl.current().takeWarning()}, prompt)
+			status := guessedEnd
+			status.Warning = g.repl.current().takeWarning()
+			g.repl.recordTypedAhead(g.command)
+			g.command.FinishAtPrompt(status, prompt)
 		}
 		scope.Close()
 		return

@@ -10,9 +10,11 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/paddock/paddock/internal/testkit"
 	"github.com/paddock/paddock/presets"
@@ -143,4 +145,35 @@ func TestResetThatCannotSucceedKeepsTheREPL(t *testing.T) {
 	}
 	wantError(t, c.repl.Reset(), "another cwd")
 	c.eval("select v from t;").is("41")
+}
+
+func TestTimeoutRestartsAREPLWithoutAHook(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "sqlite3")
+	c := newDesk(t).start(t, "sqlite3", "")
+	for limit := 200 * time.Millisecond; !c.evalWithin(limit, ".shell kill -STOP $PPID").Restarted; limit *= 2 {
+		if limit > testkit.Patience {
+			t.Fatal("it was never restarted")
+		}
+	}
+	c.eval("select 42;").in(supervisor.Done).is("42")
+}
+
+func TestTypingAheadWithoutAHook(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "sqlite3")
+	c := newDesk(t).start(t, "sqlite3", "")
+	command := c.begin(repl.Request{Code: ".shell echo busy; until [ -e cue ]; do sleep 0.01; done"})
+	c.await(supervisor.Wait{Command: command, From: command.Span().From, Until: regexp.MustCompile("(?m)^busy")})
+	c.send("select 11;\rselect 22;\rselect 9")
+	writeFiles(t, c.desk.dir, "cue", "")
+	c.await(supervisor.Wait{Command: command}).in(supervisor.Done).has("\n11\n")
+	c.eval("select 1;").is("1")
+	var texts []string
+	for _, info := range c.repl.Session().History()[1:] {
+		texts = append(texts, info.Text)
+	}
+	if want := []string{"select 11;", "select 22;", "select 1;"}; !slices.Equal(texts, want) {
+		t.Errorf("the history goes on with %q", texts)
+	}
 }

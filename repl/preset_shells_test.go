@@ -219,3 +219,15 @@ func TestBashWaitsForALineEditorToAttach(t *testing.T) {
 	t.Parallel()
 	startShell(t, "bash", imitatedBle).keptVariables()
 }
+
+func TestZshThatBeginsEachLineInCommandMode(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "zsh")
+	d := newDesk(t)
+	writeFiles(t, d.home, ".zshrc", "bindkey -v\nzle-line-init() { zle -K vicmd; }\nzle -N zle-line-init\n")
+	c := d.start(t, "zsh", "")
+	c.eval("v=41").ok()
+	c.awaitPrompt()
+	c.send("iv=0")
+	c.eval("echo $v").prints("41")
+}

@@ -53,6 +53,7 @@ type REPL struct {
 	process *process // nil in a session that Paddock did not start as a REPL
 	prompts prompts
 	line    conversation.Line // what somebody has typed at a prompt without a hook
+	ahead   conversation.Line // what they have typed while the last command there ran
 	guessed *guessedCommand   // the latest command whose end only a prompt shows
 }
 

@@ -17,6 +17,7 @@ type Command struct {
 	info     CommandInfo
 	span     Span // has no To while the command runs
 	claimed  bool
+	outlived bool             // it was claimed, and its tree has gone
 	recorded *recordedCommand // is the latest line that was queued for the record
 }
 

@@ -25,7 +25,9 @@ type history struct {
 func (h *history) add(c *Command) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	c.outer = h.runningLocked()
+	if outer := h.runningLocked(); outer != nil && !outer.outlived {
+		c.outer = outer
+	}
 	c.info.Nested = c.outer != nil
 	switch n := len(h.commands); {
 	case n > 0:
@@ -85,6 +87,7 @@ func (h *history) finishUnclaimed(end ending) {
 	defer h.mu.Unlock()
 	for _, c := range h.commands {
 		if !c.runningLocked() || c.claimed {
+			c.outlived = c.claimed
 			continue
 		}
 		if !c.recorded.Ended.Equal(end.time) { // It has begun since recordEnd.

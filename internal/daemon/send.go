@@ -74,7 +74,7 @@ func (d *daemon) send(c *call, r api.SendRequest) (api.Reply, error) {
 	case reader == replPrompt:
 		w = h.waitFromPrompt(w, last, bytes.Count(r.Text, []byte("\n")))
 	case reader == busyREPL && w.Command != nil:
-		w.Command = h.lastTyped(w, strings.Count(w.Echo, "\n"))
+		w.Command = h.lastTypedAhead(w)
 	}
 
 	defer h.endIfCancelled(w)
@@ -123,4 +123,21 @@ func (h *handle) lastTyped(w wait, furtherLines int) *supervisor.Command {
 		w.Command = next
 	}
 	return w.Command
+}
+
+// lastTypedAhead is lastTyped for lines that were sent while a command ran. Earlier lines
+// may be waiting too, so it goes on until the command that the last of these lines began.
+func (h *handle) lastTypedAhead(w wait) *supervisor.Command {
+	if !strings.Contains(w.Echo, "\n") {
+		return w.Command
+	}
+	sent := strings.TrimSpace(w.Echo)
+	lastLine := strings.TrimSpace(sent[strings.LastIndexByte(sent, '\n')+1:])
+	for lines := strings.Count(w.Echo, "\n"); ; lines = 1 {
+		before := w.Command
+		w.Command = h.lastTyped(w, lines)
+		if info := w.Command.Info(); w.Command == before || !info.Typed || strings.HasSuffix(info.Text, lastLine) {
+			return w.Command
+		}
+	}
 }

@@ -233,3 +233,16 @@ func TestSuspendedREPLSaysSo(t *testing.T) {
 	a.call("signal", args{"id": id, "signal": "CONT"})
 	a.eval("bash", "echo $v").prints("kept")
 }
+
+func TestSendBehindLinesThatAreWaiting(t *testing.T) {
+	p := newPaddock(t)
+	a := p.agent()
+	id := a.eval("bash", "until [ -e cue ]; do sleep 0.01; done", "wait_s", 0).id
+	a.send(id, "y=5", "wait_s", 0)
+	a.send(id, "sleep 0.2", "wait_s", 0)
+	replied := make(chan reply)
+	go func() { replied <- a.send(id, "echo $((y * 7)); (exit 3)") }()
+	p.cli("wait", id, "--until", "exit 3")
+	p.write("cue", "")
+	(<-replied).is("state=done exit=3").has("35")
+}

@@ -215,6 +215,8 @@ __pdk_install_hooks() {
   # The preset's abandon key. Unlike Ctrl-C, it works whatever traps are set.
   builtin local keymap
   for keymap in ${keymaps:#.safe}; do builtin bindkey -M $keymap '^^' send-break; done
+  # A start-up file may begin each line in vi's command mode.
+  builtin bindkey -M vicmd -s __pdk i__pdk
 }
 
 __pdk_is_locked() { [[ ${parameters[$1]-} == *readonly* ]]; }

@@ -44,3 +44,6 @@ func (l *Line) TakeEntered() (text string, exact, entered bool) {
 	l.edited = l.edited && len(l.text) > 0
 	return text, exact, true
 }
+
+// Unfinished returns the text after the last Enter.
+func (l *Line) Unfinished() string { return string(l.text[bytes.LastIndexByte(l.text, '\n')+1:]) }
