@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/paddock/paddock/internal/testkit"
 	"github.com/paddock/paddock/platform"
 )
@@ -163,6 +165,22 @@ func TestFilesKeepTheirNumbersAndNobodyElseHasThem(t *testing.T) {
 			}
 			r.await(t, "closed")
 		})
+	}
+}
+
+func TestFilesThatTheOwnerLeftInheritableReachNoProgram(t *testing.T) {
+	stray, err := unix.FcntlInt(uintptr(unix.Stderr), unix.F_DUPFD, 200)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unix.Close(stray)
+	for _, attributes := range []platform.Attributes{nil, {"nice": {19}}} {
+		script := fmt.Sprintf(`[ -e /dev/fd/%d ] && echo inherited; echo checked; read`, stray)
+		r := start(t, platform.Spec{Argv: []string{"bash", "-c", script}, Stdin: true, Attributes: attributes})
+		r.await(t, "checked")
+		if got := r.text(platform.Stdout); got != "checked\n" {
+			t.Errorf("with %v the program printed %q", attributes, got)
+		}
 	}
 }
 

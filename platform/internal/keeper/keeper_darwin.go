@@ -15,6 +15,9 @@ import (
 // Traces says whether the keeper alone knows which processes are in its tree.
 const Traces = true
 
+// descriptorFolder lists this process's descriptors.
+const descriptorFolder = "/dev/fd"
+
 // A tree is traced through the process table, because macOS has no subreaper.
 type tree struct {
 	forks *proc.Watcher

@@ -13,6 +13,9 @@ import (
 // Traces says whether the keeper alone knows which processes are in its tree.
 const Traces = false
 
+// descriptorFolder lists this process's descriptors.
+const descriptorFolder = "/proc/self/fd"
+
 // A tree needs no state here: the kernel keeps every descendant below a subreaper.
 type tree struct{}
 

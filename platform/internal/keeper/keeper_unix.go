@@ -40,6 +40,7 @@ func init() {
 func serve() {
 	syscall.CloseOnExec(controlFD)
 	syscall.CloseOnExec(lifelineFD)
+	hideInherited()
 	// Catching rather than ignoring gives children the default actions, even
 	// if the owner was started under nohup.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT,
@@ -77,6 +78,22 @@ func serve() {
 		}
 		report(Event{Started, pid})
 		t.reap(pid, request.Job)
+	}
+}
+
+// hideInherited keeps from every program the descriptors that the owner had open without
+// close-on-exec.
+func hideInherited() {
+	dir, err := os.Open(descriptorFolder)
+	if err != nil {
+		return
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0)
+	for _, name := range names {
+		if fd, _ := strconv.Atoi(name); fd > lifelineFD {
+			syscall.CloseOnExec(fd)
+		}
 	}
 }
 
