@@ -104,11 +104,15 @@ type storedRecord struct {
 }
 
 func (sup *Supervisor) readFolder(id string) (storedRecord, error) {
-	data, err := os.ReadFile(filepath.Join(sup.options.Dir, id, recordName))
+	dir := filepath.Join(sup.options.Dir, id)
+	data, err := os.ReadFile(filepath.Join(dir, recordName))
 	if err != nil {
 		return storedRecord{}, err
 	}
 	head, commands, err := readRecord(data)
+	if owner, marked := markedOwner(dir); marked {
+		head.Supervisor = owner
+	}
 	return storedRecord{head, commands, int64(len(data))}, err
 }
 

@@ -22,7 +22,7 @@ const (
 type recordLine struct {
 	Format  int    `json:"format,omitempty"`
 	Machine string `json:"machine,omitempty"`
-	// Supervisor is the Sharing.Name of the one that has the session.
+	// Supervisor is the Sharing.Name of the one that has the session, but see ownerMark.
 	Supervisor string `json:"supervisor,omitempty"`
 	// SweptIn is the pid namespace in which the processes of a lost session were looked
 	// for, unless that was the initial one. They may live on outside it.

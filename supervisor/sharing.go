@@ -2,12 +2,15 @@ package supervisor
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/paddock/paddock/internal/problem"
 )
 
 // Sharing lets several supervisors of one machine use one Dir. Each session belongs to one
-// of them, which its record names, and no other reads or writes its folder. One of them at
+// of them, which its folder names, and no other reads or writes that. One of them at
 // a time is the heir, which takes the sessions of those that have gone: see Inherit.
 type Sharing struct {
 	// Name is this supervisor's, and is never used again. It is empty for one that is the
@@ -39,15 +42,38 @@ func (sup *Supervisor) HandOver(s *Session, name string) error {
 		return problem.Errorf("another call has just taken session %s: try again", problem.Session(s.id))
 	}
 	s.output.closeLog()
-	line := sup.sessionLine(s.Info())
-	line.Supervisor = name
-	s.journal.add(line)
-	if err := s.journal.flush(); err != nil {
+	s.journal.close()
+	if err := markOwner(s.dir, name); err != nil {
 		return err
 	}
 	sup.forget(s)
 	sup.disown(s.id)
 	return nil
+}
+
+// ownerMark and a Sharing.Name make the name of an empty file in the folder of a session
+// that was handed over. It overrides the owner in the record, to which a supervisor under
+// a file-size limit may be unable to add.
+const ownerMark = "handed-to-"
+
+// markedOwner returns the supervisor that a session was last handed to, if it ever was.
+func markedOwner(dir string) (name string, marked bool) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if name, marked := strings.CutPrefix(entry.Name(), ownerMark); marked {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// markOwner changes a session's owner in one step.
+func markOwner(dir, name string) error {
+	mark := filepath.Join(dir, ownerMark+name)
+	if previous, marked := markedOwner(dir); marked {
+		return os.Rename(filepath.Join(dir, ownerMark+previous), mark)
+	}
+	return os.WriteFile(mark, nil, 0o600)
 }
 
 // Receive takes a session that another supervisor has handed over to this one.
