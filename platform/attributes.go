@@ -18,6 +18,8 @@ import (
 //	cpus            the CPUs that it may run on, in order (Linux, Windows)
 //	scheduler       the policy and its priority, as for sched_setscheduler (Linux)
 //	ionice          the I/O class and its level (Linux)
+//	oom_score_adj   how readily it is killed when memory runs out (Linux)
+//	personality     as for personality(2), which setarch sets (Linux)
 //	priority-class  as for SetPriorityClass (Windows)
 //
 // A resource limit has its soft and its hard value, with -1 for unlimited. Unix has as,
@@ -34,8 +36,9 @@ func OwnAttributes() Attributes { return attributes.Own() }
 
 // ShedAttributes frees a process that serves others from what it has inherited from
 // the first of them, as far as any process may: soft limits on time, memory, files and
-// processes, CPU affinity, scheduling policy, I/O priority, Windows' priority class, and
-// the owner's bits of the umask. Hard limits and the nice value stay.
+// processes, CPU affinity, scheduling policy, I/O priority, a raised oom_score_adj,
+// Windows' priority class, and the owner's bits of the umask. Hard limits and the nice
+// value stay.
 func ShedAttributes() { attributes.Shed() }
 
 func (a Attributes) check() error {

@@ -1,7 +1,13 @@
 package platform
 
+import (
+	"os"
+	"slices"
+)
+
 // A Confinement is what a process hands down to all that it starts, and cannot take off
-// again, apart from its hard limits and its nice value. Only Linux has any of it.
+// again, apart from its hard limits and its nice value. macOS has only the groups, and
+// Windows none of it.
 type Confinement struct {
 	// Namespaces has the inode number of each, by its name in /proc/self/ns.
 	Namespaces map[string]uint64 `json:"namespaces,omitempty"`
@@ -9,6 +15,22 @@ type Confinement struct {
 	Root           string `json:"root,omitempty"`
 	NoNewPrivs     bool   `json:"no_new_privs,omitempty"`
 	SeccompFilters int    `json:"seccomp_filters,omitempty"`
+	// Groups has the effective group, and then the other groups in order.
+	Groups []int `json:"groups,omitempty"`
+	// Capabilities has the bits of each set, by its name in /proc/self/status.
+	Capabilities map[string]uint64 `json:"capabilities,omitempty"`
+}
+
+// ownGroups returns Confinement.Groups, or nil if the OS does not tell them.
+func ownGroups() []int {
+	others, err := os.Getgroups()
+	if err != nil {
+		return nil
+	}
+	effective := os.Getegid()
+	others = slices.DeleteFunc(others, func(group int) bool { return group == effective })
+	slices.Sort(others)
+	return append([]int{effective}, slices.Compact(others)...)
 }
 
 // IsInitial reports whether a namespace is known to be the one that the kernel started

@@ -20,6 +20,13 @@ func OwnConfinement() Confinement {
 	if c.SeccompFilters == 0 && status["Seccomp"] == "2" {
 		c.SeccompFilters = 1 // The kernel is too old to count them.
 	}
+	c.Groups, c.Capabilities = ownGroups(), map[string]uint64{}
+	// The permitted set is what a program gets, and the bounding set what sudo could give it.
+	for _, set := range []string{"CapPrm", "CapBnd"} {
+		if bits, err := strconv.ParseUint(status[set], 16, 64); err == nil {
+			c.Capabilities[set] = bits
+		}
+	}
 	return c
 }
 

@@ -7,8 +7,8 @@ import (
 	"os"
 )
 
-// OwnConfinement describes this process, which here has nothing to describe.
-func OwnConfinement() Confinement { return Confinement{} }
+// OwnConfinement describes this process.
+func OwnConfinement() Confinement { return Confinement{Groups: ownGroups()} }
 
 // MayLowerNice reports whether this process has the privilege to take any nice value.
 func MayLowerNice() bool { return os.Geteuid() == 0 }

@@ -105,10 +105,16 @@ func (r *REPL) Dir() string {
 func (r *REPL) Restart(options Options) error { return r.launch(options, "", r.session.Restart) }
 
 // Reset is Restart with the options that the REPL has.
-func (r *REPL) Reset() error {
+func (r *REPL) Reset() error { return r.ResetWith(nil) }
+
+// ResetWith is Reset with other attributes, unless they are nil.
+func (r *REPL) ResetWith(attributes platform.Attributes) error {
 	options, err := r.currentOptions()
 	if err != nil {
 		return err
+	}
+	if attributes != nil {
+		options.Attributes = attributes
 	}
 	return r.Restart(options)
 }

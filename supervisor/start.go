@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/problem"
+	"github.com/paddock/paddock/platform"
 )
 
 // Restart ends the session's tree if it has one, and starts spec under the same
@@ -55,6 +56,14 @@ func (s *Session) Rerun() error {
 	spec := l.spec
 	spec.Transient = s.Info().Transient
 	return s.Restart(spec)
+}
+
+// Attributes returns those of a live session's Spec, which the caller must not change.
+func (s *Session) Attributes() platform.Attributes {
+	if l := s.lifecycle.currentLife(); l != nil {
+		return l.spec.Attributes
+	}
+	return nil
 }
 
 // start records the session before it starts the program, so that a crash never

@@ -40,6 +40,8 @@ type Confinement struct {
 	Root           string            `json:"root,omitempty"`
 	NoNewPrivs     bool              `json:"no_new_privs,omitempty"`
 	SeccompFilters int               `json:"seccomp_filters,omitempty"`
+	Groups         []int             `json:"groups,omitempty"`
+	Capabilities   map[string]uint64 `json:"capabilities,omitempty"`
 }
 
 // The values of Greeting.IfConfined.

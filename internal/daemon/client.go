@@ -47,6 +47,8 @@ type sessionUse struct {
 	cursor *reading.Cursor
 	// release ends the client's hold on the session. It is nil while there is none.
 	release func()
+	// warning is the latest that the client was given about how the session differs from it.
+	warning string
 }
 
 func newClient(header http.Header, defaultLinger time.Duration, daemonStarted time.Time) *client {
@@ -148,6 +150,18 @@ func (c *client) use(s *supervisor.Session, log *logstore.Log) (cursor *reading.
 	c.uses[s] = use
 	c.holdLocked(s, use)
 	return use.cursor, true
+}
+
+// noteWarning reports whether a warning about a session that the client uses is new to it.
+func (c *client) noteWarning(s *supervisor.Session, warning string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	use := c.uses[s]
+	if use == nil || use.warning == warning {
+		return false
+	}
+	use.warning = warning
+	return true
 }
 
 func (c *client) forgetEndedLocked() {

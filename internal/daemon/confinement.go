@@ -54,6 +54,13 @@ func excessConfinement(daemon, caller process, view func() platform.PeerView) (e
 	if daemon.SeccompFilters > caller.SeccompFilters {
 		excess = append(excess, "seccomp")
 	}
+	if lacksCapabilities(daemon.Confinement, caller.Confinement) {
+		excess = append(excess, "capabilities")
+	}
+	// Groups have no order: they also decide who else may use the files that a session makes.
+	if differentGroups(daemon.Confinement, caller.Confinement) {
+		excess = append(excess, "groups")
+	}
 	// Even a daemon that may raise a hard limit for a session is itself bound by it.
 	for _, name := range slices.Sorted(maps.Keys(daemon.attributes)) {
 		ours, known := hardLimit(daemon.attributes, name)
@@ -63,6 +70,10 @@ func excessConfinement(daemon, caller process, view func() platform.PeerView) (e
 	}
 	if nice := caller.attributes["nice"]; len(nice) == 1 && nice[0] < daemon.lowestNice() {
 		excess = append(excess, "nice value")
+	}
+	// The daemon has shed what it could, and nothing shows how much lower a session may go.
+	if ours, theirs := daemon.attributes["oom_score_adj"], caller.attributes["oom_score_adj"]; len(ours) == 1 && len(theirs) == 1 && theirs[0] < ours[0] {
+		excess = append(excess, "oom_score_adj")
 	}
 	return excess
 }
@@ -126,6 +137,26 @@ func differentRoots(a, b platform.Confinement) bool {
 	return a.Root != b.Root && !slices.Contains(differentNamespaces(a, b), "mnt")
 }
 
+// sameUserNamespace reports whether groups and capabilities mean the same to both.
+func sameUserNamespace(a, b platform.Confinement) bool {
+	return !slices.Contains(differentNamespaces(a, b), "user")
+}
+
+// differentGroups is false if either side cannot tell its groups.
+func differentGroups(a, b platform.Confinement) bool {
+	return a.Groups != nil && b.Groups != nil && !slices.Equal(a.Groups, b.Groups) && sameUserNamespace(a, b)
+}
+
+// lacksCapabilities reports whether b is known to have a capability that a has not.
+func lacksCapabilities(a, b platform.Confinement) bool {
+	for set, bits := range a.Capabilities {
+		if b.Capabilities[set]&^bits != 0 {
+			return sameUserNamespace(a, b)
+		}
+	}
+	return false
+}
+
 func namespaceWords(name string) string {
 	if name == "mnt" {
 		name = "mount"
@@ -146,6 +177,12 @@ func confinementDifferences(a, b platform.Confinement) (differences []string) {
 	}
 	if a.SeccompFilters != b.SeccompFilters {
 		differences = append(differences, "seccomp")
+	}
+	if lacksCapabilities(a, b) || lacksCapabilities(b, a) {
+		differences = append(differences, "capabilities")
+	}
+	if differentGroups(a, b) {
+		differences = append(differences, "groups")
 	}
 	return differences
 }
@@ -176,6 +213,31 @@ func (c *call) warnOfConfinement(reply any, began time.Time) any {
 		}
 	}
 	return reply
+}
+
+// sharedREPLWarning says how a live REPL differs from one that would be started for the
+// caller, or returns "". If it has started since the call began, its confinement is left
+// to warnOfConfinement.
+func (c *call) sharedREPLWarning(s *supervisor.Session, began time.Time) string {
+	var differences []string
+	for name, values := range s.Attributes() {
+		if own, given := c.caller.Attributes[name]; given && !slices.Equal(own, values) {
+			differences = append(differences, name)
+		}
+	}
+	slices.Sort(differences)
+	if len(c.conn.differences) > 0 && s.Info().Started.Before(began) {
+		differences = slices.Concat(c.conn.differences, differences)
+	}
+	if len(differences) == 0 {
+		return ""
+	}
+	wayOut := "use another session, or stop this one and eval again"
+	if len(c.conn.differences) > 0 && !c.conn.greeting.Forwarded {
+		// Any other REPL of this caller's would be in this daemon too.
+		wayOut = "to confine a REPL as the caller is, give the caller a PADDOCK_HOME of its own"
+	}
+	return "the REPL differs from the caller in: " + strings.Join(differences, ", ") + " (" + wayOut + ")"
 }
 
 func addWarning(status *api.Status, warning string) {

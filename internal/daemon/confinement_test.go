@@ -19,8 +19,9 @@ func hostProcess(changes ...change) process {
 		Confinement: platform.Confinement{Root: "1:2", Namespaces: map[string]uint64{
 			"cgroup": 0xEFFFFFFB, "ipc": 0xEFFFFFFF, "mnt": 0xF0000001, "net": 0xF0000000, "pid": 0xEFFFFFFC, "user": 0xEFFFFFFD, "uts": 0xEFFFFFFE,
 		}},
-		attributes: platform.Attributes{"nice": {0}, "nice-limit": {0, 0}, "cpu": {-1, -1}, "nofile": {1024, 4096}, "cpus": {0, 1}, "ionice": {2, 7}},
+		attributes: platform.Attributes{"oom_score_adj": {0}, "nice": {0}, "nice-limit": {0, 0}, "cpu": {-1, -1}, "nofile": {1024, 4096}, "cpus": {0, 1}, "ionice": {2, 7}},
 	}
+	p.Groups, p.Capabilities = []int{1000, 27}, map[string]uint64{"CapPrm": 0, "CapBnd": 0xFF}
 	for _, apply := range changes {
 		apply(&p)
 	}
@@ -42,6 +43,12 @@ func withAttribute(name string, values ...int64) change {
 func withRoot(root string) change { return func(p *process) { p.Root = root } }
 
 func withFilters(count int) change { return func(p *process) { p.SeccompFilters = count } }
+
+func inGroups(groups ...int) change { return func(p *process) { p.Groups = groups } }
+
+func withCapabilities(set string, bits uint64) change {
+	return func(p *process) { p.Capabilities[set] = bits }
+}
 
 func noNewPrivs(p *process) { p.NoNewPrivs = true }
 
@@ -86,6 +93,15 @@ func TestExcessConfinement(t *testing.T) {
 		{"a lower soft limit", hostProcess(withAttribute("cpu", 100, -1)), host, hidden, ""},
 		{"the caller's hard limit", host, hostProcess(withAttribute("cpu", 100, 100)), hidden, ""},
 		{"pairs that are no limits", host, hostProcess(withAttribute("cpus", 0, 5), withAttribute("ionice", 2, 8)), hidden, ""},
+		{"the daemon has dropped capabilities", hostProcess(withCapabilities("CapBnd", 0x0F)), host, hidden, "capabilities"},
+		{"the caller has dropped capabilities", host, hostProcess(withCapabilities("CapBnd", 0x0F)), hidden, ""},
+		{"the caller was given a capability", host, hostProcess(withCapabilities("CapPrm", 1)), hidden, "capabilities"},
+		{"another effective group", host, hostProcess(inGroups(27, 1000)), hidden, "groups"},
+		{"the caller has joined a group", host, hostProcess(inGroups(1000, 27, 999)), hidden, "groups"},
+		{"the caller has left a group", host, hostProcess(inGroups(1000)), hidden, "groups"},
+		{"root of a user namespace", host, hostProcess(inNamespaces(1, "user"), inGroups(0), withCapabilities("CapPrm", 0xFF)), inspectable, ""},
+		{"a daemon that is killed sooner", hostProcess(withAttribute("oom_score_adj", 200)), host, hidden, "oom_score_adj"},
+		{"a caller that is killed sooner", host, hostProcess(withAttribute("oom_score_adj", 200)), hidden, ""},
 		{"a nicer daemon", hostProcess(withAttribute("nice", 5)), host, hidden, "nice value"},
 		{"a nicer caller", host, hostProcess(withAttribute("nice", 5)), hidden, ""},
 		{"a nicer daemon with privilege", hostProcess(withAttribute("nice", 5), privileged), host, hidden, ""},

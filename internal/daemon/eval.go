@@ -22,7 +22,7 @@ func (d *daemon) eval(c *call, r api.EvalRequest) (api.Reply, error) {
 		Session: r.Session, Preset: r.Preset, New: r.New,
 		Cwd: r.Cwd, Env: r.Env, Environment: r.Environment, Keep: r.Keep, Deadline: w.deadline,
 	}
-	restarted := false
+	began, restarted := time.Now(), false
 	for try := 1; ; try++ {
 		target, revived, err := d.repls.Find(c.ctx, c.caller, wanted)
 		if err != nil {
@@ -33,6 +33,7 @@ func (d *daemon) eval(c *call, r api.EvalRequest) (api.Reply, error) {
 		if err != nil {
 			return api.Reply{}, err
 		}
+		warning := c.sharedREPLWarning(h.session, began)
 		var reply api.Reply
 		if r.Open {
 			reply, err = h.awaitPrompt(target)
@@ -45,6 +46,9 @@ func (d *daemon) eval(c *call, r api.EvalRequest) (api.Reply, error) {
 			continue
 		}
 		reply.Restarted = reply.Restarted || restarted
+		if err == nil && warning != "" && c.client.noteWarning(h.session, warning) {
+			addWarning(&reply.Status, warning)
+		}
 		return reply, err
 	}
 }

@@ -8,23 +8,26 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/paddock/paddock/internal/testkit"
 )
 
 // attributesProbe prints all that a session should have of its caller. The limit of file
 // locks is left out, because it is the session's tag.
-const attributesProbe = `umask; nice; ionice; grep -v locks /proc/self/limits; grep Cpus_allowed_list /proc/self/status; chrt -p $$ | cut -d: -f2`
+const attributesProbe = `umask; nice; ionice; grep -v locks /proc/self/limits; grep Cpus_allowed_list /proc/self/status; chrt -p $$ | cut -d: -f2; ` +
+	`cat /proc/self/oom_score_adj /proc/self/personality`
 
 // Each of these is shell text to put before a command.
 const (
 	privateCaller = `umask 077; ulimit -Sn 256; `
 	modestCaller  = `umask 002; ulimit -Sn 300; ulimit -St 500; ulimit -Sf 100000; ulimit -Ss 4096; ` +
-		`taskset -c $(grep -Po 'Cpus_allowed_list:\s*\K\d+' /proc/self/status) ionice -c 3 chrt -b 0 `
+		`taskset -c $(grep -Po 'Cpus_allowed_list:\s*\K\d+' /proc/self/status) ionice -c 3 chrt -b 0 choom -n 1000 -- setarch --uname-2.6 `
 	confinedCaller = `ulimit -n 400; ulimit -t 900; nice -n 5 `
 )
 
 func newProbedPaddock(t *testing.T) *paddock {
-	testkit.Need(t, "taskset", "chrt", "ionice")
+	testkit.Need(t, "taskset", "chrt", "ionice", "choom", "setarch")
 	p := newPaddock(t)
 	p.write("probe", "#!/bin/bash\n"+attributesProbe)
 	return p
@@ -46,11 +49,11 @@ func TestCallersAttributesReachEveryKindOfSession(t *testing.T) {
 	}
 }
 
-func TestCallersAttributesOutlastAResetAndNotARevival(t *testing.T) {
+func TestCallersAttributesComeWithAResetOrARevival(t *testing.T) {
 	p := newProbedPaddock(t)
 	const eval = "paddock eval -s repl bash ./probe 2>/dev/null"
-	p.bashPrints(modestCaller + eval)
-	p.bashPrints("paddock reset repl")
+	p.bashPrints(eval)
+	p.bashPrints(modestCaller + "paddock reset repl")
 	if got, want := p.bashPrints(eval), p.bashPrints(modestCaller+"./probe"); got != want {
 		t.Errorf("after a reset:\n%s\nwant:\n%s", got, want)
 	}
@@ -106,4 +109,19 @@ func TestCallersAttributesOnAnotherHostAreTheProxys(t *testing.T) {
 	if want := p.bashPrints(privateCaller + modestCaller + "./probe"); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
+}
+
+func TestCallersAttributesThatAREPLLacksBringAWarning(t *testing.T) {
+	p := newPaddock(t)
+	p.bashPrints("umask 027; paddock eval bash :")
+	if got := p.bashPrints("umask 027; paddock eval bash : 2>&1"); got != "" {
+		t.Errorf("a like caller was told %q", got)
+	}
+	if got := p.bashPrints("umask 077; paddock eval bash : 2>&1"); !strings.Contains(got, "differs from the caller in: umask (use another session") {
+		t.Errorf("another caller was told %q", got)
+	}
+	a := connect(t, &mcp.CommandTransport{Command: p.wrap([]string{"sh", "-c", `umask 077; exec "$@"`, "sh"}, p.binary, "mcp")})
+	a.call("read", args{"id": "bash", "wait_s": 0})
+	a.eval("bash", ":", "session", "bash").has("differs from the caller in: umask")
+	a.eval("bash", ":", "session", "bash").is("warning=")
 }

@@ -25,6 +25,7 @@ import (
 var (
 	withoutNewPrivs = []string{"setpriv", "--no-new-privs"}
 	withCPULimit    = []string{"sh", "-c", `ulimit -t 1000; exec "$@"`, "sh"}
+	withoutChown    = []string{"setpriv", "--bounding-set", "-chown"}
 	inOwnNetwork    = []string{"unshare", "--user", "--map-root-user", "--net"}
 	inBubblewrap    = []string{"bwrap", "--dev-bind", "/", "/", "--unshare-user", "--unshare-pid", "--proc", "/proc", "--die-with-parent"}
 	// This domain forbids only making block devices.
@@ -37,7 +38,7 @@ os.execvp(sys.argv[1], sys.argv[1:])`}
 )
 
 // confinementProbe prints what the wrappers above change.
-const confinementProbe = `echo $(ulimit -Ht) $(nice) $(grep NoNewPrivs /proc/self/status) $(readlink /proc/self/ns/net /proc/self/ns/pid)`
+const confinementProbe = `echo $(ulimit -Ht) $(nice) $(ulimit -Hf) $(id -G) $(grep -e NoNewPrivs -e CapBnd /proc/self/status) $(readlink /proc/self/ns/net /proc/self/ns/pid)`
 
 // needWrapper skips the test for a user who may not confine a command so, or is so already.
 func (p *paddock) needWrapper(wrapper []string) {
@@ -118,7 +119,7 @@ func TestConfinedFirstCallerBindsNobodyElse(t *testing.T) {
 	if os.Geteuid() == 0 {
 		nicer = append(nicer, "setpriv", "--bounding-set", "-sys_nice") // Root could take it back.
 	}
-	for name, wrapper := range map[string][]string{"no_new_privs": withoutNewPrivs, "hard limit": withCPULimit, "nice": nicer, "namespaces": inOwnNetwork} {
+	for name, wrapper := range map[string][]string{"no_new_privs": withoutNewPrivs, "hard limit": withCPULimit, "nice": nicer, "namespaces": inOwnNetwork, "capabilities": withoutChown} {
 		t.Run(name, func(t *testing.T) {
 			p := newPaddock(t)
 			p.needWrapper(wrapper)
@@ -367,4 +368,60 @@ func TestOnlyADeadDaemonsSessionsAreSwept(t *testing.T) {
 	if !inner.Alive() {
 		t.Error("the live daemon's session was swept")
 	}
+}
+
+func TestCallerWithFewerCapabilitiesIsWarned(t *testing.T) {
+	p := newPaddock(t)
+	p.needWrapper(withoutChown)
+	p.confined(nil, "ls")
+	if r := p.confined(withoutChown, "run", "--", "true"); !strings.Contains(r.stderr, "in: capabilities") || p.daemonStarts() != 1 {
+		t.Errorf("after %d starts it was told %+v", p.daemonStarts(), r)
+	}
+}
+
+func TestEachCallerKeepsItsGroups(t *testing.T) {
+	p := newPaddock(t)
+	callers := [][]string{{"setpriv", "--regid", "7", "--groups", "5,6"}, nil, {"setpriv", "--groups", "5,6"}}
+	p.needWrapper(callers[0])
+	for _, wrapper := range slices.Repeat(callers, 2) {
+		want, _ := p.wrap(wrapper, "id").Output()
+		if r := p.confined(wrapper, "run", "--", "id"); r.stdout != string(want) || r.stderr != "" {
+			t.Errorf("got %+v, want %q", r, want)
+		}
+	}
+	if p.daemonStarts() != len(callers) {
+		t.Errorf("%d daemons were started", p.daemonStarts())
+	}
+}
+
+func TestREPLInAnotherCallersSandboxBringsAWarning(t *testing.T) {
+	p := newPaddock(t)
+	p.needWrapper(withoutNewPrivs)
+	p.confined(withoutNewPrivs, "eval", "bash", ":")
+	if r := p.cli("eval", "bash", ":"); !strings.Contains(r.stderr, "in: no_new_privs (use another session, or stop") {
+		t.Errorf("a plain caller was told %+v", r)
+	}
+	p.confined(nil, "stop", "bash")
+	p.confined(nil, "eval", "bash", ":")
+	if r := p.cli("eval", "bash", confinementProbe); r.stdout != p.ownProbe() || r.stderr != "" {
+		t.Errorf("after the stop it got %+v", r)
+	}
+	if r := p.confined(withoutNewPrivs, "eval", "bash", ":"); !strings.Contains(r.stderr, "in: no_new_privs") {
+		t.Errorf("the confined caller was told %+v", r)
+	}
+}
+
+func TestDaemonUnderAFileSizeLimitHandsOverALongRecord(t *testing.T) {
+	p := newPaddock(t)
+	wrapper := []string{"sh", "-c", `ulimit -f 4; exec "$@"`, "sh"}
+	p.needWrapper(wrapper)
+	for range 8 {
+		p.confined(nil, "eval", "bash", ": "+strings.Repeat("long ", 100))
+	}
+	p.confined(nil, "daemon", "stop")
+	p.confined(wrapper, service("first")...)
+	if r := p.cli("eval", "bash", confinementProbe); r.stdout != p.ownProbe() {
+		t.Errorf("got %+v", r)
+	}
+	p.expectSessions(wrapper, "bash=idle first=running")
 }

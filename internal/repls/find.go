@@ -63,7 +63,8 @@ func (r *Registry) Find(ctx context.Context, caller Caller, request Request) (ta
 }
 
 // Reset starts the session's program afresh under the same id, and returns its
-// REPL, or nil for a session that is a command. It queues and fails as Find does.
+// REPL, or nil for a session that is a command. A REPL gets the caller's attributes.
+// Reset queues and fails as Find does.
 func (r *Registry) Reset(ctx context.Context, caller Caller, s *supervisor.Session, deadline time.Time) (*repl.REPL, error) {
 	if !s.Info().REPL {
 		return nil, s.Rerun()
@@ -78,7 +79,7 @@ func (r *Registry) Reset(ctx context.Context, caller Caller, s *supervisor.Sessi
 	if err != nil || revived {
 		return target, err
 	}
-	return target, target.Reset()
+	return target, target.ResetWith(caller.Attributes)
 }
 
 // withDefaults leaves Session empty only for a private REPL or a New one.

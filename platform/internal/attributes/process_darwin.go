@@ -18,14 +18,14 @@ var resources = []resource{
 
 // Of scheduling, macOS lets a process inherit only the nice value, which cannot be shed.
 
-func schedulingCount(string) (count int, known bool) { return 0, false }
+func countOSAttribute(string) (count int, known bool) { return 0, false }
 
-func readScheduling(set Set) {
+func readOSAttributes(set Set) {
 	if nice, err := syscall.Getpriority(syscall.PRIO_PROCESS, 0); err == nil {
 		set[Nice] = []int64{int64(int32(nice))}
 	}
 }
 
-func setScheduling(want Set) { setNice(want) }
+func setOSAttributes(want Set) { setNice(want) }
 
-func shedScheduling() {}
+func shedOSAttributes() {}

@@ -1,6 +1,7 @@
 package attributes
 
 import (
+	"bytes"
 	"os"
 	"slices"
 	"strconv"
@@ -44,12 +45,56 @@ const (
 // A cpuMask has a bit for each of as many CPUs as Linux can be built for.
 type cpuMask [8192 / 64]uint64
 
-func schedulingCount(name string) (count int, known bool) {
-	if name == Scheduler || name == IOPriority {
+func countOSAttribute(name string) (count int, known bool) {
+	switch name {
+	case Scheduler, IOPriority:
 		return 2, true
+	case OOMScore, Personality:
+		return 1, true
+	default:
+		return 0, name == CPUs
 	}
-	return 0, name == CPUs
 }
+
+const oomScoreFile = "/proc/self/oom_score_adj"
+
+func readOSAttributes(set Set) {
+	readScheduling(set)
+	if score, ok := readNumber(oomScoreFile, 10); ok {
+		set[OOMScore] = []int64{score}
+	}
+	if personality, ok := readNumber("/proc/self/personality", 16); ok {
+		set[Personality] = []int64{personality}
+	}
+}
+
+// setOSAttributes acts on the calling thread. It ignores refusals, which reading shows.
+func setOSAttributes(want Set) {
+	setScheduling(want)
+	own := Differences(want, Own())
+	if _, differs := own[OOMScore]; differs {
+		setOOMScore(want[OOMScore][0])
+	}
+	if _, differs := own[Personality]; differs {
+		_, _, _ = syscall.RawSyscall(syscall.SYS_PERSONALITY, uintptr(want[Personality][0]), 0, 0)
+	}
+}
+
+func shedOSAttributes() {
+	shedScheduling()
+	if score, _ := readNumber(oomScoreFile, 10); score > 0 {
+		setOOMScore(0)
+	}
+}
+
+func readNumber(path string, base int) (number int64, ok bool) {
+	text, _ := os.ReadFile(path)
+	number, err := strconv.ParseInt(string(bytes.TrimSpace(text)), base, 64)
+	return number, err == nil
+}
+
+// setOOMScore does nothing below the score that a privileged process last gave this one.
+func setOOMScore(score int64) { _ = os.WriteFile(oomScoreFile, strconv.AppendInt(nil, score, 10), 0) }
 
 // readScheduling leaves out what the kernel does not tell, as under gVisor.
 func readScheduling(set Set) {

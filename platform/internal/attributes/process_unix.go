@@ -16,7 +16,7 @@ func Own() Set {
 	set := make(Set, 24)
 	set[Umask] = []int64{int64(readUmask())}
 	readLimits(set)
-	readScheduling(set)
+	readOSAttributes(set)
 	return set
 }
 
@@ -44,7 +44,7 @@ func Assume(want Set) (differences Set, finish func()) {
 		syscall.Umask(int(mask[0]))
 	}
 	pending := nearestLimits(want)
-	setScheduling(want)
+	setOSAttributes(want)
 	got := Own()
 	for _, p := range pending {
 		got[p.name] = limitValues(p.limit)
@@ -106,7 +106,7 @@ func Shed() {
 			r.raiseSoft()
 		}
 	}
-	shedScheduling()
+	shedOSAttributes()
 }
 
 // Count returns how many numbers an attribute has, or 0 if it has any number but none.
@@ -121,6 +121,6 @@ func Count(name string) (count int, known bool) {
 	case Umask, Nice:
 		return 1, true
 	default:
-		return schedulingCount(name)
+		return countOSAttribute(name)
 	}
 }

@@ -21,6 +21,8 @@ const (
 	Scheduler     = "scheduler"
 	IOPriority    = "ionice"
 	CPUs          = "cpus"
+	OOMScore      = "oom_score_adj"
+	Personality   = "personality"
 	PriorityClass = "priority-class"
 	OpenFiles     = "nofile"
 )
