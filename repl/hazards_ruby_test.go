@@ -52,6 +52,7 @@ raise 'from the start-up file'`},
 func init() {
 	irb, pry := rubyHazards(), rubyHazards()
 	irb.joinsLines = true
+	irb.stubborn = append(irb.stubborn, "Ractor.new { ticker }.take")
 	irb.fatal = append(irb.fatal, "exec 'irb', '-f'")
 	pry.fatal = []string{"exit!", "require 'irb'; ARGV.clear; IRB.start"}
 	hazardsOf["irb"], hazardsOf["pry"] = irb, pry

@@ -44,6 +44,18 @@ func TestRubyTimeouts(t *testing.T) {
 	})
 }
 
+func TestRubyTimeoutAndEarlierWorkers(t *testing.T) {
+	withEach(t, "irb pry", func(s subject) {
+		s.eval(rubyTicker + "queue = Queue.new; worker = Thread.new { loop { queue.pop.call } }").ok()
+		s.eval("ractor = Ractor.new { Ractor.receive + 1 }").ok()
+		s.expireOnceTicking("$jobs << proc { ticker }; sleep").in(supervisor.Timeout).has("interrupted an earlier command's thread")
+		s.evalWithin(time.Second, "queue << proc { sleep }; sleep").in(supervisor.Timeout).has("ended an earlier command's thread")
+		s.eval("puts worker.alive?").prints("false")
+		s.evalWithin(100*time.Millisecond, "sleep").in(supervisor.Timeout).lacks("earlier command")
+		s.eval("puts ractor.send(6).take").prints("7")
+	})
+}
+
 func TestRubyCancelLeavesNoTrace(t *testing.T) {
 	withEach(t, "irb pry", func(s subject) {
 		s.evalWithin(100*time.Millisecond, "Thread.new { sleep }; sleep").in(supervisor.Timeout)

@@ -22,6 +22,12 @@ module PaddockHook
         WRITE.call(marked(message))
       end
 
+      # @param text [String]
+      # @return [void]
+      def show(text)
+        WRITE.call(text)
+      end
+
       # @return [void]
       def flush
         [$stdout, $stderr, *STANDARD.drop(1)].each do |stream|

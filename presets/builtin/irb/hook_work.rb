@@ -41,6 +41,8 @@ module PaddockHook
         @group = begin_typed
         @thread = Thread.current
         @fibers = []
+        @older_ractors = ractors
+        @older_struck = {}
         @unlocated = code
         @file = nil
       end
@@ -68,11 +70,12 @@ module PaddockHook
 
         deadline = now + PATIENCE
         fibers_ended = @fibers.dup.map { |fiber| end_fiber(fiber) }.all?
-        until (Thread.list - [Thread.current]).map { |thread| end_thread(thread) }.all?
+        until end_threads && (ractors - @older_ractors).empty?
           return false if now > deadline
 
           SLEEP.call(PAUSE)
         end
+        report_older_threads
         fibers_ended
       rescue Cancelled
         retry # Thread.abort_on_exception has passed it on.
@@ -84,11 +87,22 @@ module PaddockHook
         CLOCK.call(Process::CLOCK_MONOTONIC)
       end
 
+      # The other live Ractors. Nothing can end one from outside, and Thread.list misses its threads.
+      def ractors
+        return [] unless defined?(::Ractor) && ::Ractor.count > 1
+
+        ObjectSpace.each_object(::Ractor).reject { |ractor| ractor.inspect.end_with?('terminated>') } - [::Ractor.current]
+      end
+
       def end_fiber(fiber)
         fiber.raise(Cancelled) if fiber.alive?
         !fiber.alive?
       rescue Cancelled, StandardError
         !fiber.alive?
+      end
+
+      def end_threads
+        (Thread.list - [Thread.current]).map { |thread| end_thread(thread) }.all?
       end
 
       # Strikes a thread that works for the eval, and reports whether it has none of that work left.
@@ -107,8 +121,18 @@ module PaddockHook
 
       # Killing a thread again does nothing, so its ensure blocks run in peace.
       def strike(thread, pooled)
+        @older_struck[thread] ||= { reports: thread.report_on_exception } if thread.group && thread.group != @group
         thread.report_on_exception = false
         pooled ? thread.raise(Cancelled) : thread.kill
+      end
+
+      # An earlier command's worker outlives the strike only if it rescues Exception, so the reply tells its fate.
+      def report_older_threads
+        @older_struck.each do |thread, before|
+          thread.report_on_exception = before[:reports]
+          fate = thread.alive? ? 'interrupted' : 'ended'
+          Terminal.show("The timeout #{fate} an earlier command's thread, which was running this code: #{thread.inspect}\n")
+        end
       end
 
       # Whether the frame is in a block at the eval's top level, such as a job for an earlier command's pool.
