@@ -6,7 +6,7 @@ import (
 )
 
 // pythonTicker defines what the Python hazards tick with.
-const pythonTicker = `import asyncio, concurrent.futures as futures, multiprocessing, os, signal, threading, time
+const pythonTicker = `import asyncio, concurrent.futures as futures, multiprocessing.pool, os, queue, signal, threading, time
 def tick(name='ticks'):
     file = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     os.write(file, b'.')
@@ -32,7 +32,9 @@ func pythonHazards() hazards {
 		// The older ticker starts new threads all the time, also while the expired code runs.
 		older: pythonTicker + `rearm('older')
 pool, loop = futures.ThreadPoolExecutor(2), asyncio.new_event_loop()
-threading.Thread(target=loop.run_forever, daemon=True).start()`,
+threading.Thread(target=loop.run_forever, daemon=True).start()
+thread_pool, unstarted, handed = multiprocessing.pool.ThreadPool(2), futures.ProcessPoolExecutor(1), queue.Queue()
+threading.Thread(target=lambda: handed.get()(), daemon=True).start()`,
 		lingering: []string{
 			`for work in ticker, rearm, threading.Event().wait, lambda: threading.Thread(target=ticker).start(), lambda: time.sleep(60):
     threading.Thread(target=work).start()
@@ -40,16 +42,22 @@ threading.Timer(60, tick).start()
 time.sleep(60)`,
 			"jobs = [pool.submit(ticker) for _ in range(5)]; asyncio.run_coroutine_threadsafe(async_ticker(), loop); time.sleep(60)",
 			"assert pool.submit(int).result() == 0; own = futures.ThreadPoolExecutor(2); own.map(ticker, ['ticks'] * 5); time.sleep(60)",
+			"thread_pool.apply_async(rearm); thread_pool.map_async(ticker, ['ticks'] * 5, 1); time.sleep(60)",
+			`both = threading.Barrier(2); thread_pool.map(both.wait, [60] * 2, 1)  # Both of its threads have survived.
+with multiprocessing.pool.ThreadPool(3) as own:
+    own.apply_async(ticker); own.map_async(time.sleep, [60] * 6, 1); time.sleep(60)`,
 			`task = asyncio.ensure_future(async_ticker()); callback()
 here = asyncio.get_running_loop()
 await asyncio.gather(here.run_in_executor(None, ticker), here.run_in_executor(None, time.sleep, 60))`,
-			"import multiprocessing.pool; own = multiprocessing.pool.ThreadPool(2); own.map_async(ticker, ['ticks'] * 5, 1); time.sleep(60)",
+			"own = multiprocessing.pool.ThreadPool(2); own.map_async(ticker, ['ticks'] * 5, 1); time.sleep(60)",
 		},
 		stubborn: []string{`def stubborn():
     for _ in range(3000):
         try: ticker()
         except BaseException: pass
-threading.Thread(target=stubborn).start(); time.sleep(60)`},
+threading.Thread(target=stubborn).start(); time.sleep(60)`,
+			"handed.put(lambda: ticker()); time.sleep(60)",
+		},
 		catching: `import os, subprocess
 while True:
     try:
@@ -104,6 +112,7 @@ raise ValueError('from the start-up file')`},
 			"own = multiprocessing.Pool(2); own.map(ticker, ['ticks'] * 9, 1)",
 			"with multiprocessing.Pool(3) as own: own.map(ticker, ['ticks'] * 2, 1)",
 			"own = futures.ProcessPoolExecutor(2); futures.wait([own.submit(ticker) for _ in range(9)])")
+		h.stubborn = append(h.stubborn, "unstarted.submit(int); ticker()") // The timeout kills the worker that this starts.
 	}
 	return h
 }
@@ -129,7 +138,7 @@ func init() {
 	// The other versions of Python share the hook, so they get what depends on the version.
 	version := python
 	version.stubborn, version.catching, version.fatal = nil, "", nil
-	version.lingering = python.lingering[:4]
+	version.lingering = python.lingering[:6]
 	hazardsOf["python3.13"] = version
 	version.lingering, version.brief = nil, nil
 	hazardsOf["python3.11"] = version

@@ -171,6 +171,16 @@ func TestPythonTypedLines(t *testing.T) {
 	})
 }
 
+// The line editor paints its prompt again when it learns that there are free rows below it.
+func TestIPythonPromptIsNotOutput(t *testing.T) {
+	withEach(t, "ipython", func(s subject) {
+		for range 4 {
+			s.eval(`print(end='\x1b[H\x1b[2J')`).ok()
+			s.evalWithin(100*time.Millisecond, s.language.spin).in(supervisor.Timeout).lacks("In [")
+		}
+	})
+}
+
 func TestIPythonDebugger(t *testing.T) {
 	withEach(t, "ipython", func(s subject) {
 		s.eval("1 / 0").exits(1)

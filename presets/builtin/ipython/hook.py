@@ -46,7 +46,7 @@ def load_support() -> types.ModuleType:
 use_environment()
 support = load_support()
 globals()["__builtins__"] = support.original_builtins  # The functions below do not see the user's mocks.
-commands, terminal = support.load("commands"), support.load("terminal")
+commands, owners, terminal = support.load("commands"), support.load("owners"), support.load("terminal")
 
 
 def recall_history(shell: Any) -> None:
@@ -84,12 +84,13 @@ class Cells:
         if self.shell.run_cell(cell, store_history=not cell.startswith("__import__('_paddock')")).success:
             commands.succeed()
 
-    async def run_code(self, *arguments: Any, **keywords: Any) -> Any:
+    async def run_code(self, code: Any, *arguments: Any, **keywords: Any) -> Any:
+        owners.note_code(code)
         self.depth += 1
         try:
             if self.depth == 1:
                 commands.enter_code()
-            return await self.shell_run_code(*arguments, **keywords)
+            return await self.shell_run_code(code, *arguments, **keywords)
         finally:
             self.depth -= 1
             if self.depth == 0:
@@ -117,7 +118,7 @@ class Prompt:
     def __init__(self, shell: Any) -> None:
         self.shell, self.cells = shell, Cells(shell)
         self.edit, shell.prompt_for_code = shell.prompt_for_code, self.serve
-        self.drawn = False
+        self.drawn = self.redrawing = False
         if shell.pt_app:
             from prompt_toolkit.history import InMemoryHistory
 
@@ -125,6 +126,7 @@ class Prompt:
             shell.pt_app.app.after_render += self.after_render
             if os.name == "posix":
                 self.use_own_streams(shell.pt_app.app)
+                shell.pt_app.app.before_render += self.before_render
 
     @staticmethod
     def use_own_streams(app: Any) -> None:
@@ -141,8 +143,14 @@ class Prompt:
         session._output = create_output(stream)
         vars(session._output)["enable_cpr"] = False
 
+    def before_render(self, app: Any) -> None:
+        """Marks a prompt that is painted again, which would pass for output. The mark is sent along with the paint."""
+        self.redrawing = self.drawn
+        if self.redrawing:
+            app.output.write_raw(support.marked("B"))
+
     def after_render(self, _: object) -> None:
-        if not self.drawn:
+        if self.redrawing or not self.drawn:
             self.drawn = True
             support.mark("P")
 

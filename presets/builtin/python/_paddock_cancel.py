@@ -7,6 +7,7 @@ from _contextvars import Context
 from contextlib import suppress
 from gc import get_objects, get_referents
 from itertools import compress
+from sys import _current_frames
 from time import monotonic, sleep
 
 import _paddock
@@ -38,7 +39,8 @@ class Cancellation:
     def __init__(self, owner: owners.Owner) -> None:
         self.owner = owner
         self.loops = instances("asyncio.base_events", "BaseEventLoop")
-        self.pools = instances("multiprocessing.pool", "Pool")
+        self.pools = instances(owners.POOLS, "Pool")
+        self.thread_pools = [pool for pool in self.pools if isinstance(pool, loaded(owners.POOLS).ThreadPool)]
         self.executors = instances("concurrent.futures.process", "ProcessPoolExecutor")
         self.struck: dict[object, float] = {}
 
@@ -52,7 +54,7 @@ class Cancellation:
     def cancel_futures(self) -> None:
         """Cancels the jobs that wait in executors' queues."""
         for future in instances("concurrent.futures._base", "Future"):
-            if owners.owner_of_job(future) is self.owner:
+            if owners.owner_of(future) is self.owner:
                 future.cancel()
 
     def close_own_pools(self) -> None:
@@ -68,16 +70,43 @@ class Cancellation:
                 pool._terminate.cancel()
                 pool._cache.clear()
                 pool._change_notifier.put(None)
-                if type(pool).__name__ == "ThreadPool":
+                if pool in self.thread_pools:
                     pool._help_stuff_finish(pool._inqueue, pool._task_handler, len(pool._pool))  # This empties its queue.
+
+    def jobs_in(self, pool: Any) -> list[Any]:
+        """The command's unfinished jobs in a multiprocessing pool that still works."""
+        if getattr(pool, "_state", "TERMINATE") == "TERMINATE":
+            return []
+        return [job for job in list(pool._cache.values()) if owners.owner_of(job) is self.owner]
+
+    def cancel_queued_jobs(self, pool: Any) -> bool:
+        """Fails the command's jobs that wait in an earlier command's ThreadPool, and reports whether no more can come."""
+        jobs = self.jobs_in(pool)
+        if not jobs:
+            return True
+        for job in jobs:
+            job._callback = job._error_callback = None
+        feeder = owners.stack(_current_frames().get(pool._task_handler.ident))
+        feeding = not pool._taskqueue.empty() or any(frame.f_locals.get("taskseq") for frame in feeder)
+        tasks = []
+        with suppress(loaded("queue").Empty):
+            for _ in range(pool._inqueue.qsize()):
+                tasks.append(pool._inqueue.get_nowait())
+        failure = (False, _paddock.load("threads").PoolJobCancelled())
+        for task in tasks:
+            if task and owners.owner_of(task[0]) is self.owner:
+                pool._outqueue.put((*task[:2], failure))
+            else:
+                pool._inqueue.put(task)
+        return not feeding
 
     def has_jobs_in_processes(self) -> bool:
         """Whether an earlier command's pool still works for this one, which nothing but a restart can end."""
-        jobs = [job for pool in self.pools if getattr(pool, "_state", "TERMINATE") != "TERMINATE" for job in list(pool._cache.values())]
+        jobs = [job for pool in self.pools if pool not in self.thread_pools for job in self.jobs_in(pool)]
         for executor in self.executors:
             if not executor._broken:
                 jobs += [item.future for item in list(executor._pending_work_items.values()) if not item.future.done()]
-        return any(owners.owner_of_job(job) is self.owner for job in jobs)
+        return any(owners.owner_of(job) is self.owner for job in jobs)
 
     def owns(self, scheduled: Any) -> bool:
         """Whether a task or handle is the command's. Before Python 3.12 a task does not tell its context."""
@@ -111,13 +140,16 @@ class Cancellation:
     def step(self) -> bool:
         """Strikes what is left, and reports whether that was nothing."""
         ended = [self.cancel_tasks(loop) for loop in self.loops]
+        ended += [self.cancel_queued_jobs(pool) for pool in self.thread_pools]
         if owners.threads:
             ended.append(_paddock.load("threads").end(self.owner, self.is_due))
         return all(ended) and not self.has_jobs_in_processes()
 
 
 def cancel(owner: owners.Owner) -> bool:
-    """Reports whether nothing of the command can go on."""
+    """Reports whether nothing of the command can go on, and earlier commands' pools still work."""
+    if owner.started_others_workers:
+        return False
     deadline = monotonic() + PATIENCE
     for which, setter in list(owners.timers.items()):
         if setter is owner:

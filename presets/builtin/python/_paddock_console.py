@@ -16,6 +16,7 @@ from sys import gettrace, settrace
 
 import _paddock
 import _paddock_commands as commands
+import _paddock_owners as owners
 import _paddock_terminal as terminal
 from _paddock_imports import StandardLibrary, loaded
 
@@ -139,6 +140,8 @@ class Console:
         return parts
 
     def run(self, parts: list[CodeType]) -> None:
+        for part in parts:
+            owners.note_code(part)
         if any(part.co_flags & CO_COROUTINE for part in parts):
             _paddock.load("await").run(self.run_in_loop(parts))
             return

@@ -16,12 +16,31 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-# The classes whose instances stand for a pool's jobs.
-JOB_CLASSES = (("concurrent.futures._base", "Future"), ("multiprocessing.pool", "ApplyResult"), ("multiprocessing.pool", "IMapIterator"))
+POOLS = "multiprocessing.pool"
+# The classes whose instances have an owner: pools' jobs, and the one pool that starts its processes late.
+OWNED_CLASSES = (("concurrent.futures._base", "Future"), (POOLS, "ApplyResult"), (POOLS, "IMapIterator"),
+                 ("concurrent.futures.process", "ProcessPoolExecutor"))
 
 
 class Owner:
     """Stands for one command."""
+
+    def __init__(self) -> None:
+        self.files: set[str] = set()  # the names that its code was compiled under
+        # Whether it has started processes for an earlier command's executor, which breaks when they are killed.
+        self.started_others_workers = False
+
+
+class JobNumber(int):
+    """The number of a ThreadPool's job, which is all that the pool's threads know of it. It carries the job's owner."""
+
+
+class Job:
+    """What a pool's thread is running."""
+
+    def __init__(self, key: object, owner: object, function: object, in_executor: bool) -> None:
+        self.key, self.owner, self.function = key, owner, function
+        self.in_executor = in_executor  # as opposed to a ThreadPool
 
 
 class Thread:
@@ -44,9 +63,17 @@ _by_ident: dict[int, Thread] = {}
 
 def begin() -> Owner:
     """Makes a new command the owner of what the main thread starts."""
+    _watch_classes()  # What exists of them by now is an earlier command's.
     owner = Owner()
     variable.set(owner)
     return owner
+
+
+def note_code(code: object) -> None:
+    """Notes compiled code of the running command, so that it is known in any thread."""
+    owner = variable.get(None)
+    if owner:
+        owner.files.add(getattr(code, "co_filename", ""))
 
 
 def stack(frame: FrameType | None) -> Iterator[FrameType]:
@@ -60,18 +87,26 @@ def module_of(frame: FrameType) -> object:
     return frame.f_globals.get("__name__")
 
 
-def running_job(frame: FrameType) -> Any:
-    """The work item of a ThreadPoolExecutor that this stack runs, or None."""
+def running_job(frame: FrameType) -> Job | None:
+    """The job of a ThreadPoolExecutor or ThreadPool that this stack runs."""
     for caller in stack(frame):
-        if caller.f_code.co_name == "run" and module_of(caller) == "concurrent.futures.thread":
-            item = caller.f_locals.get("self")
+        name = caller.f_code.co_name
+        if name == "run" and module_of(caller) == "concurrent.futures.thread":
+            item: Any = caller.f_locals.get("self")
             if hasattr(item, "future"):
-                return item
+                return Job(item, owner_of(item.future), getattr(item, "fn", None), in_executor=True)
+        elif name == "worker" and module_of(caller) == POOLS:
+            task = caller.f_locals.get("task")
+            if task and isinstance(task[0], JobNumber):
+                number, part, function, arguments, _ = task
+                if function in (caller.f_globals["mapstar"], caller.f_globals["starmapstar"]):
+                    function = arguments[0][0]
+                return Job((number, part), owner_of(number), function, in_executor=False)
     return None
 
 
-def owner_of_job(job: object) -> object:
-    return getattr(job, "_paddock_owner", None)
+def owner_of(instance: object) -> object:
+    return getattr(instance, "_paddock_owner", None)
 
 
 def current() -> Any:
@@ -79,29 +114,50 @@ def current() -> Any:
     owner = variable.get(None)
     if owner:
         return owner
-    item = running_job(_getframe())
-    if item:
-        return owner_of_job(item.future)
+    job = running_job(_getframe())
+    if job:
+        return job.owner
     thread = _by_ident.get(get_ident())
     return thread and thread.owner
 
 
-def _watch_jobs(kind: Any) -> None:
+def _watch_instances(kind: Any) -> None:
     initialize = kind.__init__
 
-    def __init__(job: Any, *arguments: object, **keywords: object) -> None:
-        job._paddock_owner = current()
-        initialize(job, *arguments, **keywords)
+    def __init__(instance: Any, *arguments: object, **keywords: object) -> None:
+        instance._paddock_owner = current()
+        initialize(instance, *arguments, **keywords)
+        if kind.__module__ == POOLS and arguments and isinstance(arguments[0], loaded(POOLS).ThreadPool):
+            instance._job = JobNumber(instance._job)
+            instance._job._paddock_owner = instance._paddock_owner
 
+    vars(__init__)["__wrapped__"] = initialize  # Help shows this signature.
     # A pool's first job is made before its first thread, whose start leads here.
     kind._paddock_owner, kind.__init__ = current(), __init__
 
 
-def _watch_job_classes() -> None:
-    for module, name in JOB_CLASSES:
+def _watch_workers(kind: Any) -> None:
+    original = kind.submit
+
+    def submit(executor: Any, /, *arguments: object, **keywords: object) -> object:
+        owner, workers = current(), len(executor._processes or ())
+        try:
+            return original(executor, *arguments, **keywords)
+        finally:
+            if owner and owner_of(executor) is not owner and len(executor._processes or ()) > workers:
+                owner.started_others_workers = True
+
+    vars(submit)["__wrapped__"], submit.__doc__ = original, original.__doc__
+    kind.submit = submit
+
+
+def _watch_classes() -> None:
+    for module, name in OWNED_CLASSES:
         kind = getattr(loaded(module), name, None)
-        if kind and "_paddock_owner" not in vars(kind):
-            _watch_jobs(kind)
+        if isinstance(kind, type) and kind.__module__ == module and "_paddock_owner" not in vars(kind):  # It may be mocked.
+            _watch_instances(kind)
+            if name == "ProcessPoolExecutor":
+                _watch_workers(kind)
 
 
 def _is_helper(starter: FrameType, handle: object, function: object) -> bool:
@@ -113,7 +169,7 @@ def _is_helper(starter: FrameType, handle: object, function: object) -> bool:
 
 def _watching_threads(start: Any) -> Any:
     def start_thread(function: Any, *arguments: object, **keywords: object) -> object:
-        _watch_job_classes()
+        _watch_classes()
         handle = getattr(function, "__self__", None)
         thread = Thread(current(), _is_helper(_getframe(1), handle, function), handle)
 
@@ -160,7 +216,7 @@ def watch() -> None:
         thread = Thread(None, True, None)
         thread.ident = ident
         threads.add(thread)
-    _watch_job_classes()
+    _watch_classes()
     for name in ("start_new_thread", "start_joinable_thread"):
         _replace(_thread, name, _watching_threads, "threading")
     for name in ("setitimer", "alarm"):

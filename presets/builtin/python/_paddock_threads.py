@@ -26,9 +26,16 @@ if TYPE_CHECKING:
 WAITS = {"acquire", "get", "wait", "join", "sleep", "select", "poll", "_poll", "control", "accept", "_accept", "read", "recv",
          "WaitForMultipleObjects", "GetQueuedCompletionStatus"}
 
+# The functions from which threads and pools call their targets.
+CALLERS = {"run", "worker", "mapstar", "starmapstar"}
+
+
+class PoolJobCancelled(Exception):
+    """Ends a job in an earlier command's ThreadPool, whose thread would not survive any other kind of exception."""
+
 
 class Cancelled(BaseException):
-    """Ends a pool's job. SystemExit would stay in its future, and end the REPL of whoever asks for the result."""
+    """Ends an executor's job. SystemExit would stay in its future, and end the REPL of whoever asks for the result."""
 
 
 def names_in_call(frame: FrameType) -> set[str]:
@@ -54,7 +61,7 @@ def could_catch(frame: FrameType) -> bool:
 
 def only_sleeps(frames: list[FrameType], target: Any) -> bool:
     """Whether the thread sleeps, and will run none of the user's code when the exception wakes with it."""
-    if frames[0].f_code.co_name == "run" and is_library(frames[0].f_code.co_filename):
+    if frames[0].f_code.co_name in CALLERS and is_library(frames[0].f_code.co_filename):
         return any(part is sleep for part in (target, getattr(target, "func", None), *getattr(target, "args", ())[:1]))
     if not any(could_catch(frame) for frame in frames if not is_library(frame.f_code.co_filename)):
         return "sleep" in names_in_call(frames[0])
@@ -77,10 +84,18 @@ def is_in_bookkeeping(frames: list[FrameType]) -> bool:
         name, module = frame.f_code.co_name, owners.module_of(frame)
         if name == "run" and module == "concurrent.futures.thread":
             return owners.module_of(callee) == "concurrent.futures._base" or (callee is frame and "fn" not in names_in_call(frame))
+        if name == "worker" and module == owners.POOLS:
+            return callee is frame and "func" not in names_in_call(frame)
         if name == "_bootstrap_inner" and module == "threading":
             return callee.f_code.co_name != "run" and is_library(callee.f_code.co_filename)
         callee = frame
     return frames[0].f_code.co_filename == _paddock.HOOK_FILE or frames[0].f_code.co_name == "_bootstrap"
+
+
+def exception_for(thread: owners.Thread, job: owners.Job | None) -> type[BaseException]:
+    if job and job.in_executor:
+        return Cancelled
+    return PoolJobCancelled if job and job.owner is not thread.owner else SystemExit
 
 
 def end_thread(thread: owners.Thread, owner: owners.Owner, is_due: Callable[[object], bool]) -> bool:
@@ -88,19 +103,20 @@ def end_thread(thread: owners.Thread, owner: owners.Owner, is_due: Callable[[obj
     frame = _current_frames().get(thread.ident or 0)
     if thread.ident is None or frame is None:
         return thread.owner is not owner
-    frames, item = list(owners.stack(frame)), owners.running_job(frame)
-    if (owners.owner_of_job(item.future) if item else thread.owner) is not owner:
-        return True
-    if thread.helper and not item and all(is_library(caller.f_code.co_filename) for caller in frames):
+    frames, job = list(owners.stack(frame)), owners.running_job(frame)
+    if (job.owner if job else thread.owner) is not owner:
+        # A hand-made worker may have been given the owner's code. An exception would end the worker too.
+        return not any(caller.f_code.co_filename in owner.files for caller in frames)
+    if thread.helper and not job and all(is_library(caller.f_code.co_filename) for caller in frames):
         return bool(WAITS & names_in_call(frame))  # Its library may need it again.
     position = frame.f_lasti
     if is_in_bookkeeping(frames):
         return False
-    sleeps = only_sleeps(frames, getattr(item, "fn", None) if item else getattr(thread.handle, "_target", None))
+    sleeps = only_sleeps(frames, job.function if job else getattr(thread.handle, "_target", None))
     if _current_frames().get(thread.ident) is not frame or (frame.f_lasti != position and is_library(frame.f_code.co_filename)):
         return False  # It has moved meanwhile, perhaps out of the job.
-    if is_due(item or thread):
-        strike(thread.ident, frame, Cancelled if item else SystemExit)
+    if is_due(job.key if job else thread):
+        strike(thread.ident, frame, exception_for(thread, job))
         return False
     return sleeps
 
