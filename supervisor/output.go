@@ -121,9 +121,11 @@ func (o *output) showPrompt() {
 	o.screenFilter.pause()
 }
 
-// expectSecretEcho conceals the echo of keys that are about to be typed.
-func (o *output) expectSecretEcho(keys []byte, driven bool) {
-	expect := func(filter *conceal.Filter) { filter.ExpectEcho(keys) }
+// expectEcho conceals the echo of keys that are about to be typed: of all of them if
+// they are secret, and otherwise of the known secrets among them.
+func (o *output) expectEcho(keys []byte, secret, driven bool) {
+	typing := conceal.Typing{Keys: keys, Secret: secret, Prompt: o.cursorRow(), FullScreen: o.modes().AltScreen}
+	expect := func(filter *conceal.Filter) { filter.ExpectEcho(typing) }
 	if driven {
 		o.logFilter.use(expect)
 		o.screenFilter.use(expect)

@@ -114,6 +114,16 @@ func (o *output) modes() terminal.Modes {
 	return terminal.Modes{}
 }
 
+// cursorRow returns the text on the cursor's row, or "" if there is no screen.
+func (o *output) cursorRow() string {
+	if screen := o.screen.Load(); screen != nil {
+		if lines, _, row := screen.Text(); row <= len(lines) {
+			return lines[row-1]
+		}
+	}
+	return ""
+}
+
 // writeScreen takes output whose secrets have been concealed.
 func (o *output) writeScreen(p []byte) {
 	screen := o.screen.Load()

@@ -7,9 +7,6 @@ import (
 	"github.com/paddock/paddock/internal/conceal"
 )
 
-// lineEnds are the keys after which a prompt has its answer: Enter and Ctrl-C.
-const lineEnds = "\r\n\x03"
-
 // A secretLine is a secret that is being typed. It belongs to the session, because
 // its keys may come from several calls, viewers or reloads of a page.
 type secretLine struct {
@@ -55,7 +52,7 @@ func (s *Session) TakesSecret() bool {
 func (s *Session) noteTyped(keys []byte, declared bool, spec *Spec) {
 	secret := declared || s.TakesSecret()
 	place := s.promptPlace()
-	echoed := secret && spec.Terminal && !s.Hidden()
+	echoed := (secret || !s.output.secrets.Unused()) && spec.Terminal && !s.Hidden()
 	line := &s.secretLine
 	line.mu.Lock()
 	defer line.mu.Unlock()
@@ -63,13 +60,16 @@ func (s *Session) noteTyped(keys []byte, declared bool, spec *Spec) {
 		if len(line.keys) > 0 {
 			s.output.secrets.SetTyped(line.end(), nil)
 		}
+		if echoed {
+			s.output.expectEcho(keys, false, spec.Driver != nil)
+		}
 		return
 	}
 
 	var finished []string
 	if declared {
 		finished = append(finished, string(keys))
-	} else if end := bytes.IndexAny(keys, lineEnds); end >= 0 {
+	} else if end := bytes.IndexAny(keys, conceal.LineEnds); end >= 0 {
 		keys = keys[:end+1]
 	}
 	if line.prompt != place {
@@ -79,14 +79,14 @@ func (s *Session) noteTyped(keys []byte, declared bool, spec *Spec) {
 	finished = append(finished, line.add(keys)...)
 	s.output.secrets.SetTyped(finished, line.readings())
 	if echoed {
-		s.output.expectSecretEcho(keys, spec.Driver != nil)
+		s.output.expectEcho(keys, true, spec.Driver != nil)
 	}
 }
 
 // add appends keys, and returns the readings of the lines that they end.
 func (l *secretLine) add(keys []byte) (finished []string) {
 	for _, key := range keys {
-		if bytes.IndexByte([]byte(lineEnds), key) >= 0 {
+		if bytes.IndexByte([]byte(conceal.LineEnds), key) >= 0 {
 			finished = append(finished, l.end()...)
 		} else if len(l.keys) < maxTypedLine {
 			l.keys = append(l.keys, key)

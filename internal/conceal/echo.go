@@ -1,6 +1,9 @@
 package conceal
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // An echo finds the terminal's echo of secret keys. A Set cannot, if the secret is
 // short, is typed a key at a time, or is corrected on the way.
@@ -16,7 +19,7 @@ type echo struct {
 
 func (e *echo) expect(keys []byte) {
 	for _, b := range []byte(withoutSequences(string(keys))) {
-		if b == '\r' || b == '\n' {
+		if strings.IndexByte(LineEnds, b) >= 0 {
 			e.expected = append(e.expected, '\n')
 		} else if b > ' ' && b != del {
 			e.expected = append(e.expected, b)

@@ -37,6 +37,7 @@ const (
 	style         // a byte of a sequence such as a colour
 	question      // a byte of a sequence that may need an answer
 	advance       // a byte of a move to the right, which inside a secret is a part of its wrap
+	move          // a byte of any other sequence that moves the cursor or erases
 	control       // any other byte that is not shown
 )
 
@@ -55,14 +56,16 @@ type Filter struct {
 	write func(Stream, []byte)
 	trie  *trie // is the one that the matchers' nodes belong to
 
-	at        position  // is that of the latest byte
-	sequences [2][]byte // holds each stream's unfinished escape sequence
-	matchers  [2]matcher
+	at          position  // is that of the latest byte
+	sequences   [2][]byte // holds each stream's unfinished escape sequence
+	matchers    [2]matcher
+	overstrikes [2]overstrike
 	// mixed follows both streams together, while what is in doubt began before switched.
 	mixed    matcher
 	stream   Stream   // is that of the latest write
 	switched position // is the last position before that stream took over
 	echo     echo
+	repaint  repaint
 
 	held []cell
 	// overdue is the length of held at which it is next relieved.
@@ -80,10 +83,6 @@ func NewFilter(set *Set, write func(Stream, []byte)) *Filter {
 	return &Filter{set: set, write: write, overdue: maxHeld}
 }
 
-// ExpectEcho conceals the next echo of these keys, however few they are. The Set
-// must have been given a secret.
-func (f *Filter) ExpectEcho(keys []byte) { f.echo.expect(keys) }
-
 // Write takes raw output. A secret, a sequence or a character may be split between calls.
 func (f *Filter) Write(stream Stream, p []byte) {
 	if !f.followSet() {
@@ -91,11 +90,14 @@ func (f *Filter) Write(stream Stream, p []byte) {
 		return
 	}
 	f.switchTo(stream)
+	// A backspace can make a secret of text that looks harmless, also in the next write.
+	hasBackspace := bytes.IndexByte(p, '\b') >= 0
 	for len(p) > 0 {
-		if f.idle() {
+		if !hasBackspace && len(p) > lookAhead && f.idle() {
+			f.overstrikes[stream].reset()
 			f.release(holdAll)
 			if len(f.held) == 0 {
-				p = f.passHarmless(p)
+				p = p[f.passHarmless(p[:len(p)-lookAhead]):]
 			}
 		}
 		if len(p) > 0 {
@@ -123,6 +125,7 @@ func (f *Filter) Holding() (oldest int64, holding bool) {
 // than eight bytes of one. That stays, but no longer holds up the other stream or a
 // question to the terminal.
 func (f *Filter) Pause() {
+	f.judgeRun(f.at + 1)
 	doubts := f.doubts(holdRevealing)
 	f.releaseUnless(func(c cell) bool { return c.at >= doubts[c.stream] && c.kind != question })
 	f.writeOut()
@@ -138,6 +141,8 @@ func (f *Filter) Seal() {
 // Flush passes on all that is held back, except an unfinished escape sequence. It is
 // for the end of a command, after which the cursor may be anywhere.
 func (f *Filter) Flush() {
+	f.judgeRun(f.at + 1)
+	f.repaint.end()
 	f.matchers[Stdout].endLine()
 	f.matchers[Stderr].endLine()
 	f.mixed.endLine()
@@ -153,6 +158,7 @@ func (f *Filter) followSet() bool {
 		for _, m := range []*matcher{&f.matchers[Stdout], &f.matchers[Stderr], &f.mixed} {
 			m.moveTo(t)
 		}
+		f.overstrikes = [2]overstrike{}
 	}
 	return f.trie != nil
 }
@@ -169,23 +175,20 @@ func (f *Filter) switchTo(stream Stream) {
 
 // idle reports whether nothing on the current stream has been begun.
 func (f *Filter) idle() bool {
-	return f.matchers[f.stream].idle() && f.mixed.idle() && len(f.sequences[f.stream]) == 0 && len(f.echo.expected) == 0
+	return f.matchers[f.stream].idle() && f.mixed.idle() && len(f.sequences[f.stream]) == 0 &&
+		len(f.echo.expected) == 0 && !f.repaint.active()
 }
 
-// passHarmless passes on the start of p that needs no close look, and returns the rest.
-func (f *Filter) passHarmless(p []byte) []byte {
+// passHarmless passes on the start of p that needs no close look, and returns its length.
+func (f *Filter) passHarmless(p []byte) int {
 	n := f.trie.harmlessLength(p)
 	if n == 0 {
-		return p
+		return 0
 	}
-	if n == len(p) && len(f.out) == 0 {
-		f.write(f.stream, p)
-	} else {
-		f.emit(f.stream, p[:n]...)
-	}
+	f.emit(f.stream, p[:n]...)
 	f.at += position(n)
 	f.shown = f.shown[:0]
-	return p[n:]
+	return n
 }
 
 // take adds a byte of the current stream to what is held, and looks for a secret.
@@ -225,14 +228,16 @@ func (f *Filter) endSequence(stream Stream) {
 	sequence := f.sequences[stream]
 	kind := control
 	switch {
-	case isStyle(sequence):
-		kind = style
 	case isAdvance(sequence):
 		kind = advance
+	case isMove(sequence):
+		kind = move
+	case isStyle(sequence):
+		kind = style
 	case mayAsk(sequence):
 		kind = question
 	}
-	if kind == control && len(sequence) > 0 {
+	if kind == move || (kind == control && len(sequence) > 0) {
 		// A line editor that paints the line again for each key shows every start of it.
 		f.mark(f.echo.unfinished(), stream)
 	}
@@ -242,12 +247,19 @@ func (f *Filter) endSequence(stream Stream) {
 	for _, b := range sequence {
 		f.hold(stream, kind, b)
 	}
+	if kind == move || kind == advance {
+		f.followMove(f.at + 1)
+	} else if string(sequence) == enterAltScreen {
+		f.judgeRun(f.at + 1)
+		f.repaint.end()
+	}
 	f.sequences[stream] = sequence[:0]
 }
 
 func (f *Filter) match(c cell) {
 	f.mark(f.matchers[c.stream].step(f.trie, c), c.stream)
-	f.mark(f.echo.step(c), c.stream)
+	f.mark(f.overstrikes[c.stream].step(f.trie, c), c.stream)
+	f.followText(c)
 	if f.mixed.idle() {
 		return
 	}
@@ -276,8 +288,8 @@ func (f *Filter) mark(from position, stream Stream) {
 func (f *Filter) doubts(p patience) [2]position {
 	mixed := f.mixed.doubt(p)
 	return [2]position{
-		Stdout: min(mixed, f.matchers[Stdout].doubt(p), f.echo.doubt(p)),
-		Stderr: min(mixed, f.matchers[Stderr].doubt(p)),
+		Stdout: min(mixed, f.matchers[Stdout].doubt(p), f.overstrikes[Stdout].doubt(p), f.echo.doubt(p), f.repaint.doubt()),
+		Stderr: min(mixed, f.matchers[Stderr].doubt(p), f.overstrikes[Stderr].doubt(p)),
 	}
 }
 
@@ -298,6 +310,7 @@ func (f *Filter) release(p patience) {
 
 // relieve bounds what is held, by letting everything else overtake the text in doubt.
 func (f *Filter) relieve() {
+	f.judgeRun(f.at + 1)
 	f.release(holdAll)
 	if len(f.held) >= maxHeld/2 {
 		doubts := f.doubts(holdAll)

@@ -13,7 +13,8 @@ import (
 )
 
 // play runs steps through a filter and returns all that it has passed on by their
-// end. A step is output, or "2>" and output on Stderr, or PAUSE, FLUSH, SEAL, or "ECHO " and keys.
+// end. A step is output, or "2>" and output on Stderr, or PAUSE, FLUSH, SEAL, or "ECHO " and
+// secret keys, or "TYPE " and ordinary ones.
 func play(secrets []string, steps ...string) string {
 	var set Set
 	set.SetTyped(secrets, nil)
@@ -28,7 +29,9 @@ func play(secrets []string, steps ...string) string {
 		case step == "SEAL":
 			f.Seal()
 		case strings.HasPrefix(step, "ECHO "):
-			f.ExpectEcho([]byte(step[len("ECHO "):]))
+			f.ExpectEcho(Typing{Keys: []byte(step[len("ECHO "):]), Secret: true, Prompt: "Pin: "})
+		case strings.HasPrefix(step, "TYPE "):
+			f.ExpectEcho(Typing{Keys: []byte(step[len("TYPE "):]), Prompt: "Pin: "})
 		case strings.HasPrefix(step, "2>"):
 			f.Write(Stderr, []byte(step[len("2>"):]))
 		default:
@@ -39,7 +42,7 @@ func play(secrets []string, steps ...string) string {
 }
 
 func TestFilter(t *testing.T) {
-	secrets := []string{"  plum7-orchard9 ", "1234", "correct  horse", "pässwörter", "first-line\r\nsecond-line\n}"}
+	secrets := []string{"  plum7-orchard9 ", "1234", "correct  horse", "pässwörter", "first-line\r\nsecond-line\n}", "abcd\tWXYZ\tpq"}
 	for _, c := range []struct{ name, steps, want string }{
 		{"whole and trimmed", "a plum7-orchard9.\n", "a [secret].\n"},
 		{"twice", "12341234\n", "[secret][secret]\n"},
@@ -66,11 +69,29 @@ func TestFilter(t *testing.T) {
 		{"wrapped with an indent", "plum7-\r\n    orchard9\n", "[secret]\n"},
 		{"wrapped with a gutter", "p\r\n      \x1b[32m⋮ \x1b[0mlum7-orchard9\n", "[secret]\x1b[32m\x1b[0m\n"},
 		{"wrapped after the last column", "plum7\r\x1b[131C-\r\n  orchard9\n", "[secret]\n"},
-		{"an echo that is painted for each key", "ECHO walnuts\r|wal\x1b[Hwalnut\x1b[Hwalnuts\r\n", "wal\x1b[H[secret]\x1b[H[secret]\r\n"},
+		{"an echo that is painted for each key", "ECHO walnuts\r|wal\x1b[Hwalnut\x1b[Hwalnuts\r\n", "[secret]\r\n"},
 		{"wrapped at its own space", "correct \r horse\n", "[secret]\n"},
 		{"ordinary lines", "1\n2\n3\n4\n12\n34\n1 2 3 4\n1\r2\r3\r4\n", "1\n2\n3\n4\n12\n34\n1 2 3 4\n1\r2\r3\r4\n"},
 		{"around the other stream", "plum7-|2>oh\n|orchard9\n", "[secret]oh\n\n"},
 		{"over both streams", "plum7-|2>orch|ard9\n", "[secret]\n"},
+		{"with tabs", "abcd\tWXYZ\tpq abcd WXYZ pq WXYZ\n", "[secret] [secret] [secret]\n"},
+		{"joined by a backspace", "plum7X\b-orchard9\n", "[secret]\n"},
+		{"joined by several", "pä€ü\b\bsswö\b\bwörter\n", "[secret]\n"},
+		{"joined in the next write", strings.Repeat("-", 99) + "plum7-orchardX|\b9\n", strings.Repeat("-", 99) + "[secret]\n"},
+		{"in man's bold", "1\b12\b23\b34\b4\n", "[secret]\n"},
+		{"underlined by man", "_\b1_\b2_\b3_\b4\n", "_\b[secret]\n"},
+		{"corrected by readline", "ECHO walnut|walnut|ECHO \x1b[D\x1b[D\x7f|\b\b|PAUSE|\b\x1b[1Put\b\b|ECHO \r|\r\nnut\r\n", "[secret]\r\nnut\r\n"},
+		{"corrected by Node", "ECHO walnut|walnut|ECHO \x01\x04|\x1b[1G\x1b[0JPin: alnut\x1b[6G|ECHO \r|\r|PAUSE|\n", "[secret]\r\n"},
+		{"corrected in one go", "ECHO wt\x02alnu\r|wt\bat\blt\bnt\but\b\r\n", "[secret]\r\n"},
+		{"a move right by printing", "ECHO walnut\x01|walnut\rPin: |PAUSE|ECHO \x05|walnut|PAUSE|ECHO \x03|^C\r\nnut", "[secret]\r\nnut"},
+		{"a second row of a repaint", "ECHO walnut\x01|walnut\x1b[6D|ECHO x|xwal\r\n⋮ nut\x1b[A|PAUSE", "[secret]"},
+		{"questions and modes pass a repaint", "ECHO walnut\x02|walnut\b\x1b[6n\x1b[?25ht|PAUSE", "[secret]\x1b[6n\x1b[?25h"},
+		{"output after single keys", "ECHO ab\x7fc|ab\b \bc|PAUSE|Done\r\n1%\r2%\r\nbb", "[secret]Done\r\n1%\r2%\r\nbb"},
+		{"output after Enter with no echo", "ECHO ab\x7f\r|ab\b \bNext? |PAUSE", "[secret]Next? "},
+		{"a full screen after the keys", "ECHO ab\x7f|ab\b \b\x1b[?1049h\x1b[Hmenu\x1b[H", "[secret]\x1b[?1049h\x1b[Hmenu\x1b[H"},
+		{"stars are no echo", "ECHO ab\x7f\r|**\b \bok\r\n", "**\b \bok\r\n"},
+		{"a known secret among ordinary keys", "TYPE x=1234;|x=\x1b[Hx=1\x1b[Hx=12\x1b[Hx=123\x1b[Hx=1234;|TYPE \r|\r\nx\r\n", "x=\x1b[Hx=[secret]\r\nx\r\n"},
+		{"which a plain echo keeps", "TYPE a\rx=1234;\r|a\r\nx=1234;\r\n", "a\r\nx=[secret];\r\n"},
 		{"a short echo, once", "ECHO ab\r|ab\r\nab\r\n", "[secret]\r\nab\r\n"},
 		{"an echo key by key", "ECHO a|a|ECHO b|b|ECHO \r|\r\n", "[secret]\r\n"},
 		{"an echo that never comes", "ECHO ab\r|**\r\nab\r\n", "**\r\nab\r\n"},
@@ -142,6 +163,7 @@ func TestOneWriteConcealsAsMuchAsMany(t *testing.T) {
 		secret := rapid.StringMatching(`[ab][ab ]{2,7}[ab]`).Draw(t, "secret")
 		parts := []string{"a", "b", "a", "b", " ", ".", "\r", "\n", "\x1b[m", secret[:2], secret[2:]}
 		printed := strings.Join(rapid.SliceOf(rapid.SampledFrom(parts)).Draw(t, "parts"), "")
+		printed += strings.Repeat("\n", lookAhead) // The end of a write always gets a close look.
 		whole := play([]string{secret}, printed, "FLUSH")
 		bytewise := play([]string{secret}, append(strings.Split(printed, ""), "FLUSH")...)
 		if strings.Contains(whole, Marker) != strings.Contains(bytewise, Marker) || strings.Contains(withoutSequences(whole), secret) {

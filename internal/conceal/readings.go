@@ -7,6 +7,11 @@ import (
 	"unicode/utf8"
 )
 
+// LineEnds are the keys after which a prompt has its answer: Enter and Ctrl-C.
+const LineEnds = "\r\n" + ctrlC
+
+const ctrlC = "\x03"
+
 // The keys that edit a line, besides escape sequences.
 const (
 	ctrlA, ctrlB, ctrlD, ctrlE, ctrlF = "\x01", "\x02", "\x04", "\x05", "\x06"

@@ -10,6 +10,8 @@ const (
 	esc = 0x1b
 	del = 0x7f
 
+	enterAltScreen = "\x1b[?1049h"
+
 	// maxSequence is where a sequence is given up, and the rest of it is taken for
 	// text. Package terminal shows nothing of a longer one.
 	maxSequence = 4<<10 + 1
@@ -48,6 +50,16 @@ func isStyle(sequence []byte) bool {
 // isAdvance reports whether a whole sequence moves the cursor to the right.
 func isAdvance(sequence []byte) bool {
 	return len(sequence) > 2 && sequence[1] == '[' && sequence[len(sequence)-1] == 'C'
+}
+
+// isMove reports whether a whole sequence moves the cursor, or erases or shifts text
+// other than that after the cursor on its row.
+func isMove(sequence []byte) bool {
+	switch string(sequence) {
+	case "\x1b[1K", "\x1b[2K", "\x1b8", "\x1bM":
+		return true
+	}
+	return len(sequence) > 2 && sequence[1] == '[' && strings.IndexByte("@ABCDEFGHJPX`df", sequence[len(sequence)-1]) >= 0
 }
 
 // mayAsk reports whether a program may wait for an answer to a whole sequence. No

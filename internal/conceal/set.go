@@ -3,8 +3,9 @@
 // A Set holds the secrets. A Filter takes raw output, split anywhere, and passes it
 // on with Marker in the place of each. It matches the text that a person would
 // read: escape sequences inside a secret do not hide it, and neither does the place
-// where a line editor wraps it. Readings works out what somebody has typed from
-// their keys.
+// where a line editor wraps it, or a backspace. While a secret is typed, it also
+// withholds what a line editor paints. Readings works out what somebody has typed
+// from their keys.
 //
 // The package has no clock and does no I/O. Its user tells a Filter of pauses.
 package conceal
@@ -85,7 +86,10 @@ func (s *Set) Replace(text string) string {
 // wordsOf returns the forms in which the lines of some secrets may be printed.
 func wordsOf(secrets []string) (words []string) {
 	for _, secret := range secrets {
-		for line := range strings.FieldsFuncSeq(withoutSequences(secret), unicode.IsControl) {
+		secret = withoutSequences(secret)
+		// What is between tabs counts by itself too, since a tab may be printed as spaces.
+		lines := slices.Concat(strings.FieldsFunc(secret, endsLine), strings.FieldsFunc(secret, unicode.IsControl))
+		for _, line := range slices.Compact(lines) {
 			trimmed := strings.TrimSpace(line)
 			if trimmed != "" && len(trimmed) < MinLength {
 				trimmed = line // Only its spaces may make it long enough.
@@ -96,6 +100,8 @@ func wordsOf(secrets []string) (words []string) {
 	}
 	return slices.DeleteFunc(slices.Compact(words), func(word string) bool { return len(word) < MinLength })
 }
+
+func endsLine(r rune) bool { return r != '\t' && unicode.IsControl(r) }
 
 func piecesOf(words []string) (pieces []string) {
 	for _, word := range words {

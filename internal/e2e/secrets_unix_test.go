@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,6 +67,44 @@ func TestSecretWrappedByALineEditor(t *testing.T) {
 	id := a.onTerminal(`read -rep "$(printf %120s Key) " x; echo "${#x}"`).is("state=input").id
 	a.send(id, "walnut-grove-by-the-river", "secret", true).is("state=done").has("[secret]", "25")
 	p.holdsNone(a, id, "walnut", "river")
+}
+
+func TestPasswordCorrectedInALineEditor(t *testing.T) {
+	for program, command := range map[string]string{
+		"bash":    `read -rep "Password: " x; echo ${#x}`,
+		"python3": `python3 -c 'import readline; print(len(input("Password: ")))'`,
+		"node": `node -e 'const r = require("readline").createInterface(process.stdin, process.stdout)
+			r.question("Password: ", x => { console.log(String(x.length)); r.close() })'`,
+	} {
+		t.Run(program, func(t *testing.T) {
+			testkit.Need(t, program)
+			p := newPaddock(t)
+			a := p.agent()
+			id := a.onTerminal(command).is("state=input").id
+			press := func(keys ...string) {
+				a.call("send", args{"id": id, "keys": keys, "enter": false, "wait_s": 0.2}).lacks("ossing")
+			}
+			a.call("send", args{"id": id, "text": "ZXebraCrossing5", "enter": false, "until": "secret", "wait_s": long})
+			press(append(slices.Repeat([]string{"Left"}, 13), "Backspace")...)
+			press("Q", "Home", "Delete", "End")
+			a.send(id, "").is("state=done")
+			a.call("read", args{"id": id, "from": 1}).prints("Password: [secret]\n14")
+			p.holdsNone(a, id, "ebra", "ossing")
+		})
+	}
+}
+
+func TestMaskedValueTypedIntoPowerShell(t *testing.T) {
+	testkit.Need(t, "pwsh")
+	p := newPaddock(t)
+	p.configure("mask_env = ['*_TOKEN']")
+	a := p.agent()
+	id := a.call("run", args{
+		"argv": []string{"pwsh", "-NoLogo", "-NoProfile", "-NoExit", "-Command", "Set-PSReadLineOption -HistorySaveStyle SaveNothing"},
+		"env":  args{"A_TOKEN": "Zq8vLm3Kx9Tw2Rb7", "TERM": "xterm"}, "tty": true, "until": "PS .*> ", "wait_s": long,
+	}).id
+	a.call("send", args{"id": id, "text": "'Zq8vLm3Kx9Tw2Rb7'.Length * 1001", "until": "16016", "wait_s": long}).has("[secret]", "16016")
+	p.holdsNone(a, id, "Zq8v", "2Rb7")
 }
 
 func TestPersonCorrectsAPassword(t *testing.T) {
