@@ -41,8 +41,8 @@ func TestSecretPrintedInDisguise(t *testing.T) {
 
 	a.eval("bash", `printf %s "${x:0:6}"`).prints("plum7-")
 	a.eval("bash", `echo "${x:6}"`).prints("[secret]")
-	a.eval("bash", `printf 'pick a plum'; sleep 100`, "wait_s", 0)
-	a.call("read", args{"id": id, "from": 1, "until": "a plum$", "wait_s": long}).is("matched=true")
+	a.eval("bash", `read -rs; printf 'pick a plum'; sleep 100`).is("state=input")
+	a.call("send", args{"id": id, "keys": []string{"Enter"}, "until": "a plum$", "wait_s": long}).is("matched=true")
 }
 
 func TestSecretSentInParts(t *testing.T) {
@@ -147,6 +147,7 @@ func TestMaskEnv(t *testing.T) {
 	const show, shown = `echo "$A_TOKEN $B_TOKEN $C_TOKEN $OTHER $PEM"`, "[secret] 1 true in-the-open [secret]\n[secret]"
 	a.call("run", args{"command": show, "env": env, "wait_s": long}).has(shown)
 	a.call("run", args{"command": "#" + strings.Repeat("x", 200<<10) + "\necho first-line", "env": env, "wait_s": long}).prints("[secret]")
+	a.call("run", args{"command": `printf 'firstX\b-line\n'`, "env": env, "wait_s": long}).prints("[secret]")
 	a.call("run", args{"argv": []string{"/no/first-line"}, "env": env}).isRefused("/no/[secret]")
 
 	id := a.call("run", args{"argv": []string{"sh", "-c", "echo up; read x", `made"up-77`}, "env": env, "background": true, "until": "up"}).id
