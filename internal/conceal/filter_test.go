@@ -87,6 +87,7 @@ func TestFilter(t *testing.T) {
 		{"a second row of a repaint", "ECHO walnut\x01|walnut\x1b[6D|ECHO x|xwal\r\n⋮ nut\x1b[A|PAUSE", "[secret]"},
 		{"questions and modes pass a repaint", "ECHO walnut\x02|walnut\b\x1b[6n\x1b[?25ht|PAUSE", "[secret]\x1b[6n\x1b[?25h"},
 		{"output after single keys", "ECHO ab\x7fc|ab\b \bc|PAUSE|Done\r\n1%\r2%\r\nbb", "[secret]Done\r\n1%\r2%\r\nbb"},
+		{"on a row of its own", "ECHO ab\x7fc|ab\b \bc\r\n\rDone\r\n", "[secret]\r\n\rDone\r\n"},
 		{"output after Enter with no echo", "ECHO ab\x7f\r|ab\b \bNext? |PAUSE", "[secret]Next? "},
 		{"a full screen after the keys", "ECHO ab\x7f|ab\b \b\x1b[?1049h\x1b[Hmenu\x1b[H", "[secret]\x1b[?1049h\x1b[Hmenu\x1b[H"},
 		{"stars are no echo", "ECHO ab\x7f\r|**\b \bok\r\n", "**\b \bok\r\n"},

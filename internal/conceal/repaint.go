@@ -27,6 +27,8 @@ type repaint struct {
 	foreign bool
 	// carriageReturn is the position of one that no text or newline has followed yet, or 0.
 	carriageReturn position
+	// rowStart means that no text has followed the last newline, so a carriage return moves nothing.
+	rowStart bool
 }
 
 func (r *repaint) active() bool { return r.echo != 0 && !r.suspended }
@@ -71,14 +73,15 @@ func (f *Filter) followText(c cell) {
 	case '\b':
 		f.followMove(c.at + 1)
 	case '\r':
-		if r.carriageReturn == 0 {
+		if r.carriageReturn == 0 && !r.rowStart {
 			r.carriageReturn = c.at
 		}
 	case '\n':
 		f.followNewline(c.at)
 	default:
-		r.foreign = r.foreign || !(r.inLine[c.b] || c.b == ' ' || isGutter(c.b))
+		r.foreign = r.foreign || (!r.inLine[c.b] && c.b != ' ' && !isGutter(c.b))
 	}
+	r.rowStart = c.b == '\n' || (r.rowStart && c.b == '\r')
 	echo := f.echo.step(c)
 	f.mark(echo, c.stream)
 	r.begin(echo)
