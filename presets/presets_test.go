@@ -81,7 +81,7 @@ func TestExtends(t *testing.T) {
 		"mine/preset.toml", "extends = 'python'\ncommand = ['pypy']\nsetup = ['b']\nenv = {B = '2'}\npkg = {add = 'x'}",
 		"mine/hook.py", "mine")
 	p := mustLoad(t, dir, "mine")
-	if !slices.Equal(p.Setup, []string{"a", "b"}) || !maps.Equal(p.Env, map[string]string{"A": "1", "B": "2"}) ||
+	if !slices.Equal(p.Setup, []string{"a", "b"}) || !maps.Equal(p.Env, map[string]string{"A": "1", "B": "2", "PYTHONUNBUFFERED": ""}) ||
 		!slices.Equal(p.Command, []string{"pypy"}) || p.Alternatives != nil || p.Pkg["add"] != "x" || p.Pkg["rm"] == "" {
 		t.Errorf("got setup %q, env %q, command %q or %q, pkg %q", p.Setup, p.Env, p.Command, p.Alternatives, p.Pkg)
 	}

@@ -127,6 +127,7 @@ func (p *paddock) interactiveBash() *seat {
 		}
 	})
 	p.t.Cleanup(func() {
+		p.cli("daemon", "stop")                  // Under nohup, a job that holds the terminal would outlive the shell.
 		_ = s.cmd.Process.Signal(syscall.SIGHUP) // The shell passes it on to its jobs.
 		_ = s.cmd.Wait()
 		_ = tty.Close()
