@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -24,9 +26,12 @@ func init() {
 			loop("new Promise((wake) => setTimeout(wake, 20))"),
 			loop("require('timers/promises').setTimeout(20)"),
 			loop("new Promise(setImmediate)"),
+			loop("{ then: (wake) => setTimeout(wake, 20) }"),
 			loop("fs.promises.readFile('ticks')"),
 			loop("new Promise((done) => fs.readFile('ticks', done))"),
 			loop("util.promisify(require('crypto').pbkdf2)('a', 'b', 9999, 8, 'sha1')"),
+			loop("require('crypto').subtle.digest('SHA-256', Buffer.alloc(1e6))"),
+			"(function again() { " + tick + "; zlib.gzip(require('crypto').randomBytes(2e6), again) })()" + forever,
 			"for (;;) { " + tick + "; var child = child_process.spawn(process.execPath, ['-v']); await events.once(child, 'exit') }",
 			"setInterval(() => " + tick + ", 20).unref(); " + tick + "; for (;;);",
 			`new worker_threads.Worker("setInterval(() => require('fs').appendFileSync('ticks', 'x'), 20)", { eval: true })` + forever,
@@ -35,6 +40,7 @@ func init() {
 		},
 		stubborn: []string{
 			loop("events.once(clock, 'tick')"),
+			loop("WebAssembly.compile(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0))"),
 			// A module that is left half loaded could never be imported again.
 			"fs.writeFileSync('loop.mjs', `import fs from 'fs'; " + loop("new Promise((wake) => setTimeout(wake, 20))") + "`); await import('./loop.mjs')",
 		},
@@ -57,6 +63,7 @@ func init() {
 		},
 		lasting: [][3]string{
 			{"var promised = Promise.resolve(7)", "promised", "Promise { 7 }"},
+			{"setImmediate(() => { throw 7 }); await new Promise(setImmediate)", "_error", "7"},
 			{"var store = new async_hooks.AsyncLocalStorage(); store.enterWith(7)", "store.getStore()", "7"},
 			{"process.stdout.write = console.log = () => {}; 0", "6 * 7", "42"},
 		},
@@ -97,6 +104,57 @@ func TestNodeTimeouts(t *testing.T) {
 	c.eval("rl.close(); " + fetch).prints("200")
 }
 
+// cancelOnceBusy runs code in a REPL that works in dir, and cancels it once it has called busy().
+func cancelOnceBusy(t *testing.T, c console, dir, code string) result {
+	t.Helper()
+	command := c.begin(repl.Request{Code: "var busy = () => fs.mkdirSync('busy'); " + code})
+	testkit.Eventually(t, "the code is busy", func() bool { return os.Remove(filepath.Join(dir, "busy")) == nil })
+	c.repl.Cancel(command)
+	return c.await(supervisor.Wait{Command: command})
+}
+
+// These run with nothing older in the background, which could be taken for what resumes the code.
+func TestNodeTimeoutRestartsWhenUnsure(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "node")
+	for name, test := range map[string]struct{ earlier, code string }{
+		"V8 can resume the code": {"0", "setImmediate(busy); await Atomics.waitAsync(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 6e5).value"},
+		"a cached promise would never settle": {
+			"var cached, get = () => cached ??= new Promise((wake) => setTimeout(wake, 6e5))", "setImmediate(busy); await get()",
+		},
+		"a file's stream would stall": {
+			"var log = (await fs.promises.open('log', 'w')).createWriteStream()",
+			"log.write('x'); busy(); for (;;);",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			c := d.start(t, "node", "")
+			c.eval(test.earlier).ok()
+			r := cancelOnceBusy(t, c, d.dir, test.code)
+			r.must(r.Restarted, "a restart")
+		})
+	}
+}
+
+func TestNodeTimeoutSparesFiles(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "node")
+	d := newDesk(t)
+	c := d.start(t, "node", "")
+	c.eval("v8.setFlagsFromString('--expose-gc'); var collect = vm.runInNewContext('gc'), file = await fs.promises.open('kept', 'w')").ok()
+	c.eval("var warnings = []; void process.on('warning', (warning) => warnings.push(warning))").ok()
+	for _, code := range []string{
+		"setImmediate(busy); for (;;) await Promise.all([file.write('x'), file.write('y')])",
+		"await fs.promises.appendFile('other', (function* () { busy(); for (;;) yield 'x' })())",
+	} {
+		r := cancelOnceBusy(t, c, d.dir, code).in(supervisor.Timeout)
+		r.must(!r.Restarted, "no restart")
+	}
+	c.eval("await file.write('z'); await file.close(); file.fd").prints("-1")
+	c.eval("collect(); await timers.promises.setImmediate(); await timers.promises.setImmediate(); warnings").prints("[]")
+}
+
 func TestNodePreloadedFile(t *testing.T) {
 	t.Parallel()
 	testkit.Need(t, "node")
@@ -110,4 +168,12 @@ func TestNodePreloadedFile(t *testing.T) {
 	const lines = "if (v) {\n  console.log('5%')\n}"
 	r := c.enter("if (v) {\r  console.log('5%')\r}").prints("5%")
 	r.must(r.command.Info().Text == lines, "all its lines to be recorded")
+}
+
+func TestNodeLastError(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "node")
+	c := newDesk(t).start(t, "node", "")
+	c.eval("throw new Error('first')").fails()
+	c.eval("_error.message").prints("'first'")
 }

@@ -5,7 +5,7 @@
 const { clearInterval, setInterval } = require('node:timers');
 const { inspect, types: { isNativeError, isPromise } } = require('node:util');
 const { Script } = require('node:vm');
-const { remember } = require('./globals.cjs');
+const { remember, rememberError } = require('./globals.cjs');
 const { local, post } = require('./inspector.cjs');
 const { runInterruptibly, takeInterrupt } = require('./interrupts.cjs');
 const { settings } = require('./settings.cjs');
@@ -28,6 +28,7 @@ function show(value) {
 
 /** @param {unknown} error */
 function report(error) {
+  rememberError(error);
   if (isNativeError(error) && typeof error.stack === 'string') {
     const lines = error.stack.split('\n');
     const ours = lines.findIndex((line) => /^\s+at /.test(line) && (line.includes('node:inspector') || line.includes(settings.DIR)));

@@ -72,7 +72,10 @@ function provide(name, get) {
 
 /** @type {unknown} */
 let last;
+/** @type {unknown} */
+let lastError;
 provide('_', () => last);
+provide('_error', () => lastError);
 provide('$mport', () => importModule);
 provide('require', () => createRequire(join(cwd(), 'repl')));
 for (const name of Module.builtinModules) {
@@ -85,4 +88,9 @@ function remember(value) {
   last = value;
 }
 
-module.exports = { remember };
+/** @param {unknown} error what `_error` is from now on */
+function rememberError(error) {
+  lastError = error;
+}
+
+module.exports = { remember, rememberError };

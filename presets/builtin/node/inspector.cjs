@@ -2,6 +2,8 @@
 'use strict';
 
 const { Session } = require('node:inspector');
+const { setFlagsFromString } = require('node:v8');
+const { runInNewContext } = require('node:vm');
 
 const session = new Session();
 session.connect();
@@ -42,10 +44,18 @@ function local({ objectId, value, unserializableValue }) {
   return carried;
 }
 
+/** Runs one full collection. The inspector's own request runs several. */
+function collectGarbage() {
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc');
+  setFlagsFromString('--no-expose-gc');
+  collect();
+}
+
 /** @returns {Promise<unknown>[]} the promises of the user's context that outlive a garbage collection */
 const reachablePromises = () => [...local(ask('Runtime.queryObjects', { prototypeObjectId: promisePrototypeId, objectGroup: 'eval' }).objects)];
 
 /** @returns {string[]} the global names of the user's context */
 const names = () => [...Object.getOwnPropertyNames(global), ...ask('Runtime.globalLexicalScopeNames', {}).names];
 
-module.exports = { post, ask, local, reachablePromises, names };
+module.exports = { post, ask, local, collectGarbage, reachablePromises, names };

@@ -55,6 +55,13 @@ function endListener(handle) {
 }
 
 /** @type {Ending} */
+function endCompression(handle) {
+  const stream = silence(userOf(handle));
+  if (stream.cb) stream.cb = ignore; // This is the callback of a call such as zlib.gzip.
+  stream.destroy();
+}
+
+/** @type {Ending} */
 function endRequest(request) {
   // A write may belong to an earlier command's stream, which would wait for it for ever.
   if (!/\bwritten\b/.test(String(request.oncomplete))) request.oncomplete = ignore;
@@ -80,6 +87,7 @@ const endings = {
   UDPWRAP: endListener,
   FSEVENTWRAP: endListener,
   STATWATCHER: endListener,
+  ZLIB: endCompression,
   FSREQCALLBACK: endRequest,
   GETADDRINFOREQWRAP: endRequest,
   GETNAMEINFOREQWRAP: endRequest,
@@ -94,7 +102,4 @@ function endingOf(type) {
   return endings[type] ?? (/^(?!HTTP)[A-Z0-9]+REQUEST$/.test(type) ? (job) => (job.ondone = ignore) : undefined);
 }
 
-/** @param {string} type @returns {boolean} whether it is over at once, or ends with a resource that has an ending */
-const isDependent = (type) => /^(TickObject|Microtask|HTTP.*|TLSWRAP|.*CONNECTWRAP|WRITEWRAP|SHUTDOWNWRAP|FILEHANDLECLOSEREQ|WORKER|SIGNALWRAP)$/.test(type);
-
-module.exports = { endingOf, isDependent };
+module.exports = { endingOf };

@@ -2,11 +2,12 @@
 'use strict';
 
 const { catchStrayErrors, evaluate, syntaxError } = require('./evaluate.cjs');
+const { followFileUses } = require('./files.cjs');
 const { takeInterrupt } = require('./interrupts.cjs');
 const { TRIGGER, readLine } = require('./prompt.cjs');
 const { readFile, restoreSettings } = require('./settings.cjs');
 const { mark, markListening, markTyped, stdin } = require('./terminal.cjs');
-const { Work } = require('./work.cjs');
+const { Work, currentWork } = require('./work.cjs');
 
 /** The preset's cancel code. It is not evaluated, so it leaves no trace. */
 const CANCEL = '.pdk-cancel';
@@ -50,6 +51,7 @@ function directory() {
 }
 
 async function serve() {
+  await followFileUses(() => currentWork()?.fileUses);
   for (;;) {
     mark('A');
     const command = await readCommand();

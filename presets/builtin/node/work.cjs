@@ -5,16 +5,18 @@
 
 const { AsyncResource, createHook, executionAsyncResource } = require('node:async_hooks');
 const { subscribe } = require('node:diagnostics_channel');
-const { setImmediate, setTimeout } = require('node:timers');
+const { setTimeout } = require('node:timers');
 const { inspect } = require('node:util');
-const { reachablePromises } = require('./inspector.cjs');
-const { endingOf, isDependent } = require('./resources.cjs');
+const { FileUses } = require('./files.cjs');
+const { collectGarbage, reachablePromises } = require('./inspector.cjs');
+const { endingOf } = require('./resources.cjs');
 const { dropReaders, readers } = require('./terminal.cjs');
 
-const { nextTick, getActiveResourcesInfo, _getActiveRequests: activeRequests } = /** @type {any} */ (process);
+const { nextTick, _getActiveRequests: activeRequests } = /** @type {any} */ (process);
 /** Cancelled work must fall quiet within this time, which is less than Paddock waits. */
 const PATIENCE_MS = 2000;
 const QUIET_MS = 5;
+const pause = () => new Promise((wake) => setTimeout(wake, QUIET_MS));
 
 /** A constructor that returns its argument lets a subclass add a private field to any object. */
 class Existing {
@@ -28,13 +30,17 @@ class Existing {
 class Ownership extends Existing {
   /** @type {Work | undefined} */
   #work;
+  /** @type {object | undefined} */
+  #witness; // eslint-disable-line no-unused-private-class-members -- Only the garbage collector reads it.
 
   /** @param {object} resource */
   static get = (resource) => (#work in resource ? resource.#work : undefined);
 
-  /** @param {object} resource @param {Work} work */
-  static set(resource, work) {
-    (#work in resource ? resource : new Ownership(resource)).#work = work;
+  /** @param {object} resource @param {Work | undefined} work @param {object} [witness] lives as long as the resource */
+  static set(resource, work, witness) {
+    const owned = #work in resource ? resource : new Ownership(resource);
+    owned.#work = work;
+    owned.#witness = witness;
   }
 }
 
@@ -52,6 +58,7 @@ class Work {
   cancelled = false;
   /** The number of modules that it is loading. */
   imports = 0;
+  fileUses = new FileUses();
   /** Called before a child's exit is handled, since an interrupt may have caused that. */
   beforeChildExit = () => {};
   /** @type {{type: string, reference: WeakRef<object>}[]} */
@@ -67,14 +74,25 @@ class Work {
   #resultId = 0;
   /** @type {unknown} */
   #result;
-  /** It has made something for which no ending is known. */
-  #unknown = false;
+  /** @type {object | undefined} the newest promise that was made from the result */
+  #follower;
+  /** The number of its promises, without the result. */
+  #promises = 0;
+  /** @type {object | undefined} Each of those refers to this, so its collection shows that none is left. */
+  #witness = {};
+  #weakWitness = new WeakRef(/** @type {object} */ (this.#witness));
 
-  /** @template T @param {() => T} action @returns {T} */
+  /** @param {() => boolean} action returns whether the inspector has taken the code @returns {boolean} the same */
   run(action) {
     followed = this;
     Ownership.set(commandScope, this);
-    return commandScope.runInAsyncScope(action);
+    const taken = commandScope.runInAsyncScope(action);
+    // The inspector's promise comes last. Any before it stands for an awaited value, and may call its `then`.
+    if (taken && this.#follower) {
+      Ownership.set(this.#follower, undefined);
+      this.#promises--;
+    }
+    return taken;
   }
 
   /** @param {string} type @param {any} resource @param {number} [id] @param {number} [triggerId] */
@@ -82,17 +100,20 @@ class Work {
     if (type === 'PROMISE') {
       this.#resultId ||= id;
       this.#result ??= resource;
-      if (id === this.#resultId || triggerId === this.#resultId) return;
+      if (id === this.#resultId) return;
+      if (triggerId === this.#resultId) this.#follower = resource;
+      this.#promises++;
     }
-    Ownership.set(resource, this);
+    Ownership.set(resource, this, type === 'PROMISE' ? this.#witness : undefined);
     this.#active = true;
     if (type === 'PROMISE' || type === 'TickObject') return;
     if (type === 'Timeout' && !resource.hasRef()) return; // Only Node's own timers begin so.
-    if (!endingOf(type)) {
-      this.#unknown ||= !isDependent(type);
-      return;
-    }
     if (type === 'PROCESSWRAP' || type.endsWith('SERVERWRAP')) this.#types.set(id, type);
+    if (endingOf(type)) this.endOnCancel(type, resource);
+  }
+
+  /** @param {string} type @param {object} resource */
+  endOnCancel(type, resource) {
     if (this.#resources.length >= this.#pruneAt) {
       this.#resources = this.#resources.filter(({ reference }) => reference.deref());
       this.#pruneAt = 2 * this.#resources.length + 1024;
@@ -116,6 +137,7 @@ class Work {
     if (this.cancelled) return;
     this.cancelled = true;
     abandonedResults.push(this.#result);
+    this.#follower = undefined; // It must not count as still referred to.
     hookScope.runInAsyncScope(() => {
       this.#endResources(false);
       dropReaders(this.#earlierReaders);
@@ -129,29 +151,46 @@ class Work {
       try {
         if (resource) this.#endings.push(endingOf(type)?.(resource, { retry, importing: this.imports > 0 }));
       } catch {
-        this.#unknown = true; // It was closed already, or Ctrl-C left it half made.
+        // It was closed already, or Ctrl-C left it half made.
       }
     }
+    if (!this.fileUses.isEmpty) this.#endings.push(this.#releaseFiles());
   }
 
-  /** @returns {Promise<boolean>} whether the cancelled work is over for certain */
+  #hasRequests = () => [...activeRequests()].some((request) => Ownership.get(request) === this);
+
+  /** A file must stay open until the system has finished with it. */
+  async #releaseFiles() {
+    do await pause();
+    while (this.#hasRequests());
+    this.fileUses.release();
+    this.#active = true; // Closing a file can resume code.
+  }
+
+  /** @returns {Promise<boolean>} whether the cancelled work is over for certain, and has left nothing stuck */
   async isOver() {
     const deadline = Date.now() + PATIENCE_MS;
     do {
       if (Date.now() > deadline) return false;
       this.#active = false;
       await Promise.allSettled(this.#endings.splice(0));
-      await new Promise((wake) => setTimeout(wake, QUIET_MS));
-    } while (this.#active || [...activeRequests()].some((request) => Ownership.get(request) === this));
+      await pause();
+    } while (this.#active || this.#hasRequests());
     followed = undefined;
-    await new Promise((wake) => setImmediate(wake)); // Until then, the hook's own timer counts as going on.
-    return !this.#mayBeResumed();
+    return !this.fileUses.mayHaveStalledStream && !this.#hasLivePromise();
   }
 
-  /** Code that awaits what an earlier command started is out of reach, unless nothing refers to it. */
-  #mayBeResumed() {
-    const othersGoOn = this.#earlierReaders.length > 0 || [...getActiveResourcesInfo()].some((type) => type !== 'TTYWrap' && type !== 'Immediate');
-    if (!othersGoOn && !this.#unknown) return false;
+  /**
+   * Whatever still refers to a pending promise can either settle it, and so resume the code,
+   * or await it for ever. That may be an earlier command's work, a variable, or V8 itself,
+   * which makes no resource for Atomics.waitAsync or WebAssembly.compile.
+   */
+  #hasLivePromise() {
+    // The search at the end takes seconds in a large heap, so the cheaper proofs come first.
+    if (this.#promises === 0) return false;
+    this.#witness = undefined;
+    collectGarbage();
+    if (!this.#weakWitness.deref()) return false;
     const isPending = (/** @type {object} */ promise) => /^[^{]*\{\s+<pending>/.test(inspect(promise, { depth: 0, customInspect: false }));
     return reachablePromises().some((promise) => Ownership.get(promise) === this && isPending(promise));
   }
@@ -160,7 +199,9 @@ class Work {
 createHook({
   init(id, type, triggerId, resource) {
     if (!followed) return;
-    // Node accepts a connection outside any callback.
+    // Node opens a file outside any callback, so it may be another command's. Its ending only keeps it open.
+    if (type === 'FILEHANDLE') return followed.endOnCancel(type, resource);
+    // Node accepts a connection outside any callback too.
     const accepted = (type === 'TCPWRAP' || type === 'PIPEWRAP') && followed.serves(triggerId);
     if (accepted || Ownership.get(executionAsyncResource()) === followed) followed.adopt(type, resource, id, triggerId);
   },
