@@ -140,6 +140,6 @@ func init() {
 	version.stubborn, version.catching, version.fatal = nil, "", nil
 	version.lingering = python.lingering[:6]
 	hazardsOf["python3.13"] = version
-	version.lingering, version.brief = nil, nil
+	version.lingering = nil
 	hazardsOf["python3.11"] = version
 }

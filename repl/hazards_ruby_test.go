@@ -58,7 +58,7 @@ func init() {
 	hazardsOf["irb"], hazardsOf["pry"] = irb, pry
 
 	// The Rails consoles share irb's hook, and are slow to start.
-	small := hazards{older: irb.older, lingering: irb.lingering[:1], printing: irb.printing, joinsLines: true}
+	small := hazards{older: irb.older, lingering: irb.lingering[:1], printing: irb.printing, brief: irb.brief, joinsLines: true}
 	hazardsOf["rails_console_production"] = small
 	small.meddling, small.fatal, small.where = irb.meddling, irb.fatal[:1], irb.where
 	hazardsOf["rails_console"] = small

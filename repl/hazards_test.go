@@ -145,6 +145,9 @@ const racesVariable = "PADDOCK_RACES"
 // and earlier after each that did not.
 func (s subject) racingTimeouts() {
 	brief := s.hazards().brief
+	if len(brief) == 0 {
+		s.Fatal("its hazards have no brief code")
+	}
 	races, err := strconv.Atoi(os.Getenv(racesVariable))
 	if err != nil {
 		races = 30

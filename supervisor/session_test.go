@@ -175,9 +175,9 @@ func TestImpatientStopOvertakesAPatientOne(t *testing.T) {
 	runaways.AwaitStart(t)
 	done := make(chan supervisor.Status)
 	go func() { done <- s.Stop(time.Hour) }()
-	testkit.Eventually(t, "the polite stop is under way", func() bool { return len(runaways.Alive()) < len(runaways.Children) })
-	if s.Phase() != supervisor.PhaseStopping {
-		t.Errorf("phase %s", s.Phase())
+	testkit.Eventually(t, "the polite stop is under way", func() bool { return s.Phase() == supervisor.PhaseStopping })
+	if len(runaways.Alive()) == 0 {
+		t.Error("the polite stop has ended even the children that ignore it")
 	}
 	s.Stop(0)
 	if status := <-done; status.State != supervisor.Stopped {
