@@ -246,3 +246,8 @@ func TestSendBehindLinesThatAreWaiting(t *testing.T) {
 	p.write("cue", "")
 	(<-replied).is("state=done exit=3").has("35")
 }
+
+func (a *agent) send(id, text string, more ...any) reply {
+	a.t.Helper()
+	return a.call("send", with(args{"id": id, "text": text, "wait_s": long}, more))
+}

@@ -316,8 +316,3 @@ func exitOf(cmd *exec.Cmd) int {
 	_ = cmd.Wait()
 	return cmd.ProcessState.ExitCode()
 }
-
-func (a *agent) send(id, text string, more ...any) reply {
-	a.t.Helper()
-	return a.call("send", with(args{"id": id, "text": text, "wait_s": long}, more))
-}

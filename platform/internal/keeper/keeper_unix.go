@@ -194,3 +194,8 @@ func (t *tree) watchOwner(forking *sync.Mutex) {
 	}
 	syscall.Exit(0)
 }
+
+func encodeDifferences(differences attributes.Set) []byte {
+	text := attributes.Encode(differences)
+	return append(Event{Differs, len(text)}.Encode(), text...)
+}

@@ -106,11 +106,6 @@ func (e Event) Encode() []byte {
 	return data
 }
 
-func encodeDifferences(differences attributes.Set) []byte {
-	text := attributes.Encode(differences)
-	return append(Event{Differs, len(text)}.Encode(), text...)
-}
-
 // ReadEvent waits for the next event.
 func ReadEvent(r io.Reader) (Event, error) {
 	var data [EventSize]byte
