@@ -1,7 +1,6 @@
 package logstore
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -65,7 +64,7 @@ func BenchmarkRead(b *testing.B) {
 			b.Run("grep/"+pattern+"/"+name, func(b *testing.B) {
 				b.SetBytes(l.End().Offset)
 				for re := regexp.MustCompile(pattern); b.Loop(); {
-					describe(l.Grep(context.Background(), re, Pos{}, l.End(), Both))
+					describe(l.Grep(re, Pos{}, l.End(), Both))
 				}
 			})
 		}

@@ -29,8 +29,13 @@ func (l *Log) Lines(from, to Pos, s Stream) iter.Seq[Line] {
 	}
 }
 
-// Grep yields the lines whose Text matches re. It ends early when ctx does.
-func (l *Log) Grep(ctx context.Context, re *regexp.Regexp, from, to Pos, s Stream) iter.Seq[Line] {
+// Grep yields the lines whose Text matches re.
+func (l *Log) Grep(re *regexp.Regexp, from, to Pos, s Stream) iter.Seq[Line] {
+	return l.GrepContext(context.Background(), re, from, to, s)
+}
+
+// GrepContext is Grep, and ends early when ctx does.
+func (l *Log) GrepContext(ctx context.Context, re *regexp.Regexp, from, to Pos, s Stream) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
 		w := l.walk(from.Offset, to.Offset, s, true)
 		w.giveUp = WhenDone(ctx)

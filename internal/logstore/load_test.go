@@ -1,7 +1,6 @@
 package logstore
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -101,7 +100,7 @@ func FuzzDamagedLog(f *testing.F) {
 		check(l.Close())
 		equal(t, "ends with new output", strings.HasSuffix(l.since(l.TailPos(1, Stdout), Stdout), "last\n"), true)
 		for _, s := range []Stream{Both, Stdout, Stderr} {
-			text := l.since(Pos{}, s) + describe(l.Grep(context.Background(), regexp.MustCompile("1"), l.LinePos(int64(at)), l.End(), s))
+			text := l.since(Pos{}, s) + describe(l.Grep(regexp.MustCompile("1"), l.LinePos(int64(at)), l.End(), s))
 			equal(t, "clean", terminaltest.IsClean(text+l.since(l.TailPos(int64(at), s), s)), true)
 		}
 	})

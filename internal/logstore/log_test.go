@@ -1,7 +1,6 @@
 package logstore
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -261,7 +260,7 @@ func checkPaging(t *rapid.T, dir string) {
 		equal(t, "continued", paged, strings.Join(want, ""))
 		re := regexp.MustCompile("aab|山b山")
 		want = slices.DeleteFunc(want, func(line string) bool { return !re.MatchString(line) })
-		equal(t, "grep", describe(l.Grep(context.Background(), re, Pos{}, l.End(), s)), strings.Join(want, ""))
+		equal(t, "grep", describe(l.Grep(re, Pos{}, l.End(), s)), strings.Join(want, ""))
 	}
 }
 
@@ -278,7 +277,7 @@ func TestLargeInterleavedLog(t *testing.T) {
 	equal(t, "past the end", l.LinePos(1<<40), l.End())
 	tail := describe(l.Lines(l.TailPos(3001, Stderr), l.End(), Stderr))
 	equal(t, "tail", strings.HasPrefix(tail, "2:second\n100001:100001\n100003:100003\n") && strings.Count(tail, "\n") == 3001, true)
-	equal(t, "grep", describe(l.Grep(context.Background(), regexp.MustCompile(`^7777\d?7$`), Pos{}, l.End(), Stdout)), "77777:77777\n")
+	equal(t, "grep", describe(l.Grep(regexp.MustCompile(`^7777\d?7$`), Pos{}, l.End(), Stdout)), "77777:77777\n")
 	check(iotest.TestReader(l.Reader(l.LinePos(3), l.LinePos(9001), Both), []byte(terminaltest.Numbered(3, 9000, "\n"))))
 }
 
@@ -293,7 +292,7 @@ func TestPrefilterChangesNoMatch(t *testing.T) {
 		want := describe(func(yield func(Line) bool) {
 			l.Lines(Pos{}, l.End(), Both)(func(line Line) bool { return !re.Match(line.Text) || yield(line) })
 		})
-		equal(t, pattern, describe(l.Grep(context.Background(), re, Pos{}, l.End(), Both)), want)
+		equal(t, pattern, describe(l.Grep(re, Pos{}, l.End(), Both)), want)
 	}
 }
 

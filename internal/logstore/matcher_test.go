@@ -60,7 +60,7 @@ func TestGrepStopsWhileNothingMatches(t *testing.T) {
 		l := openLog(t, t.TempDir(), Options{})
 		l.print(c[1] + "needle1\n")
 		ctx := &endsAfter{t.Context(), 5}
-		equal(t, name, describe(l.Grep(ctx, regexp.MustCompile(c[0]), Pos{}, l.End(), Both)), "")
+		equal(t, name, describe(l.GrepContext(ctx, regexp.MustCompile(c[0]), Pos{}, l.End(), Both)), "")
 		if ctx.left >= 0 || ctx.left < -3 {
 			t.Errorf("%s: the search asked %d more times after its end", name, -ctx.left)
 		}

@@ -77,7 +77,7 @@ func (s Selection) Span(log *logstore.Log) supervisor.Span {
 // lines yields the lines of a span, or only those that match Grep. A search ends early when ctx does.
 func (s Selection) lines(ctx context.Context, log *logstore.Log, span supervisor.Span) iter.Seq[logstore.Line] {
 	if s.Grep != nil {
-		return log.Grep(ctx, s.Grep, span.From, span.To, span.Stream)
+		return log.GrepContext(ctx, s.Grep, span.From, span.To, span.Stream)
 	}
 	return log.Lines(span.From, span.To, span.Stream)
 }
