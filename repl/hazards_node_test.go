@@ -73,6 +73,7 @@ func init() {
 func TestNodeTimeouts(t *testing.T) {
 	t.Parallel()
 	testkit.Need(t, "node")
+	testkit.SkipUnderWine(t, "Node's fetch cannot connect, also without Paddock")
 	asked := make(chan struct{}, 100)
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/never" {

@@ -3,6 +3,9 @@ package conceal
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // An echo finds the terminal's echo of secret keys. A Set cannot, if the secret is
@@ -23,6 +26,26 @@ func (e *echo) expect(keys []byte) {
 			e.expected = append(e.expected, '\n')
 		} else if b > ' ' && b != del {
 			e.expected = append(e.expected, b)
+		}
+	}
+}
+
+// expectEdited is expect for a console that paints only the outcome of quick keys, as
+// Windows' does. Text that is erased before it has been echoed is not expected.
+func (e *echo) expectEdited(keys []byte) {
+	for _, key := range []byte(withoutSequences(string(keys))) {
+		lineStart := bytes.LastIndexByte(e.expected, '\n') + 1
+		switch key {
+		case del, '\b':
+			_, size := utf8.DecodeLastRune(e.expected[lineStart:])
+			e.expected = e.expected[:len(e.expected)-size]
+		case ansi.NAK:
+			e.expected = e.expected[:lineStart]
+		default:
+			e.expect([]byte{key})
+		}
+		if e.matched >= len(e.expected) {
+			e.matched = 0
 		}
 	}
 }

@@ -61,11 +61,12 @@ type Filter struct {
 	matchers    [2]matcher
 	overstrikes [2]overstrike
 	// mixed follows both streams together, while what is in doubt began before switched.
-	mixed    matcher
-	stream   Stream   // is that of the latest write
-	switched position // is the last position before that stream took over
-	echo     echo
-	repaint  repaint
+	mixed      matcher
+	stream     Stream   // is that of the latest write
+	switched   position // is the last position before that stream took over
+	echo       echo
+	editedEcho echo
+	repaint    repaint
 
 	held []cell
 	// overdue is the length of held at which it is next relieved.
@@ -176,7 +177,7 @@ func (f *Filter) switchTo(stream Stream) {
 // idle reports whether nothing on the current stream has been begun.
 func (f *Filter) idle() bool {
 	return f.matchers[f.stream].idle() && f.mixed.idle() && len(f.sequences[f.stream]) == 0 &&
-		len(f.echo.expected) == 0 && !f.repaint.active()
+		len(f.echo.expected) == 0 && len(f.editedEcho.expected) == 0 && !f.repaint.active()
 }
 
 // passHarmless passes on the start of p that needs no close look, and returns its length.
@@ -288,7 +289,7 @@ func (f *Filter) mark(from position, stream Stream) {
 func (f *Filter) doubts(p patience) [2]position {
 	mixed := f.mixed.doubt(p)
 	return [2]position{
-		Stdout: min(mixed, f.matchers[Stdout].doubt(p), f.overstrikes[Stdout].doubt(p), f.echo.doubt(p), f.repaint.doubt()),
+		Stdout: min(mixed, f.matchers[Stdout].doubt(p), f.overstrikes[Stdout].doubt(p), f.echo.doubt(p), f.editedEcho.doubt(p), f.repaint.doubt()),
 		Stderr: min(mixed, f.matchers[Stderr].doubt(p), f.overstrikes[Stderr].doubt(p)),
 	}
 }

@@ -70,6 +70,7 @@ func TestFilter(t *testing.T) {
 		{"wrapped with a gutter", "p\r\n      \x1b[32m⋮ \x1b[0mlum7-orchard9\n", "[secret]\x1b[32m\x1b[0m\n"},
 		{"wrapped after the last column", "plum7\r\x1b[131C-\r\n  orchard9\n", "[secret]\n"},
 		{"an echo that is painted for each key", "ECHO walnuts\r|wal\x1b[Hwalnut\x1b[Hwalnuts\r\n", "[secret]\r\n"},
+		{"a correction that is never painted", "ECHO le|le|ECHO mox\x7fn-tree\r|mon-tree\r\n", "[secret]\r\n"},
 		{"wrapped at its own space", "correct \r horse\n", "[secret]\n"},
 		{"ordinary lines", "1\n2\n3\n4\n12\n34\n1 2 3 4\n1\r2\r3\r4\n", "1\n2\n3\n4\n12\n34\n1 2 3 4\n1\r2\r3\r4\n"},
 		{"around the other stream", "plum7-|2>oh\n|orchard9\n", "[secret]oh\n\n"},

@@ -82,7 +82,7 @@ func (f *Filter) followText(c cell) {
 		r.foreign = r.foreign || (!r.inLine[c.b] && c.b != ' ' && !isGutter(c.b))
 	}
 	r.rowStart = c.b == '\n' || (r.rowStart && c.b == '\r')
-	echo := f.echo.step(c)
+	echo := min(f.echo.step(c), f.editedEcho.step(c))
 	f.mark(echo, c.stream)
 	r.begin(echo)
 }
@@ -95,7 +95,7 @@ func (f *Filter) followMove(end position) {
 		r.begin(f.echo.from)
 	}
 	if r.active() {
-		r.moved, f.echo.matched = true, 0
+		r.moved, f.echo.matched, f.editedEcho.matched = true, 0, 0
 		f.withholdRun(end)
 	}
 }

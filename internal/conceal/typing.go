@@ -42,6 +42,7 @@ func (f *Filter) ExpectEcho(typing Typing) {
 	}
 	r.addToLine([]byte(strings.ReplaceAll(withoutSequences(string(typing.Keys)), ctrlC, "^C")))
 	f.echo.expect(secret)
+	f.editedEcho.expectEdited(secret)
 }
 
 // secretParts returns each line of keys from its first secret to its last, with its end.
