@@ -30,10 +30,16 @@ __pdk_mark() { builtin command printf '%s%s%s' "$__pdk_open" "$1" "$__pdk_close"
 # Assigns NAME=VALUE. A plain assignment to a locked variable would abort the hook.
 __pdk_assign() { builtin export -n "${1?}" 2>/dev/null; }
 
+# The shell's pid and directory as the OS knows them.
+__pdk_pid=$$
+__pdk_note_directory() { __pdk_pwd=$PWD; }
+
 # shellcheck source=presets/builtin/bash/output.bash
 . "$__pdk_dir/output.bash"
 # shellcheck source=presets/builtin/bash/history.bash
 . "$__pdk_dir/history.bash"
+# shellcheck source=presets/builtin/bash/windows.bash
+if [[ $OSTYPE == msys* || $OSTYPE == cygwin* ]]; then . "$__pdk_dir/windows.bash"; fi
 
 # Every way into the hook begins here, with stderr closed off so that set -x shows nothing.
 # It notes the status, and lifts the options that would trace or break the hook.
@@ -88,7 +94,8 @@ __pdk_trace_code() {
 __pdk_mark_end() {
   __pdk_restore_builtins
   [[ -z $__pdk_redirected && /dev/fd/1 -ef /dev/fd/0 && /dev/fd/2 -ef /dev/fd/0 ]] || __pdk_take_output
-  __pdk_mark "E;$__pdk_status;${PWD//[[:cntrl:]]/?}"
+  __pdk_note_directory
+  __pdk_mark "E;$__pdk_status;${__pdk_pwd//[[:cntrl:]]/?}"
   __pdk_ended=1
 }
 
@@ -251,7 +258,7 @@ __pdk_info() {
     [[ $__pdk_name == __pdk* || $__pdk_known == *$'\n'$__pdk_name$'\n'* ]] || __pdk_names+=" $__pdk_name"
   done
   builtin command printf '%s\n' "version: $BASH_VERSION" "environment: ${VIRTUAL_ENV:-${CONDA_PREFIX:-none}}" \
-    "variables:$__pdk_names" "modules: none" "pid: $$"
+    "variables:$__pdk_names" "modules: none" "pid: $__pdk_pid"
 }
 
 # Undoes what .bashrc must not decide, and names in __pdk_locked a variable that prevents that.
@@ -291,7 +298,7 @@ __pdk_setup() {
   __pdk_install
   __pdk_known=$'\n'$(\builtin compgen -v)$'\nFUNCNAME\nHISTIGNORE\nPIPESTATUS\nBASH_REMATCH\nOLDPWD\nCOLUMNS\nLINES\nHISTSIZE\nHISTFILESIZE\n'
   # Before 4.4 there is no PS0 to announce a typed command, so Enter has to.
-  if ((__pdk_version >= 404)); then __pdk_mark "H;$$"; else __pdk_mark "H;$$;enter"; fi
+  if ((__pdk_version >= 404)); then __pdk_mark "H;$__pdk_pid"; else __pdk_mark "H;$__pdk_pid;enter"; fi
 }
 
 # These must see the DEBUG trap, which bash hides from other functions.
