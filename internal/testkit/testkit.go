@@ -5,7 +5,6 @@ package testkit
 
 import (
 	"os"
-	"os/exec"
 	"testing"
 	"time"
 
@@ -26,19 +25,6 @@ func Main(m *testing.M, options ...goleak.Option) {
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
 	// go-winio starts one goroutine for the life of the process.
 	goleak.VerifyTestMain(m, append(options, goleak.IgnoreAnyFunction("github.com/Microsoft/go-winio.ioCompletionProcessor"))...)
-}
-
-// Need skips the test if a program is missing, or fails it in CI.
-func Need(t testing.TB, programs ...string) {
-	t.Helper()
-	for _, program := range programs {
-		if _, err := exec.LookPath(program); err != nil {
-			if os.Getenv("CI") != "" {
-				t.Fatalf("CI must install %s: %v", program, err)
-			}
-			t.Skipf("%s is not installed", program)
-		}
-	}
 }
 
 // Eventually waits for a condition that no event announces.
