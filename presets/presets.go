@@ -96,6 +96,8 @@ type Preset struct {
 	// These and Activate find their arguments in the file "args", one on a line.
 	Info string            `toml:"info"`
 	Pkg  map[string]string `toml:"pkg"`
+
+	Doctor Doctor `toml:"doctor"`
 }
 
 var builtin = sync.OnceValue(func() fs.FS {
@@ -172,6 +174,10 @@ func load(userDir, name string, chain []string) (*Preset, tomlfile.File, error) 
 		}
 		if ownHook || (p.Command != nil && base.BareArgs != nil) {
 			base.StartUpFiles, base.BareArgs = nil, nil
+		}
+		// What is safe to start may, with any of these, open a project or reach a server.
+		if ownHook || p.Command != nil || p.Setup != nil || p.Env != nil {
+			base.Doctor.Start = false
 		}
 		p, err = extend(base, p, file)
 		if err != nil {

@@ -36,17 +36,24 @@ func mustLoad(t *testing.T, dir, name string) *Preset {
 }
 
 func TestManualIsComplete(t *testing.T) {
-	manual, err := os.ReadFile("../docs/presets.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	words := Names("")
+	pages := map[string][]string{"presets.md": Names("")}
 	for field := range reflect.TypeFor[Preset]().Fields() {
-		words = append(words, field.Tag.Get("toml"))
+		if field.Type != reflect.TypeFor[Doctor]() {
+			pages["presets.md"] = append(pages["presets.md"], field.Tag.Get("toml"))
+		}
 	}
-	for _, word := range words {
-		if word != "-" && !strings.Contains(string(manual), "`"+word+"`") {
-			t.Errorf("docs/presets.md lacks %s", word)
+	for field := range reflect.TypeFor[Doctor]().Fields() {
+		pages["install.md"] = append(pages["install.md"], field.Tag.Get("toml"))
+	}
+	for page, words := range pages {
+		manual, err := os.ReadFile("../docs/" + page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, word := range words {
+			if word != "-" && !strings.Contains(string(manual), "`"+word+"`") {
+				t.Errorf("docs/%s lacks %s", page, word)
+			}
 		}
 	}
 }
