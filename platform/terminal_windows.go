@@ -20,9 +20,11 @@ const ctrlC = 0x03
 
 // A terminal is a pseudoconsole. It is the converter of its own output.
 type terminal struct {
-	input   *os.File
-	closing sync.Once
-	started atomic.Bool // It is set just before the program runs.
+	renderer renderer
+	input    *os.File
+	closing  sync.Once
+	started  atomic.Bool   // It is set just before the program runs.
+	finished chan struct{} // It is closed at the end of the output.
 
 	mu     sync.Mutex
 	handle windows.Handle // It is 0 once the console is being closed.
@@ -37,7 +39,11 @@ type terminal struct {
 }
 
 func openTerminal(cols, rows int, input *os.File, in, out windows.Handle) (*terminal, error) {
-	t := &terminal{input: input, filter: conpty.NewFilter(cols, rows), titled: make(chan string, 1)}
+	r, err := findRenderer()
+	if err != nil {
+		return nil, fmt.Errorf("cannot open a terminal: %w", err)
+	}
+	t := &terminal{renderer: r, input: input, filter: conpty.NewFilter(cols, rows), titled: make(chan string, 1), finished: make(chan struct{})}
 	t.filter.Wine = underWine()
 	t.filter.Title = func(title string) {
 		select {
@@ -48,7 +54,7 @@ func openTerminal(cols, rows int, input *os.File, in, out windows.Handle) (*term
 	}
 	syscall.ForkLock.Lock() // The console's host is a new process.
 	defer syscall.ForkLock.Unlock()
-	if err := windows.CreatePseudoConsole(windows.Coord{X: int16(cols), Y: int16(rows)}, in, out, 0, &t.handle); err != nil {
+	if err := r.create(windows.Coord{X: int16(cols), Y: int16(rows)}, in, out, 0, &t.handle); err != nil {
 		return nil, fmt.Errorf("cannot open a terminal: %w", err)
 	}
 	return t, nil
@@ -70,6 +76,7 @@ func (t *terminal) Feed(p []byte) []byte {
 func (t *terminal) Finish() []byte {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	close(t.finished)
 	return t.filter.Finish()
 }
 
@@ -81,7 +88,13 @@ func (t *terminal) close() {
 		handle := t.handle
 		t.handle = 0
 		t.mu.Unlock()
-		windows.ClosePseudoConsole(handle)
+		t.renderer.close(handle)
+		if t.renderer.closesEarly {
+			select {
+			case <-t.finished:
+			case <-time.After(time.Second):
+			}
+		}
 	})
 }
 
@@ -156,7 +169,7 @@ func (t *Tree) Resize(cols, rows int) error {
 	if t.terminal.handle == 0 {
 		return ErrGone
 	}
-	if err := windows.ResizePseudoConsole(t.terminal.handle, windows.Coord{X: int16(cols), Y: int16(rows)}); err != nil {
+	if err := t.terminal.renderer.resize(t.terminal.handle, windows.Coord{X: int16(cols), Y: int16(rows)}); err != nil {
 		return fmt.Errorf("cannot resize the terminal: %w", err)
 	}
 	t.terminal.filter.Resize(cols, rows)
