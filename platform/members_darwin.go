@@ -1,19 +1,24 @@
 package platform
 
 import (
+	"slices"
+	"strconv"
 	"sync"
 	"syscall"
 	"time"
 
-	"github.com/paddock/paddock/platform/internal/keeper"
 	"github.com/paddock/paddock/platform/internal/proc"
+	"github.com/paddock/paddock/platform/internal/trace"
 )
 
 // censusTimeout bounds the wait for a keeper that has been stopped.
 const censusTimeout = 5 * time.Second
 
 // A member is a live process of a tree.
-type member struct{ proc.Process }
+type member struct {
+	proc.Process
+	scope uint64
+}
 
 func (m member) suspended() bool { return m.Stopped() }
 
@@ -22,32 +27,39 @@ func (m member) ignores(sig syscall.Signal) bool { return m.Ignored&(1<<(sig-1))
 // A memberCache is the keeper's last list of a tree's members.
 type memberCache struct {
 	mu      sync.Mutex
-	root    proc.ID
-	members []proc.ID
+	root    trace.Member
+	members []trace.Member
 }
 
 func (c *memberCache) begin(pid int) {
-	root, _ := proc.Read(pid)
-	c.root = proc.ID{PID: pid, Start: root.Start}
+	session, err := syscall.Getsid(pid) // A Job is in its keeper's session.
+	if err != nil {
+		session = pid
+	}
+	c.root, _ = trace.Root(pid, session)
 }
 
-// each visits the members, parents first.
-func (t *Tree) each(visit func(member)) {
-	var members []proc.ID
+// census asks the keeper for the members. If it does not answer, the last ones stand.
+func (t *Tree) census(query trace.Query) (members []trace.Member) {
 	t.withKeeper(func(k *keeperProcess) {
 		t.memberCache.mu.Lock()
 		defer t.memberCache.mu.Unlock()
 		_ = k.census.SetDeadline(time.Now().Add(censusTimeout))
-		if fresh, err := keeper.Census(k.census); err == nil {
+		if fresh, err := trace.Census(k.census, query); err == nil {
 			t.memberCache.members = fresh
 		} else {
 			_ = k.process.Kill() // A late answer would be taken for the next one. Tree.follow then ends the tree.
 		}
 		members = t.memberCache.members
 	})
-	for _, id := range members {
-		if p, ok := proc.Read(id.PID); ok && p.ID == id && p.Alive() {
-			visit(member{p})
+	return members
+}
+
+// each visits the members, parents first.
+func (t *Tree) each(visit func(member)) {
+	for _, m := range t.census(trace.Query{}) {
+		if p, ok := proc.Read(m.PID); ok && p.ID == m.ID && p.Alive() {
+			visit(member{p, m.Scope})
 		}
 	}
 }
@@ -64,11 +76,21 @@ func (t *Tree) find(pid int) (match member, found bool) {
 
 type scopeTag struct{ value uint64 }
 
-// tagREPL fails: macOS has nothing that can be set on a running process for its
-// children to inherit.
-func (*Scope) tagREPL() bool { return false }
+// tagREPL has the keeper give the scope's tag to the REPL's next children. macOS has
+// nothing that can be set on a running process for them to inherit.
+func (s *Scope) tagREPL() bool {
+	members := s.tree.census(trace.Query{REPL: int64(s.repl), Scope: s.tag.value})
+	return slices.ContainsFunc(members, func(m trace.Member) bool { return m.PID == s.repl && m.Scope == s.tag.value })
+}
 
-func (*Scope) hasTag(member, bool) bool { return false }
+// hasTag judges a process whose parent is not in the scope.
+func (s *Scope) hasTag(m member, _ bool) bool { return m.scope == s.tag.value }
 
-// pipe is always "": macOS gives the two ends of a pipe no name in common.
-func (member) pipe(int) string { return "" }
+// pipe names the pipe that is open under a descriptor, or is "".
+func (m member) pipe(descriptor int) string {
+	number := proc.Pipe(m.PID, descriptor)
+	if number == 0 {
+		return ""
+	}
+	return strconv.FormatUint(number, 16)
+}

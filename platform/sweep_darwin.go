@@ -1,10 +1,8 @@
 package platform
 
 import (
-	"os"
-	"slices"
-
 	"github.com/paddock/paddock/platform/internal/proc"
+	"github.com/paddock/paddock/platform/internal/trace"
 	"github.com/paddock/paddock/signals"
 )
 
@@ -18,28 +16,26 @@ func tagEnv(spec Spec) []string { return MergeEnv(spec.Env, proc.TagVariable(uin
 // this process, which one of them may have started; call it before starting other
 // trees. The tag is in the environment, which macOS hides for its own programs.
 func Sweep(tags ...Tag) Result {
-	tags = slices.DeleteFunc(slices.Clone(tags), func(tag Tag) bool { return tag == 0 })
-	if len(tags) == 0 {
-		return Result{}
-	}
-	return endTraced(proc.NewTracer(proc.ID{PID: -1}, hasAnyTag(tags...)))
-}
-
-func hasAnyTag(tags ...Tag) func(pid int) bool {
 	var numbers []uint64
 	for _, tag := range tags {
 		if tag != 0 {
 			numbers = append(numbers, uint64(tag))
 		}
 	}
-	return func(pid int) bool { return proc.Tagged(pid, numbers...) }
+	if len(numbers) == 0 {
+		return Result{}
+	}
+	return endTraced(trace.New(trace.Kernel(numbers...), 0))
 }
 
-func endTraced(tracer *proc.Tracer) Result {
+func endTraced(tracer *trace.Tracer) Result {
+	var members []trace.Member
 	each := func(visit func(member)) {
-		table, _ := proc.Table()
-		for _, p := range tracer.Update(slices.DeleteFunc(table, func(p proc.Process) bool { return p.PID == os.Getpid() })) {
-			visit(member{p})
+		if fresh, err := tracer.Update(); err == nil {
+			members = fresh
+		}
+		for _, m := range members {
+			visit(member{m.Process, m.Scope})
 		}
 	}
 	return killTargets{signal: func(sig signals.Signal) []int { return signalEach(each, sig, nil) }}.end(nil)
@@ -52,9 +48,14 @@ func (*Host) endOrphans(tag Tag) { Sweep(tag) }
 func (t *Tree) endOrphans() {
 	t.memberCache.mu.Lock()
 	defer t.memberCache.mu.Unlock()
-	tracer := proc.NewTracer(t.memberCache.root, hasAnyTag(t.tag))
-	for _, id := range t.memberCache.members {
-		tracer.Include(id)
+	root := t.memberCache.root
+	if !t.isRunning() {
+		root.Session = 0 // It may have ended long ago, and its number be another's.
+	}
+	tracer := trace.New(trace.Kernel(uint64(t.tag)), root.Start)
+	tracer.Include(root)
+	for _, m := range t.memberCache.members {
+		tracer.Include(m)
 	}
 	endTraced(tracer)
 }

@@ -10,7 +10,7 @@ import (
 // Processes lists the tree's live processes, parents first.
 func (t *Tree) Processes() (list []Process) {
 	t.each(func(m member) {
-		argv, _ := proc.Arguments(m.PID)
+		argv, _, _ := proc.Arguments(m.PID)
 		if len(argv) == 0 {
 			argv = []string{m.Name}
 		}
@@ -20,7 +20,7 @@ func (t *Tree) Processes() (list []Process) {
 	return list
 }
 
-// exceeds reports whether the tree's resident sizes add up to more than limit.
+// exceeds reports whether the tree's physical footprints add up to more than limit.
 func (t *Tree) exceeds(limit int64) bool {
 	t.each(func(m member) {
 		memory, _ := proc.Usage(m.PID)

@@ -9,7 +9,7 @@ import (
 type Usage struct {
 	// CPU is in percent of one core, since the last call or else the start.
 	CPU       float64   `json:"cpu_percent"`
-	Memory    int64     `json:"memory_bytes"` // resident
+	Memory    int64     `json:"memory_bytes"` // as in platform.Process
 	Ports     []int     `json:"ports,omitempty"`
 	Processes []Process `json:"processes,omitempty"` // parents first
 }

@@ -3,13 +3,13 @@ package keeper
 import (
 	"errors"
 	"os"
-	"slices"
 	"sync"
 	"syscall"
 	"time"
 
 	"github.com/paddock/paddock/platform/internal/attributes"
 	"github.com/paddock/paddock/platform/internal/proc"
+	"github.com/paddock/paddock/platform/internal/trace"
 )
 
 // Traces says whether the keeper alone knows which processes are in its tree.
@@ -18,14 +18,17 @@ const Traces = true
 // descriptorFolder lists this process's descriptors.
 const descriptorFolder = "/dev/fd"
 
+// censusFD is the socket on which the owner asks for the tree's members.
+const censusFD = 5
+
 // A tree is traced through the process table, because macOS has no subreaper.
 type tree struct {
 	forks *proc.Watcher
 
 	mu      sync.Mutex
 	changed sync.Cond
-	tracer  *proc.Tracer // It is nil while the keeper is idle.
-	members []proc.Process
+	tracer  *trace.Tracer // It is nil while the keeper is idle.
+	members []trace.Member
 }
 
 func (t *tree) prepare() (err error) {
@@ -33,8 +36,8 @@ func (t *tree) prepare() (err error) {
 	t.changed.L = &t.mu
 	t.forks, err = proc.NewWatcher()
 	if err == nil {
-		go t.trace()
-		go t.answerCensus()
+		go t.follow()
+		go trace.ServeCensus(os.NewFile(censusFD, "census"), t.answer)
 	}
 	return err
 }
@@ -44,51 +47,64 @@ func (t *tree) start(r Request, files []int) (int, attributes.Set, error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	root, ok := proc.Read(pid) // It is our child, so the pid is its own until we reap it.
-	if !ok {
-		root.ID = proc.ID{PID: pid}
-	}
+	root := readRoot(pid, r.Job)
 	t.mu.Lock()
-	t.tracer = proc.NewTracer(root.ID, func(pid int) bool { return proc.Tagged(pid, r.Tag) })
+	t.tracer, t.members = trace.New(trace.Kernel(r.Tag), root.Start), []trace.Member{root}
+	t.tracer.Include(root)
 	t.mu.Unlock()
 	t.forks.Wake()
 	return pid, differences, nil
 }
 
-// update takes a new snapshot. If that fails, the last one stands.
-func (t *tree) update() []proc.Process {
+// readRoot reads the program, whose pid is its own until this process reaps it.
+func readRoot(pid int, job bool) trace.Member {
+	session := pid
+	if job {
+		session = os.Getpid()
+	}
+	// For a moment in its exit, a process is listed neither as alive nor as a zombie.
+	for deadline := time.Now().Add(time.Second); ; time.Sleep(time.Millisecond) {
+		if root, found := trace.Root(pid, session); found || time.Now().After(deadline) {
+			return root
+		}
+	}
+}
+
+// answer reads the table again and returns the members. If that fails, the last ones stand.
+func (t *tree) answer(query trace.Query) []trace.Member {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.tracer == nil {
 		return nil
 	}
-	if table, err := proc.Table(); err == nil {
-		// The keeper shares its session with a Job, but is no member.
-		table = slices.DeleteFunc(table, func(p proc.Process) bool { return p.PID == os.Getpid() })
-		t.members = t.tracer.Update(table)
-		if len(t.members) == 0 {
-			t.tracer = nil
-			t.changed.Broadcast()
-		}
+	var members []trace.Member
+	var err error
+	if query.REPL == 0 {
+		members, err = t.tracer.Update()
+	} else {
+		members, err = t.tracer.BeginScope(int(query.REPL), query.Scope)
+	}
+	if err == nil {
+		t.members = members
+	}
+	if len(t.members) == 0 {
+		t.tracer = nil
+		t.changed.Broadcast()
 	}
 	return t.members
 }
 
-// trace looks again whenever a member forks or exits.
-func (t *tree) trace() {
-	for {
-		t.forks.Wait(t.update())
-		time.Sleep(2 * time.Millisecond) // Without a pause, a build would keep the keeper busy.
-	}
-}
+func (t *tree) update() []trace.Member { return t.answer(trace.Query{}) }
 
-func (t *tree) answerCensus() {
-	census := os.NewFile(censusFD, "census")
+// follow looks again whenever a member forks, calls exec or exits.
+func (t *tree) follow() {
 	for {
-		if _, err := census.Read(make([]byte, 1)); err != nil {
-			return
+		var ids []proc.ID
+		for _, m := range t.update() {
+			ids = append(ids, m.ID)
 		}
-		_, _ = census.Write(encodeCensus(t.update()))
+		t.forks.Wait(ids)
+		time.Sleep(2 * time.Millisecond) // Without a pause, a build would keep the keeper busy.
 	}
 }
 

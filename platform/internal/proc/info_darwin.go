@@ -1,71 +1,90 @@
 package proc
 
 import (
-	"encoding/binary"
 	"net/netip"
-	"slices"
 	"syscall"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/paddock/paddock/platform/internal/xnu"
 )
 
-// The calls and flavours of proc_info, the system call behind libproc, which
-// cannot be linked without cgo. They and the offsets below are from sys/proc_info.h.
+// The calls of proc_info, the system call behind libproc, which cannot be linked
+// without cgo. Each is followed by its flavours.
 const (
-	callPIDInfo   = 2
-	callPIDFDInfo = 3
+	callPIDInfo     = 2
+	flavourListFDs  = 1
+	flavourIdentity = 17
 
-	flavourListFDs    = 1
-	flavourSocketInfo = 3
-	flavourTaskInfo   = 4
+	callPIDFDInfo = 3
+	flavourSocket = 3
+	flavourPipe   = 6
+
+	callPIDUsage   = 9
+	flavourUsageV0 = 0
 )
 
-// info returns how many bytes it has put in buffer. Given none, it says how many it needs.
-func info(call, pid, flavour, arg int, buffer []byte) int {
-	n, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, uintptr(call), uintptr(pid), uintptr(flavour), uintptr(arg),
+// info fills buffer, and leaves it as it is if it fails. For a list, n is how many bytes
+// it has put there or, given no buffer, how many it needs.
+func info(call, pid, flavour, arg int, buffer []byte) (n int, ok bool) {
+	result, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, uintptr(call), uintptr(pid), uintptr(flavour), uintptr(arg),
 		uintptr(unsafe.Pointer(unsafe.SliceData(buffer))), uintptr(len(buffer)))
 	if errno != 0 {
-		return 0
+		return 0, false
 	}
-	return int(n)
+	return int(result), true
 }
 
-// Usage returns the process's resident bytes and CPU time, or zeros for another user's.
-func Usage(pid int) (resident int64, cpu time.Duration) {
-	task := make([]byte, 96) // This is a struct proc_taskinfo.
-	info(callPIDInfo, pid, flavourTaskInfo, 0, task)
-	// The times are in Mach's units, which are nanoseconds on Intel only.
-	ticks := binary.NativeEndian.Uint64(task[16:]) + binary.NativeEndian.Uint64(task[24:])
-	if perSecond, err := unix.SysctlUint64("hw.tbfrequency"); err == nil && perSecond > 0 {
-		cpu = time.Duration(float64(ticks) / float64(perSecond) * float64(time.Second))
-	}
-	return int64(binary.NativeEndian.Uint64(task[8:])), cpu
+// Identify returns the identity of the process that has this pid now, even if it is a
+// zombie or another user's. It is zero if there is none.
+func Identify(pid int) xnu.Identity {
+	const includeZombies = 1
+	data := make([]byte, xnu.IdentityBytes)
+	info(callPIDInfo, pid, flavourIdentity, includeZombies, data)
+	return xnu.DecodeIdentity(data)
+}
+
+// Usage returns the process's physical footprint in bytes and its CPU time, or zeros for another user's.
+func Usage(pid int) (footprint int64, cpu time.Duration) {
+	data := make([]byte, xnu.UsageBytes)
+	info(callPIDUsage, pid, flavourUsageV0, 0, data)
+	ticksPerSecond, _ := unix.SysctlUint64("hw.tbfrequency")
+	return xnu.DecodeUsage(data, ticksPerSecond)
 }
 
 // Listeners returns the addresses of the process's listening TCP sockets.
 func Listeners(pid int) (list []netip.AddrPort) {
-	const (
-		typeSocket, kindTCP, stateListen, flagIPv6 = 2, 2, 1, 2
-		// In struct socket_fdinfo.
-		size, kind, port, flags, address, state = 792, 256, 268, 288, 312, 344
-	)
-	fds := make([]byte, info(callPIDInfo, pid, flavourListFDs, 0, nil))
-	if len(fds) == 0 {
+	size, _ := info(callPIDInfo, pid, flavourListFDs, 0, nil)
+	if size == 0 {
 		return nil
 	}
-	socket, number := make([]byte, size), binary.NativeEndian.Uint32
-	for fd := range slices.Chunk(fds[:info(callPIDInfo, pid, flavourListFDs, 0, fds)], 8) { // Each is a struct proc_fdinfo.
-		if number(fd[4:]) != typeSocket || info(callPIDFDInfo, pid, flavourSocketInfo, int(number(fd)), socket) == 0 ||
-			number(socket[kind:]) != kindTCP || number(socket[state:]) != stateListen {
+	descriptors := make([]byte, size)
+	size, _ = info(callPIDInfo, pid, flavourListFDs, 0, descriptors)
+	socket := make([]byte, xnu.SocketBytes)
+	for _, fd := range xnu.DecodeSockets(descriptors[:size]) {
+		if _, ok := info(callPIDFDInfo, pid, flavourSocket, fd, socket); !ok {
 			continue
 		}
-		local := netip.AddrFrom4([4]byte(socket[address+12:]))
-		if socket[flags]&flagIPv6 != 0 {
-			local = netip.AddrFrom16([16]byte(socket[address:])).Unmap()
+		if address, listens := xnu.DecodeListener(socket); listens {
+			list = append(list, address)
 		}
-		list = append(list, netip.AddrPortFrom(local, binary.BigEndian.Uint16(socket[port:])))
 	}
 	return list
+}
+
+// Pipe returns a number that both ends of the pipe under a descriptor share, or 0 if that is no pipe.
+func Pipe(pid, descriptor int) uint64 {
+	data := make([]byte, xnu.PipeBytes)
+	info(callPIDFDInfo, pid, flavourPipe, descriptor, data)
+	return xnu.DecodePipe(data)
+}
+
+// Arguments returns what the process was started with. It fails for another user's process,
+// and for one that is halfway through exec or exit. env is empty for a program that the system protects.
+func Arguments(pid int) (argv, env []string, err error) {
+	data, err := unix.SysctlRaw("kern.procargs2", pid)
+	argv, env = xnu.DecodeArguments(data)
+	return argv, env, err
 }

@@ -1,10 +1,7 @@
 package proc
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
-	"slices"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -77,27 +74,4 @@ func (id ID) Signal(sig syscall.Signal) error {
 		return err
 	}
 	return nil
-}
-
-// Arguments returns what the process was started with. Both are empty for
-// another user's process, and env is for a program that the system protects.
-func Arguments(pid int) (argv, env []string) {
-	data, err := unix.SysctlRaw("kern.procargs2", pid)
-	if err != nil || len(data) < 4 {
-		return nil, nil
-	}
-	// argc, the program's path, padding, and then the strings.
-	_, rest, _ := bytes.Cut(data[4:], []byte{0})
-	var words []string
-	for word := range bytes.SplitSeq(bytes.TrimLeft(rest, "\x00"), []byte{0}) {
-		words = append(words, string(word))
-	}
-	argc := min(int(binary.NativeEndian.Uint32(data)), len(words))
-	return words[:argc], words[argc:]
-}
-
-// Tagged reports whether the process was started with one of the tags in its environment.
-func Tagged(pid int, tags ...uint64) bool {
-	_, env := Arguments(pid)
-	return slices.ContainsFunc(tags, func(tag uint64) bool { return slices.Contains(env, TagVariable(tag)) })
 }

@@ -35,15 +35,16 @@ func (w *Watcher) Wake() {
 	_ = w.change(unix.Kevent_t{Filter: unix.EVFILT_USER, Fflags: unix.NOTE_TRIGGER})
 }
 
-// Wait returns when one of the processes may have forked or exited.
-func (w *Watcher) Wait(processes []Process) {
+// Wait returns when one of the processes may have forked, called exec or exited.
+func (w *Watcher) Wait(processes []ID) {
+	const notes = unix.NOTE_FORK | unix.NOTE_EXEC | unix.NOTE_EXIT
 	var timeout *unix.Timespec
 	watched, fresh := make(map[ID]bool, len(processes)), false
 	for _, p := range processes {
-		watched[p.ID], fresh = true, fresh || !w.watched[p.ID]
+		watched[p], fresh = true, fresh || !w.watched[p]
 		// One that is halfway through exiting is listed still, and cannot be watched.
 		if w.change(unix.Kevent_t{
-			Ident: uint64(p.PID), Filter: unix.EVFILT_PROC, Flags: unix.EV_ADD | unix.EV_CLEAR, Fflags: unix.NOTE_FORK | unix.NOTE_EXIT,
+			Ident: uint64(p.PID), Filter: unix.EVFILT_PROC, Flags: unix.EV_ADD | unix.EV_CLEAR, Fflags: notes,
 		}) != nil {
 			timeout = new(unix.NsecToTimespec(int64(20 * time.Millisecond)))
 		}
