@@ -18,7 +18,9 @@ import (
 
 // A Host starts trees. If this process dies, they end.
 type Host struct {
-	startTimeout time.Duration // Tests replace it.
+	// Tests replace these.
+	startTimeout time.Duration
+	newTreeJob   func() (job, error)
 
 	mu  sync.RWMutex
 	job job // It holds every keeper and tree, and is 0 once the host is closed.
@@ -31,7 +33,7 @@ func NewHost(bool) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{job: j, startTimeout: startTimeout}, nil
+	return &Host{job: j, startTimeout: startTimeout, newTreeJob: newJob}, nil
 }
 
 // Close kills the trees that are left, without waiting for them.
@@ -177,11 +179,10 @@ func (k *keeperProcess) keepResuming() (stop func()) {
 	}
 }
 
-// abandon ends a keeper that did not answer a request, and the program if the keeper
+// abandon ends a keeper whose start has failed, and the program if the keeper
 // has created it. That program has not run, because only the owner resumes it.
 func (h *Host) abandon(k *keeperProcess) {
-	_ = windows.TerminateProcess(k.process.handle, killedStatus)
-	k.process.await(uint32(orderTimeout.Milliseconds()))
+	k.process.kill()
 	keeperBorn, _ := k.process.times()
 	h.mu.RLock()
 	list := h.job.members()
@@ -190,7 +191,7 @@ func (h *Host) abandon(k *keeperProcess) {
 	for _, m := range list {
 		// An older process may be the child of an earlier holder of the keeper's pid.
 		if born, _ := m.times(); m.parent() == k.process.pid && born >= keeperBorn {
-			_ = windows.TerminateProcess(m.handle, killedStatus)
+			m.kill()
 		}
 	}
 }

@@ -143,6 +143,12 @@ func (m member) await(milliseconds uint32) bool {
 	return err == nil && event == windows.WAIT_OBJECT_0
 }
 
+// kill ends the process, and waits for that, since Windows only begins it.
+func (m member) kill() {
+	_ = windows.TerminateProcess(m.handle, killedStatus)
+	m.await(uint32(orderTimeout.Milliseconds()))
+}
+
 type members []member
 
 func (list members) close() {

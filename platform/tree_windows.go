@@ -48,7 +48,7 @@ func (h *Host) Start(spec Spec) (*Tree, error) {
 	}
 	t := &Tree{exited: make(chan struct{}), empty: make(chan struct{}), gone: make(chan struct{}), jobsByREPL: map[int]*jobChain{}}
 	var root member
-	t.job, err = newJob()
+	t.job, err = h.newTreeJob()
 	if err == nil {
 		err = t.open(h, spec)
 	}
@@ -83,13 +83,18 @@ func (t *Tree) launch(h *Host, request keeper.Request, want Attributes) (root me
 	}
 	root.handle, err = windows.OpenProcess(memberAccess, false, uint32(root.pid))
 	if err != nil {
-		return root, err
+		h.abandon(t.keeper)
+		return root, fmt.Errorf("%w (OpenProcess: %w)", errOutsideJob, err)
 	}
 	if t.terminal != nil {
 		t.terminal.started.Store(true)
 	}
-	err = t.job.add(root.handle)
-	if err == nil && len(want) > 0 {
+	if err := t.job.add(root.handle); err != nil {
+		root.kill()
+		closeHandles(root.handle)
+		return root, fmt.Errorf("%w (%w)", errOutsideJob, err)
+	}
+	if len(want) > 0 {
 		var differences Attributes
 		differences, err = attributes.Give(root.pid, want)
 		t.shortfall = describeShortfall(want, differences)
@@ -98,13 +103,19 @@ func (t *Tree) launch(h *Host, request keeper.Request, want Attributes) (root me
 		err = root.resume()
 	}
 	if err != nil {
-		_ = windows.TerminateProcess(root.handle, killedStatus)
+		root.kill()
 		closeHandles(root.handle)
 	}
 	return root, err
 }
 
+var errOutsideJob = errors.New("Windows refuses to put it in a job object") //nolint:staticcheck // Windows is a name.
+
 func explainExec(path string, err error) error {
+	if errors.Is(err, errOutsideJob) {
+		return fmt.Errorf("%s was not run, because %w, and without one Paddock could not end all that it starts; "+
+			"if it is from the Microsoft Store, install it from its makers' installer or archive instead, and put that first on PATH", path, err)
+	}
 	for _, refusal := range []error{
 		windows.ERROR_BAD_EXE_FORMAT, windows.ERROR_BAD_FORMAT, windows.ERROR_EXE_MACHINE_TYPE_MISMATCH,
 		windows.ERROR_ACCESS_DENIED, windows.ERROR_ELEVATION_REQUIRED,
