@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/platform"
 )
 
 // Exit statuses of Paddock's own.
@@ -29,6 +30,10 @@ func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)
 func main() { os.Exit(execute()) }
 
 func execute() int {
+	// All that follows inherits the result: the search for programs, the daemon and the sessions.
+	if err := platform.RestoreEnv(); err != nil {
+		fmt.Fprintln(os.Stderr, "paddock:", err)
+	}
 	a := &app{}
 	defer a.close()
 	err := a.root().Execute()

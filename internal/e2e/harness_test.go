@@ -76,7 +76,7 @@ func newSerialPaddock(t *testing.T) *paddock {
 		t.Fatal(err)
 	}
 	folder, _ := filepath.EvalSymlinks(t.TempDir())
-	p := &paddock{t: t, binary: binary, home: filepath.Join(t.TempDir(), "home"), folder: folder, env: testkit.Env(t)}
+	p := &paddock{t: t, binary: binary, home: filepath.Join(t.TempDir(), "home"), folder: folder, env: testkit.ClientEnv(t)}
 	p.userHome = strings.TrimPrefix(p.env[0], "HOME=")
 	p.env = append(p.env, "PADDOCK_HOME="+p.home)
 	t.Cleanup(func() {

@@ -45,11 +45,15 @@ func (c Caller) Path(path string) string {
 // made fit for a program that nobody may be watching, and then with the changes,
 // each NAME=VALUE.
 func (c Caller) Environ(dir string, terminal bool, changes []string) ([]string, error) {
-	return c.ForegroundEnviron(dir, terminal, append([]string{"MANPAGER=cat", "PYTHONUNBUFFERED=1"}, changes...))
+	env, err := c.ForegroundEnviron(dir, terminal, append([]string{"MANPAGER=cat", "PYTHONUNBUFFERED=1"}, changes...))
+	if err != nil {
+		return nil, err
+	}
+	return platform.WithLocale(env), nil
 }
 
 // ForegroundEnviron is Environ for a foreground run, whose output goes to the caller
-// as it would without Paddock. It leaves man's pager and Python's buffering alone.
+// as it would without Paddock. It leaves man's pager, Python's buffering and the locale alone.
 func (c Caller) ForegroundEnviron(dir string, terminal bool, changes []string) ([]string, error) {
 	for _, change := range changes {
 		if name, _, ok := strings.Cut(change, "="); !ok || name == "" {

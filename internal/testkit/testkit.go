@@ -5,6 +5,7 @@ package testkit
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -37,18 +38,26 @@ func Eventually(t testing.TB, what string, condition func() bool) {
 	}
 }
 
-// Env is this process's environment with a new, empty HOME and no settings that
-// would reach the user's own files.
-func Env(t testing.TB) []string {
+// ClientEnv is an environment for the paddock program, with a new, empty HOME and no
+// settings that would reach the user's own files. Like that of many an MCP client, it
+// lacks PATHEXT, ComSpec and TMP, which the program must fill in.
+func ClientEnv(t testing.TB) []string {
 	home := t.TempDir()
 	env := []string{
 		"HOME=" + home, "USERPROFILE=" + home, "LANG=C.UTF-8",
+		"APPDATA=" + filepath.Join(home, "AppData", "Roaming"), "LOCALAPPDATA=" + filepath.Join(home, "AppData", "Local"),
 		"POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off", "JULIA_PKG_OFFLINE=true",
 	}
-	for _, name := range []string{
-		"PATH", "DOTNET_ROOT", "PYENV_ROOT", "GORACE",
-		"SystemRoot", "ComSpec", "PATHEXT", "TEMP", "TMP", "WINEPREFIX", "WINEDEBUG", "WINEDLLOVERRIDES",
-	} {
+	return append(env, Inherit("PATH", "DOTNET_ROOT", "PYENV_ROOT", "GORACE", "SystemRoot", "TEMP", "WINEPREFIX", "WINEDEBUG", "WINEDLLOVERRIDES")...)
+}
+
+// Env is ClientEnv for a session that a test starts through the library, which passes
+// on exactly the variables that it is given.
+func Env(t testing.TB) []string { return append(ClientEnv(t), Inherit("ComSpec", "PATHEXT", "TMP")...) }
+
+// Inherit returns NAME=VALUE for each of these variables that this process has.
+func Inherit(names ...string) (env []string) {
+	for _, name := range names {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}
