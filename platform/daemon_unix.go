@@ -5,6 +5,7 @@ package platform
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +18,10 @@ func DefaultHome() (string, error) {
 	home, err := os.UserHomeDir()
 	return filepath.Join(home, ".paddock"), err
 }
+
+// FormerHomes yields the default homes of earlier releases that exist. It returns nil on
+// an OS whose default has never changed, such as this one.
+func FormerHomes() iter.Seq[string] { return nil }
 
 // MakePrivateDir creates dir if need be, and leaves it open to its owner alone,
 // who must be this user.

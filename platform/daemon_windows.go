@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"syscall"
 	"unsafe"
 
@@ -13,15 +12,6 @@ import (
 
 	"github.com/paddock/paddock/platform/internal/keeper"
 )
-
-// DefaultHome is where Paddock keeps its files unless PADDOCK_HOME says otherwise.
-func DefaultHome() (dir string, err error) {
-	dir = os.Getenv("LOCALAPPDATA")
-	if dir == "" { // Some MCP clients clear the variable.
-		dir, err = windows.KnownFolderPath(windows.FOLDERID_LocalAppData, 0)
-	}
-	return filepath.Join(dir, "paddock"), err
-}
 
 // Machine names this machine among those that may share a home.
 func Machine() (string, error) { return os.Hostname() }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/paddock/paddock/internal/config"
 	"github.com/paddock/paddock/internal/install"
-	"github.com/paddock/paddock/platform"
 )
 
 func (a *app) install() *cobra.Command {
@@ -41,10 +40,11 @@ file is edited, and all else in it is kept. PADDOCK_HOME is passed on, unless it
 			if err != nil {
 				return err
 			}
-			server.Home, err = customHome()
+			home, err := config.CustomHome()
 			if err != nil {
 				return err
 			}
+			server.Home = string(home)
 			if show {
 				return a.showSnippet(client, server)
 			}
@@ -75,15 +75,6 @@ func stablePath() (string, error) {
 		}
 	}
 	return self, nil
-}
-
-// customHome returns the home in use, or "" if that is the default one.
-func customHome() (string, error) {
-	home, err := config.FindHome()
-	if usual, _ := platform.DefaultHome(); string(home) == usual {
-		return "", err
-	}
-	return string(home), err
 }
 
 func (a *app) showSnippet(client install.Client, server install.Server) error {

@@ -127,6 +127,15 @@ func (l Local) Connect(ctx context.Context) (net.Conn, api.Build, error) {
 			return found.conn, found.build, err
 		case found.leaving:
 			// Another can start once it has gone.
+		case lock == nil && l.Home.IsFormer():
+			// Its daemon has gone or is going, and the next belongs in the new home.
+			l.Home, err = config.FindHome()
+			if err == nil {
+				run, err = l.Home.Run()
+			}
+			if err != nil {
+				return nil, api.Build{}, err
+			}
 		case lock == nil:
 			lock, err = l.lockStart()
 			switch {

@@ -2,7 +2,6 @@
 package config
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,56 +17,7 @@ import (
 
 	"github.com/paddock/paddock/internal/digest"
 	"github.com/paddock/paddock/internal/tomlfile"
-	"github.com/paddock/paddock/platform"
 )
-
-// A Home is the folder that holds all of Paddock's files, as an absolute path.
-type Home string
-
-// FindHome returns PADDOCK_HOME, or else the default.
-func FindHome() (Home, error) {
-	dir := os.Getenv("PADDOCK_HOME")
-	var err error
-	if rest, ok := strings.CutPrefix(dir, "~/"); ok { // MCP clients expand nothing.
-		dir, err = os.UserHomeDir()
-		dir = filepath.Join(dir, rest)
-	} else if dir == "" {
-		dir, err = platform.DefaultHome()
-	}
-	if err != nil {
-		return "", fmt.Errorf("cannot find a home for Paddock (set PADDOCK_HOME): %w", err)
-	}
-	dir, err = filepath.Abs(dir)
-	return Home(dir), err
-}
-
-// Path joins parts to the home.
-func (h Home) Path(parts ...string) string { return filepath.Join(string(h), filepath.Join(parts...)) }
-
-// Presets is the folder of the user's own presets.
-func (h Home) Presets() string { return h.Path("presets") }
-
-// Run is the folder of this machine's socket, locks and daemon log.
-func (h Home) Run() (string, error) {
-	machine, err := platform.Machine()
-	sum := sha256.Sum256([]byte(machine))
-	return h.Path("run", fmt.Sprintf("%x", sum[:4])), err
-}
-
-// OtherDaemons is the folder in run, which is a Home's Run, that has a folder for each
-// daemon that was started beside another. That holds the daemon's own socket and lock.
-func OtherDaemons(run string) string { return filepath.Join(run, "others") }
-
-// OtherDaemonDirs lists the folders in OtherDaemons, oldest first, except hidden ones.
-func OtherDaemonDirs(run string) (dirs []string) {
-	entries, _ := os.ReadDir(OtherDaemons(run)) // Most homes never get the folder.
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".") {
-			dirs = append(dirs, filepath.Join(OtherDaemons(run), entry.Name()))
-		}
-	}
-	return dirs
-}
 
 // Config is the settings, with defaults filled in.
 type Config struct {

@@ -21,7 +21,7 @@ const (
 	// homeLock is shared by all daemons. A build that knows of only one daemon takes it for
 	// itself, and so never runs beside another. In the folder of a daemon that was started
 	// beside another, a lock of this name shows that it still runs.
-	homeLock = "daemon.lock"
+	homeLock = config.DaemonLock
 	// primaryLock is held by the primary daemon, which listens at the usual socket and
 	// inherits the sessions of those that have gone.
 	primaryLock = "primary.lock"
