@@ -2,6 +2,8 @@ package platform
 
 import (
 	"bytes"
+	"slices"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -10,69 +12,64 @@ import (
 
 const codePageUTF8 = 65001
 
-// A decoder makes piped output UTF-8. Programs disagree on its encoding, even
-// within one pipe, so each line that is not UTF-8 already is taken to be in the
-// console's code page or, if that is UTF-8, in the system's ANSI one.
+// pythonEncoding is the variable that makes Python write UTF-8 to a pipe. Python would
+// use the system's ANSI page, whatever the console's is. Its files are not affected.
+const pythonEncoding = "PYTHONIOENCODING"
+
+var isDBCSLeadByte = sync.OnceValue(func() *windows.LazyProc {
+	return windows.NewLazySystemDLL("kernel32.dll").NewProc("IsDBCSLeadByteEx")
+})
+
+// A decoder makes UTF-8 of piped output, which is in the code page of the tree's console.
+//
+// The keeper sets that page to UTF-8, the only one on which programs can agree: cmd and
+// PowerShell follow the console, while Node, Go and Git write UTF-8 regardless. The
+// page is another only after a command such as chcp.
 type decoder struct {
 	consolePage func() uint32
-	held        []byte // This is the start of a character that the next read completes.
+	held        []byte // This is the first byte of a pair that the next read completes.
 }
 
 func (d *decoder) Feed(p []byte) []byte {
 	if len(d.held) > 0 {
-		p = append(d.held, p...)
+		p, d.held = append(d.held, p...), nil
 	}
-	whole := p
-	for i := max(len(p)-utf8.UTFMax+1, 0); i < len(p); i++ {
-		if !utf8.FullRune(p[i:]) && utf8.Valid(p[bytes.LastIndexByte(p, '\n')+1:i]) {
-			whole = p[:i]
-			break
-		}
+	// ASCII is the same in every page, which spares most reads a question to the keeper.
+	if !slices.ContainsFunc(p, func(b byte) bool { return b >= utf8.RuneSelf }) {
+		return p
 	}
-	d.held = bytes.Clone(p[len(whole):])
-	if utf8.Valid(whole) {
-		return whole
+	page := d.consolePage()
+	if page == codePageUTF8 {
+		return p
 	}
-	var out []byte
-	page := d.page()
-	for line := range bytes.Lines(whole) {
-		if utf8.Valid(line) {
-			out = append(out, line...)
-			continue
-		}
-		const strict = 0x8 // MB_ERR_INVALID_CHARS
-		// The last byte may be the first of a pair.
-		if n := len(line) - 1; line[n] >= 0x80 && decode(page, strict, line) == nil && decode(page, strict, line[:n]) != nil {
-			line, d.held = line[:n], []byte{line[n]}
-		}
-		out = append(out, decode(page, 0, line)...)
-	}
-	return out
+	whole := wholeCharacters(page, p)
+	d.held = bytes.Clone(p[whole:])
+	return decode(page, p[:whole])
 }
 
 func (d *decoder) Finish() []byte {
 	if len(d.held) == 0 {
 		return nil
 	}
-	return decode(d.page(), 0, d.held)
+	return []byte(string(utf8.RuneError))
 }
 
-func (d *decoder) page() uint32 {
-	if page := d.consolePage(); page != 0 && page != codePageUTF8 {
-		return page
+// wholeCharacters returns the length of text without a last byte that begins a pair. The
+// second of a pair can look like a first, so it is an odd run of such bytes that ends in one.
+func wholeCharacters(page uint32, text []byte) int {
+	run := 0
+	for run < len(text) && succeeded(isDBCSLeadByte().Call(uintptr(page), uintptr(text[len(text)-1-run]))) {
+		run++
 	}
-	return windows.GetACP()
+	return len(text) - run%2
 }
 
-// decode returns nil if text is not valid in the code page.
-func decode(page, flags uint32, text []byte) []byte {
+func decode(page uint32, text []byte) []byte {
 	if len(text) == 0 {
-		return []byte{}
-	}
-	wide := make([]uint16, len(text))
-	n, err := windows.MultiByteToWideChar(page, flags, &text[0], int32(len(text)), &wide[0], int32(len(wide)))
-	if err != nil {
 		return nil
 	}
+	wide := make([]uint16, len(text))
+	// It cannot fail: a console takes only installed pages, and no byte gives two units.
+	n, _ := windows.MultiByteToWideChar(page, 0, &text[0], int32(len(text)), &wide[0], int32(len(wide)))
 	return []byte(string(utf16.Decode(wide[:n])))
 }

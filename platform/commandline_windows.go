@@ -25,6 +25,7 @@ func newRequest(path string, spec Spec) (keeper.Request, error) {
 	args, env := spec.Argv[1:], spec.Env
 	line := windows.ComposeCommandLine(append([]string{path}, args...))
 	limit := 32766
+	cygwin := cygwinVariable(path)
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case extension == ".bat" || extension == ".cmd":
 		words, err := batchWords(path, args)
@@ -39,6 +40,16 @@ func newRequest(path string, spec Spec) (keeper.Request, error) {
 	case programName(path) == "cmd" && len(args) == 4 && slices.Equal(args[:3], cmdScriptFlags()):
 		// cmd does not know the backslash escapes of other programs.
 		line = windows.EscapeArg(path) + ` /d /s /c "` + args[3] + `"`
+	case cygwin != "":
+		var err error
+		line, err = cygwinLine(path, args, Getenv(env, cygwin))
+		if err != nil {
+			return keeper.Request{}, err
+		}
+		env = MergeEnv(env, "PWD") // Bash would keep Windows' spelling, which its own programs do not expect.
+	}
+	if !spec.Verbatim {
+		env = append([]string{pythonEncoding + "=utf-8"}, env...) // It comes first, so a value in spec.Env outranks it.
 	}
 	if n := len(utf16.Encode([]rune(line))); n > limit {
 		return keeper.Request{}, fmt.Errorf("the command line has %d characters, and Windows allows %d: pass the data in a file or on stdin", n, limit)

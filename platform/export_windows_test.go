@@ -1,3 +1,6 @@
 package platform
 
-const MaxNesting = maxNesting
+const (
+	MaxNesting        = maxNesting
+	MaxCygwinArgument = maxCygwinArgument
+)

@@ -14,6 +14,9 @@ import (
 // DefaultREPL is the preset for code that names none.
 const DefaultREPL = "bash"
 
+// DefaultShells lists the shells for a script that names none. The first that is installed runs it.
+func DefaultShells() []string { return []string{"bash", "/bin/sh"} }
+
 // maxArgumentBytes is Linux's limit on a single argument.
 const maxArgumentBytes = 128<<10 - 1
 
@@ -58,10 +61,7 @@ func LookPath(name string, env []string, dir string) (string, error) {
 // writes it to a private file with that extension and returns the path.
 func ShellArgv(shell, script string, env []string, dir string, save func(extension string, data []byte) (string, error)) ([]string, error) {
 	if shell == "" {
-		shell = "bash"
-		if _, err := LookPath(shell, env, dir); err != nil {
-			shell = "/bin/sh"
-		}
+		shell = defaultShell(env, dir)
 	}
 	inline, file, extension := []string{shell, "-c"}, []string{shell}, ".sh"
 	if name := filepath.Base(shell); name == "pwsh" || name == "powershell" {

@@ -18,8 +18,11 @@ import (
 // DefaultREPL is the preset for code that names none.
 const DefaultREPL = "pwsh"
 
+// DefaultShells lists the shells for a script that names none. The first that is installed runs it.
+func DefaultShells() []string { return []string{"pwsh", "powershell", "cmd"} }
+
 // maxInlineBytes is the longest script that goes on a shell's command line.
-// cmd takes 8,191 characters; the others take 32,767, after quoting.
+// cmd and Git Bash take a little over 8,000 characters; the others take 32,767, after quoting.
 const maxInlineBytes = 8000
 
 func sameVariable(a, b string) bool { return strings.EqualFold(a, b) }
@@ -31,27 +34,23 @@ func runnable(extension string) bool {
 
 // LookPath finds a program as PowerShell with this environment and directory
 // would: by PATH and PATHEXT, and in the directory only if the name has a slash.
-// Its errors wrap ErrNotFound or ErrNotExecutable.
+// A bare "bash" is Git Bash, and never WSL's. Its errors wrap ErrNotFound or
+// ErrNotExecutable.
 func LookPath(name string, env []string, dir string) (string, error) {
 	stems, where := []string{name}, "does not exist"
 	if !strings.ContainsAny(name, `\/:`) {
+		if programName(name) == "bash" {
+			return findBash(env, dir)
+		}
 		stems, where = nil, "is not on PATH"
-		for _, folder := range append(filepath.SplitList(Getenv(env, "PATH")), systemProgram("")) {
-			if folder != "" {
-				stems = append(stems, filepath.Join(folder, name))
-			}
+		for _, folder := range searchPath(env) {
+			stems = append(stems, filepath.Join(folder, name))
 		}
 	}
 	extensions := strings.Split(";"+strings.ToLower(cmp.Or(Getenv(env, "PATHEXT"), ".com;.exe;.bat;.cmd")), ";")
 	var refused string
 	for _, stem := range stems {
-		if filepath.VolumeName(stem) == "" {
-			if os.IsPathSeparator(stem[0]) {
-				stem = filepath.VolumeName(dir) + stem
-			} else {
-				stem = filepath.Join(dir, stem)
-			}
-		}
+		stem = resolve(stem, dir)
 		for _, extension := range extensions {
 			candidate := filepath.Clean(stem + extension)
 			info, err := os.Stat(candidate)
@@ -68,6 +67,23 @@ func LookPath(name string, env []string, dir string) (string, error) {
 		return "", fmt.Errorf("%s is %w: name the program that runs it", refused, ErrNotExecutable)
 	}
 	return "", fmt.Errorf("%w: %s %s", ErrNotFound, name, where)
+}
+
+// searchPath lists the folders in which a bare name is looked for.
+func searchPath(env []string) []string {
+	folders := append(filepath.SplitList(Getenv(env, "PATH")), systemProgram(""))
+	return slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
+}
+
+// resolve returns what a path means to a program in dir.
+func resolve(path, dir string) string {
+	switch {
+	case filepath.VolumeName(path) != "":
+		return path
+	case os.IsPathSeparator(path[0]):
+		return filepath.VolumeName(dir) + path
+	}
+	return filepath.Join(dir, path)
 }
 
 // opensStore reports whether path is one of the aliases that Windows puts on PATH
@@ -97,13 +113,8 @@ func programName(path string) string {
 // one if shell is "". A script that a command line cannot carry is given to save,
 // which writes it to a private file with that extension and returns the path.
 func ShellArgv(shell, script string, env []string, dir string, save func(extension string, data []byte) (string, error)) ([]string, error) {
-	for _, usual := range []string{"pwsh", "powershell", "cmd"} {
-		if shell != "" {
-			break
-		}
-		if _, err := LookPath(usual, env, dir); err == nil {
-			shell = usual
-		}
+	if shell == "" {
+		shell = defaultShell(env, dir)
 	}
 	inline, file, extension, heading := []string{shell, "-c"}, []string{shell}, ".sh", ""
 	fits := len(script) <= maxInlineBytes && !strings.HasPrefix(script, "-")

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/sys/windows"
-
 	"github.com/paddock/paddock/internal/testkit"
 	"github.com/paddock/paddock/platform"
 )
@@ -107,41 +105,6 @@ func TestShells(t *testing.T) {
 			r := start(t, platform.Spec{Argv: argv})
 			if status := r.Wait(); status != c.status || r.text(platform.Stdout) != c.want {
 				t.Errorf("status %d, output %q (%s)", status, r.text(platform.Stdout), r.text(platform.Stderr))
-			}
-		})
-	}
-}
-
-func TestCodePagesAreDecoded(t *testing.T) {
-	for name, c := range map[string]struct {
-		page     string
-		chunks   []string
-		verbatim bool
-		want     string
-	}{
-		"UTF-8 in pieces":  {page: "437", chunks: []string{"a\xe6", "\xbc\xa2"}, want: "a漢"},
-		"OEM beside UTF-8": {page: "437", chunks: []string{"caf\x82\ncafé\n"}, want: "café\ncafé\n"},
-		"pairs in pieces":  {page: "932", chunks: []string{"a\x8a", "\xbf\x8e\x9a"}, want: "a漢字"},
-		"ANSI at the end":  {page: "65001", chunks: []string{"caf\xe9"}, want: "café"},
-		"verbatim":         {page: "437", chunks: []string{"a\x82"}, verbatim: true, want: "a\x82"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			if c.page == "65001" && windows.GetACP() != 1252 {
-				t.Skip("the sample is in code page 1252")
-			}
-			r := start(t, platform.Spec{Argv: testkit.Helper("code-page", c.page, "cat"), Stdin: true, Verbatim: c.verbatim})
-			for i, chunk := range c.chunks {
-				if i > 0 {
-					r.await(t, "a")
-				}
-				if _, err := r.Write([]byte(chunk)); err != nil {
-					t.Fatal(err)
-				}
-			}
-			_ = r.CloseInput()
-			r.Wait()
-			if r.text(platform.Stdout) != c.want {
-				t.Errorf("got %q, want %q", r.text(platform.Stdout), c.want)
 			}
 		})
 	}

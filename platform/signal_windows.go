@@ -114,7 +114,7 @@ func (t *Tree) pressCtrlC() error {
 }
 
 // Interrupt is Ctrl-C for the one process pid, a REPL. It presses the key only
-// if that hits no other process but the REPL's launchers.
+// if that hits no other process but the REPL's launchers, or if the REPL is Cygwin's.
 func (t *Tree) Interrupt(pid int) error {
 	list := t.members()
 	defer list.close()
@@ -122,12 +122,18 @@ func (t *Tree) Interrupt(pid int) error {
 	if i < 0 {
 		return ErrGone
 	}
-	if len(list.lineage(list[i], 0)) < len(list) && list[i].raiseCtrlC() == nil {
+	alone := len(list.lineage(list[i], 0)) == len(list)
+	// Cygwin ignores the event. It reads the key itself, and signals only its foreground job.
+	if alone || list[i].isCygwin() || list[i].raiseCtrlC() != nil {
+		if err := t.pressCtrlC(); err != nil {
+			return err
+		}
+	}
+	if !alone {
 		// A shell must have acted on it before its child ends, or it goes on to the next.
 		time.Sleep(interruptLead)
-		return nil
 	}
-	return t.pressCtrlC()
+	return nil
 }
 
 // raiseCtrlC gives one process the event. Windows has no call for that; it

@@ -73,8 +73,12 @@ func (s *stdio) open(h *Host, spec Spec) (err error) {
 	return err
 }
 
+// codePage returns the page of the console's output. Without a keeper to ask, that is the one that it set.
 func (s *stdio) codePage() uint32 {
-	page, _ := s.keeper.order(keeper.CodePage, 0)
+	page, err := s.keeper.order(keeper.CodePage, 0)
+	if err != nil {
+		return codePageUTF8
+	}
 	return uint32(page)
 }
 

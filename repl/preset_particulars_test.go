@@ -78,6 +78,11 @@ func (s subject) pwshParticulars() {
 	s.awaitScreen("the new prompt is shown", func(row string) bool { return strings.HasPrefix(row, "mine>") })
 	asked := s.eval("(Read-Host Pin -AsSecureString).Length").in(supervisor.Input)
 	s.answer(asked.must(asked.Hidden, "a hidden question"), "1234567").ok().has("\n7").lacks("1234567")
+	const codes = "([int[]] $answer.ToCharArray()) -join ' '"
+	for _, ask := range []string{"Read-Host Name", "[Net.NetworkCredential]::new('', (Read-Host Pin -AsSecureString)).Password"} {
+		s.answer(s.eval("$answer = "+ask).in(supervisor.Input), "é漢я").ok()
+		s.eval(codes).prints("233 28450 1103")
+	}
 	if runtime.GOOS == "linux" {
 		s.answer(s.eval("function g([Parameter(Mandatory)] $x) { \"got $x\" }; g").in(supervisor.Input), "a").ok().has("got a")
 	}

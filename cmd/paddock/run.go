@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/render"
+	"github.com/paddock/paddock/platform"
 )
 
 func (a *app) run() *cobra.Command {
@@ -48,7 +50,7 @@ With -d it prints the session's id and leaves it running.`,
 	flags.BoolVarP(&request.Background, "detach", "d", false, "run in the background, and print the id")
 	flags.BoolVar(&request.Background, "background", false, "the same as --detach")
 	flags.BoolVarP(&request.TTY, "tty", "t", false, "run on a terminal")
-	flags.StringVar(&request.Shell, "shell", "", "the `program` that runs shell text")
+	flags.StringVar(&request.Shell, "shell", "", "the `program` that runs shell text (default "+strings.Join(platform.DefaultShells(), ", else ")+")")
 	flags.StringVar(&stdin, "stdin", "", "give it this `text` as input")
 	flags.StringVar(&request.Restart, "restart", "", "start it again: `on-failure` or always")
 	flags.IntVar(&request.MemoryMB, "memory-mb", 0, "end the tree if it uses more memory than this")

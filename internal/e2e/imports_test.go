@@ -50,7 +50,7 @@ func TestImportGraph(t *testing.T) {
 		"internal/render":                "internal/api",
 		"internal/client":                "platform internal/api internal/config internal/render",
 		"internal/mcptool":               "internal/config",
-		"internal/mcpserver":             "internal/api internal/client internal/render internal/mcptool github.com/mark3labs/mcp-go",
+		"internal/mcpserver":             "platform internal/api internal/client internal/render internal/mcptool github.com/mark3labs/mcp-go",
 		"internal/toolsets/adapter":      "internal/api internal/client internal/render",
 		"internal/toolsets/replmcp":      "internal/api internal/client internal/render internal/mcptool internal/toolsets/adapter",
 		"internal/toolsets/pwshrepl":     "internal/api internal/client internal/render internal/mcptool internal/toolsets/adapter internal/config",

@@ -28,6 +28,12 @@ func quoted(argv []string) string {
 }
 
 var windowsREPLs = map[string]windowsREPL{
+	"bash": {
+		set: "x=42", get: "echo $x", fail: "false", ask: `read -r -p 'Name? ' name; echo "got $name"`,
+		spin: "echo spinning; while :; do :; done", cd: "cd '%s'", echo: "echo '%s'",
+		run:   func(argv []string) string { return "'" + strings.Join(argv, "' '") + "'" },
+		spawn: func(argv []string) string { return "'" + strings.Join(argv, "' '") + "' &" },
+	},
 	"cmd": {
 		set: "set /a X=6*7 >nul", get: "echo %X%", fail: "exit /b 1", ask: "set /p NAME=Name? \necho got %NAME%",
 		spin: testkit.Quote(testkit.Helper("print", "spinning", "sleep")), cd: `cd "%s"`, echo: "echo %s",

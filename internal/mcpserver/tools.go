@@ -11,10 +11,11 @@ import (
 	"github.com/paddock/paddock/internal/client"
 	"github.com/paddock/paddock/internal/mcptool"
 	"github.com/paddock/paddock/internal/render"
+	"github.com/paddock/paddock/platform"
 )
 
 const instructions = `Paddock runs commands and REPLs as sessions whose whole process tree it can end.
-- eval: code in a REPL that keeps its state (bash, python, node…). Give session a name to share it or keep it across restarts.
+- eval: code in a REPL that keeps its state (` + platform.DefaultREPL + `, python, node…). Give session a name to share it or keep it across restarts.
 - run: one command, as a new session. For a server or watcher use background=true with until or until_port.
 - A reply starts with [id state exit…]. state=running: wait_s ran out and the work goes on; call read with wait_s, never poll or sleep. state=input: it asks a question; answer with send.
 - wait_s only waits. timeout_s kills the command and all it started; a REPL keeps its variables.
@@ -54,7 +55,7 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "command", Help: "Shell text"},
 			{Name: "argv", Kind: mcptool.Texts, Help: "Program and arguments, in place of command"},
 			{Name: "name", Help: "A name to use as its id"},
-			{Name: "shell", Help: "Shell for command"},
+			{Name: "shell", Help: "Shell for command (default " + strings.Join(platform.DefaultShells(), ", else ") + ")"},
 			{Name: "stdin", Help: "Its input"},
 			{Name: "tty", Kind: mcptool.Flag, Help: "Run on a terminal, for interactive programs"},
 			{Name: "background", Kind: mcptool.Flag, Help: "Reply at once, or when until or until_port is met; stdin stays open"},
@@ -65,7 +66,7 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 		}, start...)},
 		{Name: "eval", Call: t.eval, Description: "Run code in a persistent REPL, started on first use. Gives its output, last value and exit status.", Params: append([]mcptool.Param{
 			{Name: "code", Required: true},
-			{Name: "preset", Help: "bash (default), python, node, pwsh, julia, irb…; list shows all"},
+			{Name: "preset", Help: "Default " + platform.DefaultREPL + ". bash, pwsh, python, node, julia, irb…; list shows all"},
 			{Name: "session", Help: "Name of a REPL shared in the workspace; without it you get your own"},
 		}, start...)},
 		{Name: "send", Call: t.send, Description: "Type into a session: text, Enter, then keys. Replies with what follows.", Params: []mcptool.Param{

@@ -49,6 +49,11 @@ func openConsole() (c console, err error) {
 	_, _, _ = c.kernel.NewProc("SetConsoleCtrlHandler").Call(0, 0)
 	// In any other code page, shells lose characters on their way into a pipe.
 	_, _, _ = c.kernel.NewProc("SetConsoleOutputCP").Call(codePageUTF8)
+	// Shells read a piped stdin in the input page. A terminal keeps its own, because
+	// older consoles turn every typed character beyond ASCII into NUL under UTF-8.
+	if kind, _ := syscall.GetFileType(syscall.Stdin); kind == syscall.FILE_TYPE_PIPE {
+		_, _, _ = c.kernel.NewProc("SetConsoleCP").Call(codePageUTF8)
+	}
 	// As on any terminal, escape sequences work and a full row does not wrap
 	// until another character comes.
 	const virtualTerminalProcessing = 0x4

@@ -1,6 +1,16 @@
 # shellcheck shell=bash
-# What differs in Git Bash, which numbers processes and spells paths in its own way.
+# What differs in Git Bash, MSYS2 and Cygwin, which number processes and spell paths in their own way.
 
 builtin read -r __pdk_pid <"/proc/$$/winpid"
 
-__pdk_note_directory() { __pdk_pwd=$(\builtin pwd -W); }
+# An environment's folders come as Windows lists them: C:\one;C:\two.
+if [[ -n $__pdk_path ]]; then __pdk_path=$(/usr/bin/cygpath --unix --path -- "$__pdk_path"); fi
+
+__pdk_noted_directory= # the PWD that __pdk_pwd stands for
+
+# A subshell is slow here, so there is one only after a change of directory. Cygwin has no pwd -W.
+__pdk_note_directory() {
+  [[ $PWD != "$__pdk_noted_directory" ]] || builtin return 0
+  __pdk_pwd=$(\builtin pwd -W 2>/dev/null || /usr/bin/cygpath --windows --absolute . 2>/dev/null)
+  __pdk_pwd=${__pdk_pwd//\//\\} __pdk_noted_directory=$PWD
+}

@@ -27,7 +27,8 @@ $verdict = $null
 $firstPrompt = $function:global:prompt
 $noEditor = { }
 
-if ([Environment]::OSVersion.Platform -eq 'Win32NT') {
+$onWindows = [Environment]::OSVersion.Platform -eq 'Win32NT'
+if ($onWindows) {
     # A mark holds a path, which the console's code page may be unable to spell.
     [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)
     # Windows PowerShell's default forbids every module. This is PowerShell 7's default.
@@ -124,6 +125,19 @@ function Read-Line([bool] $Succeeded) {
     & $editor
 }
 
+# On Windows, only UTF-16 makes .NET read characters rather than bytes in the console's input
+# page. UTF-8 would not do: older consoles then turn all but ASCII into NUL.
+function Read-Answer {
+    if (-not $onWindows) { return [Console]::ReadLine() }
+    $usual = [Console]::InputEncoding
+    try {
+        [Console]::InputEncoding = [Text.Encoding]::Unicode
+        [Console]::ReadLine()
+    } finally {
+        [Console]::InputEncoding = $usual # Windows PowerShell also writes to programs in it.
+    }
+}
+
 $showPrompt = {
     $succeeded = $?
     # A theme that wraps the command named prompt calls this again.
@@ -175,7 +189,7 @@ $readHost = {
         }
         Write-Mark 'Q;yes'
         if ($null -ne $Prompt) { $Host.UI.Write("${Prompt}: ") }
-        [Console]::ReadLine()
+        Read-Answer
     } finally {
         Write-Mark 'Q'
     }
