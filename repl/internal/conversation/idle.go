@@ -23,6 +23,8 @@ type idleText struct {
 	exact bool
 	// drawn means that the hook has marked the end of this prompt.
 	drawn bool
+	// undrawn is what is still to come of a prompt whose text the hook has given.
+	undrawn string
 	// redrawing means that the line editor is painting the prompt again.
 	redrawing bool
 	// abandoned means that what is held is the echo of a line that was given up.
@@ -42,6 +44,20 @@ func (t *idleText) beginPromptText() (lines []byte) {
 	}
 	t.prompt, t.exact = t.prompt[:0], true
 	return lines
+}
+
+// findPromptEnd follows the drawing of a prompt whose text is known. The line editor may
+// put colours and moves of the cursor between its characters.
+func (t *idleText) findPromptEnd(data []byte) (end int, found bool) {
+	for t.undrawn != "" {
+		at := bytes.IndexByte(data[end:], t.undrawn[0])
+		if at < 0 {
+			return 0, false
+		}
+		end += at + 1
+		t.undrawn = t.undrawn[1:]
+	}
+	return end, end > 0
 }
 
 // add takes what follows the prompt. Each line is output once it is complete, unless

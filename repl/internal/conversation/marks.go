@@ -20,7 +20,7 @@ func (c *Conversation) mark(message string) {
 	case "A":
 		c.markPrompt(rest == "shared")
 	case "B":
-		c.markPromptText()
+		c.markPromptText(rest)
 	case "P":
 		c.markPromptDrawn()
 	case "X":
@@ -101,7 +101,8 @@ func (c *Conversation) beginPrompt() {
 	c.enter(Prompting)
 }
 
-func (c *Conversation) markPromptText() {
+// markPromptText may be given the prompt's text, whose end then stands for mark P.
+func (c *Conversation) markPromptText(text string) {
 	if c.state == Between {
 		c.beginPrompt() // The prompt's first mark was lost.
 	}
@@ -111,8 +112,9 @@ func (c *Conversation) markPromptText() {
 	case AtPrompt, Triggered, Doubted:
 		c.idle.redrawing = !c.lineInUse()
 	default:
-		// A child that has inherited the prompt prints its marks too.
+		return // A child that has inherited the prompt prints its marks too.
 	}
+	c.idle.undrawn = text
 }
 
 func (c *Conversation) markPromptDrawn() {

@@ -8,7 +8,19 @@ import (
 // Output is the event of the REPL printing. The bytes may be split anywhere.
 func (c *Conversation) Output(now time.Time, data []byte) {
 	c.now = now
-	c.scanner.scan(data, c.text, c.mark)
+	c.scanner.scan(data, c.unmarked, c.mark)
+}
+
+// unmarked takes the bytes between marks, and finds the end of a prompt that has no mark there.
+func (c *Conversation) unmarked(data []byte) {
+	if c.state.readsLine() || c.state.AwaitsCode() {
+		if end, found := c.idle.findPromptEnd(data); found {
+			c.text(data[:end])
+			c.markPromptDrawn()
+			data = data[end:]
+		}
+	}
+	c.text(data)
 }
 
 // text decides by the state whether bytes go to the log, the viewers, both or neither.
