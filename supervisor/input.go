@@ -77,16 +77,26 @@ func (s *Session) Type(p []byte) error {
 //
 // Deprecated: It exists only for package repl.
 func (s *Session) TypeLine(line string) error {
-	typed := line
-	if strings.Contains(line, "\t") && s.output.modes().BracketedPaste {
-		typed = "\x1b[200~" + line + "\x1b[201~" // Unless it is pasted, a tab asks for completion.
-	}
+	typed := s.protectTabs(line)
 	s.output.echo.expect(line)
 	err := s.Type([]byte(typed + "\r"))
 	if err != nil {
 		s.output.echo.flush()
 	}
 	return err
+}
+
+// protectTabs returns the keys for a line whose tabs must not ask for completion. It is
+// pasted if the line editor knows pastes. libedit does not, so there each tab is quoted.
+func (s *Session) protectTabs(line string) string {
+	tree := s.Tree()
+	switch {
+	case tree == nil || !strings.Contains(line, "\t"):
+		return line
+	case s.output.modes().BracketedPaste:
+		return "\x1b[200~" + line + "\x1b[201~"
+	}
+	return strings.ReplaceAll(line, "\t", tree.QuoteKey()+"\t")
 }
 
 // ErasePrompt removes prompt from the end of the log, where the program has left
