@@ -52,9 +52,10 @@ module PaddockHook
       Terminal.mark('A')
     end
 
-    # @return [String] the mark that the prompt is drawn, once for each prompt
-    def drawn
-      @prompting ? Terminal.marked('P') : ''
+    # @param message [String]
+    # @return [String] the mark that tells when the prompt is drawn, once for each prompt
+    def drawn(message = 'P')
+      @prompting ? Terminal.marked(message) : ''
     ensure
       @prompting = false
     end

@@ -39,10 +39,11 @@ module PaddockHook
 
   # IRB::Context runs the code.
   module IrbContextPart
-    ruby2_keywords def evaluate(*arguments)
+    def evaluate(*arguments)
       Work.locate(irb_path, arguments[1])
       PaddockHook.run { super }
     end
+    ruby2_keywords :evaluate if respond_to?(:ruby2_keywords, true) # macOS has Ruby 2.6, which needs none.
   end
 
   # What is typed may be a secret, so the history is read and never saved.

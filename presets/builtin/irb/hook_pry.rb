@@ -14,7 +14,17 @@ module PaddockHook
       end
       Interrupts.answer = -> { raise Interrupt }
       PaddockHook.prompt if pry.eval_string.empty?
-      Terminal.reading { super }
+      Terminal.reading { paddock_without_repaint { super } }
+    end
+
+    # Pry paints an entered line again with its prompt, which would pass for output.
+    # A statement's first line needs no such correction of its indent.
+    def paddock_without_repaint
+      wanted = pry.config.correct_indent
+      pry.config.correct_indent = false if pry.eval_string.empty?
+      yield
+    ensure
+      pry.config.correct_indent = wanted
     end
 
     def input_readline(*)

@@ -110,11 +110,17 @@ module PaddockHook
     end
   end
 
-  # The C library draws the mark as part of the prompt. libedit would drop it from the very end.
+  # The C library draws the mark as part of the prompt. No mark can follow a prompt in libedit: Apple's
+  # prints it ahead of the text, and later versions drop it. So the mark says what the text will be.
   module ReadlinePart
     def readline(prompt = '', *rest)
-      mark = PaddockHook.drawn
-      super(mark.empty? ? prompt : "#{prompt.chop}\x01#{mark}\x02#{prompt[-1]}", *rest)
+      visible = prompt.scrub('').gsub(/\x01.*?\x02/m, '')
+      text = visible.gsub(/[[:cntrl:]]/, '')
+      mark = PaddockHook.drawn(text.empty? ? 'P' : "B;#{text}")
+      return super("\x01#{mark}\x02#{prompt}", *rest) if !mark.empty? && visible.match?(/\A[[:print:]]/)
+
+      Terminal.show(mark) # libedit keeps a mark only before a character that it shows.
+      super
     end
   end
 end

@@ -25,6 +25,8 @@ terminal_input = dup(0)
 _system = vars(sys)
 _encodings = [(_system[name].encoding, _system[name].errors) for name in STREAMS]
 _readline = loaded("readline")
+# Before Python 3.13, only the docstring tells which library the module has found.
+_is_libedit = _readline is not None and "libedit" in (_readline.__doc__ or "")
 
 
 def open_stream(number: int, descriptor: int) -> Any:
@@ -110,6 +112,23 @@ def _invisible(message: str) -> str:
     return f"\x01{_paddock.marked(message)}\x02" if _readline else _paddock.marked(message)
 
 
+def _mark_prompt(prompt: str) -> str:
+    """Returns the prompt for the line editor, with the marks that it can draw.
+
+    No mark can follow a prompt in libedit: Apple's prints it ahead of the text, and later
+    versions drop it. So there the first mark says what the text will be.
+    """
+    if not _is_libedit:
+        return _invisible("B") + prompt + _invisible("P")
+    visible = "".join(part.partition("\x01")[0] for part in prompt.split("\x02"))
+    text = "".join(filter(str.isprintable, visible))
+    message = "B;" + text if text else "P"
+    if text and visible[0].isprintable():
+        return _invisible(message) + prompt
+    _paddock.mark(message)  # libedit keeps a mark only before a character that it shows.
+    return prompt
+
+
 def _read_unedited(prompt: str, lines: list[str]) -> None:
     _paddock.show(_paddock.marked("B") + prompt.replace("\x01", "").replace("\x02", "") + _paddock.marked("P"))
     with open_stream(0, terminal_input) as stream:
@@ -129,7 +148,7 @@ def read_line(prompt: str) -> str:
             interrupts.reset()
             interrupts.allow()
             if (_identity(0), _identity(1)) == _terminal:
-                _Prompt(_invisible("B") + prompt + _invisible("P")).edit(lines)
+                _Prompt(_mark_prompt(prompt)).edit(lines)
             else:
                 _read_unedited(prompt, lines)
         finally:
