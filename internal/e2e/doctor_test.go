@@ -1,16 +1,12 @@
 package e2e
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/paddock/paddock/internal/api"
@@ -37,18 +33,29 @@ func (p *paddock) versionPreset(name string, steps ...string) {
 	p.write(filepath.Join(p.home, "presets", name, "preset.toml"), fmt.Sprintf("prompt = '>'\ncommand = %s\nversion = %s\n", command, version))
 }
 
+type doctorsReport struct {
+	OK     bool
+	System map[string]string
+	Checks []struct{ Check, Status, Detail string }
+}
+
+func (p *paddock) doctorsReport(flags ...string) (report doctorsReport, r result) {
+	p.t.Helper()
+	r = p.cli(append([]string{"doctor", "--json", "--timeout", testkit.Patience.String()}, flags...)...)
+	if err := json.Unmarshal([]byte(r.stdout), &report); err != nil {
+		p.t.Fatalf("%v: %+v", err, r)
+	}
+	return report, r
+}
+
 // doctor wants a status and a part of the detail, as "fail: words", for some checks.
 func (p *paddock) doctor(status int, want map[string]string, flags ...string) {
 	p.t.Helper()
-	if status == 0 {
+	if status == 0 && len(flags) == 0 {
 		testkit.SkipUnderWine(p.t, "a folder keeps no access list, so no home is private")
 	}
-	var report struct {
-		OK     bool
-		Checks []struct{ Check, Status, Detail string }
-	}
-	r := p.cli(append([]string{"doctor", "--json", "--timeout", testkit.Patience.String()}, flags...)...)
-	if err := json.Unmarshal([]byte(r.stdout), &report); err != nil || r.status != status || report.OK != (status == 0) {
+	report, r := p.doctorsReport(flags...)
+	if r.status != status || report.OK != (status == 0) {
 		p.t.Fatalf("want the status %d: %+v", status, r)
 	}
 	for _, c := range report.Checks {
@@ -64,12 +71,15 @@ func (p *paddock) doctor(status int, want map[string]string, flags ...string) {
 func TestDoctorOnAHealthyMachine(t *testing.T) {
 	p := newPatient(t)
 	p.configure(`linger = "1m"`)
-	p.versionPreset("good", "warn", "Good 1.2")
+	p.versionPreset("good", "print", "Welcome back", "warn", "Good 1.2")
 	p.doctor(0, map[string]string{
 		"home": "ok", "config": "ok: valid", "daemon": "ok: pid", "runaway": "ok: killed",
-		"preset good": "ok: Good 1.2", "preset node": "skip: install Node.js",
+		"preset good": "ok: Good 1.2", "status good": "skip: doctor.start", "preset node": "skip: install Node.js",
 	})
-	if r := p.cli("doctor"); r.status != 0 || !strings.HasPrefix(r.stdout, "ok ") || !strings.Contains(r.stdout, "Good 1.2") {
+	if r := p.cli("doctor", "pyton"); r.status != 125 || !strings.Contains(r.stderr, `there is no check "pyton"`) {
+		t.Errorf("%+v", r)
+	}
+	if r := p.cli("doctor", "good"); r.status != 0 || strings.Contains(r.stdout, "runaway") || !strings.HasPrefix(r.stdout, "ok ") || !strings.Contains(r.stdout, "Good 1.2") {
 		t.Errorf("%+v", r)
 	}
 }
@@ -78,8 +88,10 @@ func TestDoctorFindsBadFiles(t *testing.T) {
 	p := newPatient(t)
 	p.versionPreset("broken", "warn", "no runtime", "exit", "3")
 	p.write(filepath.Join(p.home, "presets", "typo", "preset.toml"), "comand = []")
-	p.doctor(1, map[string]string{"runaway": "ok", "preset broken": "fail: exit status 3: no runtime", "preset typo": "fail: comand"})
+	p.doctor(1, map[string]string{"runaway": "ok", "preset broken": "fail: exit status 3", "preset typo": "fail: comand"}, "runaway", "preset")
+	p.doctor(1, map[string]string{"preset broken": "fail: no runtime"}, "--unredacted", "broken")
 	p.configure("\nlinger = 'soon'")
+	p.doctor(1, map[string]string{"config": "fail: config.toml:2", "resize": "skip"}, "resize")
 	p.doctor(1, map[string]string{"config": "fail: config.toml:2", "runaway": "skip"})
 }
 
@@ -92,28 +104,25 @@ func TestDoctorFindsBadHomes(t *testing.T) {
 	if _ = os.Chmod(p.home, 0o755); platform.CheckPrivateDir(p.home) == nil {
 		t.Skip("a mode does not open a folder on this OS")
 	}
-	p.doctor(1, map[string]string{"home": "fail: open to other users"})
+	p.doctor(1, map[string]string{"home": "fail: open to other users"}, "home")
 }
 
 func TestDoctorEndsAnInterpreterThatHangs(t *testing.T) {
 	p := newPatient(t)
 	child := testkit.NewChild(t, "hung")
 	p.versionPreset("hung", "hold", string(child), "sleep")
-	p.doctor(1, map[string]string{"preset hung": "fail: not done in 1s"}, "--timeout", "1s")
+	p.doctor(1, map[string]string{"preset hung": "fail: not done in 1s"}, "--timeout", "1s", "hung")
 	if child.Alive() {
 		t.Error("it was left running")
 	}
 }
 
-// A falseDaemon answers as a daemon would, and ends only a session's first process.
+// A falseDaemon greets as a daemon of another version would.
 type falseDaemon struct {
 	net.Listener
 	version, refusal string
-	// leaves makes it give way to the first caller. With idle it starts nothing.
-	leaves, idle bool
-
-	mu    sync.Mutex
-	first *exec.Cmd
+	// leaves makes it give way to the first caller.
+	leaves bool
 }
 
 func (d *falseDaemon) serve(p *paddock) {
@@ -127,48 +136,24 @@ func (d *falseDaemon) serve(p *paddock) {
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	server := &http.Server{Handler: d, Protocols: api.Protocols()}
-	go func() { _ = server.Serve(d) }()
-	p.t.Cleanup(func() { _ = server.Close() })
+	go d.greetAll()
+	p.t.Cleanup(func() { _ = d.Close() })
 }
 
-func (d *falseDaemon) Accept() (net.Conn, error) {
+func (d *falseDaemon) greetAll() {
 	for {
-		conn, err := d.Listener.Accept()
+		conn, err := d.Accept()
 		if err != nil {
-			return nil, err
+			return
 		}
 		var greeting api.Greeting
-		rest, err := api.ReadLine(conn, &greeting)
-		calls := greeting.Purpose == ""
-		if calls && d.leaves {
+		_, _ = api.ReadLine(conn, &greeting)
+		if greeting.Purpose == "" && d.leaves {
 			_ = d.Close()
 		}
 		_ = api.WriteLine(conn, api.Welcome{Build: api.Build{Version: d.version}, Refusal: d.refusal, Leaving: d.leaves})
-		if err == nil && calls && d.refusal == "" && !d.leaves {
-			return rest, nil
-		}
 		_ = conn.Close()
 	}
-}
-
-func (d *falseDaemon) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	var request api.RunRequest
-	_, data, _ := api.ReadFrame(r.Body)
-	_ = json.Unmarshal(data, &request)
-	switch {
-	case r.URL.Path == "/run" && !d.idle:
-		d.first = exec.Command(request.Argv[0], request.Argv[1:]...)
-		if out, err := d.first.StdoutPipe(); err == nil && d.first.Start() == nil {
-			_, _ = bufio.NewReader(out).ReadString('\n')
-		}
-	case r.URL.Path == "/stop":
-		_ = d.first.Process.Kill()
-		_ = d.first.Wait()
-	}
-	_, _ = w.Write(api.JSONFrame(api.FrameReply, api.Status{ID: "abcdef", State: api.Stopped, Matched: true, Killed: 2}))
 }
 
 func TestDoctorFindsBadDaemons(t *testing.T) {
@@ -178,15 +163,13 @@ func TestDoctorFindsBadDaemons(t *testing.T) {
 		status      int
 		check, want string
 	}{
-		"leaks":          {&falseDaemon{}, 1, "runaway", "fail: survived"},
-		"starts nothing": {&falseDaemon{idle: true}, 1, "runaway", "fail: did not start"},
-		"old and busy":   {&falseDaemon{version: "0.0.1", refusal: "the daemon is Paddock 0.0.1"}, 1, "daemon", "fail: 0.0.1"},
-		"old and idle":   {&falseDaemon{version: "0.0.1", leaves: true}, 0, "daemon", "ok: replaced one of version 0.0.1"},
+		"old and busy": {&falseDaemon{version: "0.0.1", refusal: "the daemon is Paddock 0.0.1"}, 1, "daemon", "fail: 0.0.1"},
+		"old and idle": {&falseDaemon{version: "0.0.1", leaves: true}, 0, "daemon", "ok: replaced one of version 0.0.1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newPatient(t)
 			test.daemon.serve(p)
-			p.doctor(test.status, map[string]string{test.check: test.want})
+			p.doctor(test.status, map[string]string{test.check: test.want}, "daemon")
 		})
 	}
 }

@@ -56,6 +56,7 @@ func TestImportGraph(t *testing.T) {
 		"internal/toolsets/pwshrepl":     "internal/api internal/client internal/render internal/mcptool internal/toolsets/adapter internal/config",
 		"internal/toolsets/agentrepl":    "internal/api internal/client internal/render internal/mcptool internal/toolsets/adapter",
 		"internal/daemon":                "signals platform internal/terminal internal/logstore supervisor presets repl webterm internal/api internal/render internal/config internal/digest internal/agentblocks internal/reading internal/traces internal/repls internal/problem",
+		"internal/doctor":                "platform presets repl internal/api internal/client internal/config internal/render",
 		"internal/testkit":               "platform",
 		"internal/apicheck":              "",
 		"internal/bench":                 "",
