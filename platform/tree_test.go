@@ -56,6 +56,9 @@ func start(t *testing.T, spec platform.Spec) *run {
 	t.Cleanup(func() {
 		r.End(nil)
 		<-r.Gone()
+		if t.Failed() {
+			t.Logf("%q printed %.2000q, and on stderr %.2000q", spec.Argv, r.text(platform.Stdout), r.text(platform.Stderr))
+		}
 	})
 	return r
 }

@@ -9,14 +9,20 @@ import (
 
 // Another session is the person's terminal here, so that this runs on every OS.
 func TestAttachFromASession(t *testing.T) {
-	testkit.SkipUnderWine(t, "its console does not render escape sequences faithfully, and a repaint is made of them")
 	p := newPaddock(t)
 	a := p.agent()
 	a.call("run", args{"name": "asker", "argv": testkit.Helper("ask", "Name? ", "sleep"), "tty": true, "until": `Name\?`, "wait_s": long})
-	a.call("run", args{"name": "seat", "argv": []string{p.binary, "attach", "asker"}, "tty": true, "background": true})
+	a.call("run", args{"name": "seat", "argv": []string{p.binary, "attach", "asker"}, "tty": true, "background": true}).is("state=running")
 	sees := func(text string) {
+		var screen reply
+		defer func() {
+			if t.Failed() {
+				t.Logf("the last screen:\n%s", screen.text)
+			}
+		}()
 		testkit.Eventually(t, "the person sees "+text, func() bool {
-			return strings.Contains(a.call("read", args{"id": "seat", "view": "screen"}).out, text)
+			screen = a.call("read", args{"id": "seat", "view": "screen"})
+			return strings.Contains(screen.out, text)
 		})
 	}
 	sees("Name?")
