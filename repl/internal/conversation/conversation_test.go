@@ -137,6 +137,7 @@ var scripts = []struct {
 	{"a prompt's text that comes after the trigger", "out {A} | wait 250ms | trigger | out {B;> }> news\r\n#pdk\r\n{T}", "code", "news\n", Evaluating, Yield},
 	{"a prompt's text that is announced again and not drawn", "type ab\x01c\r | out ab\b\b{B;> }cab\r\n{S;cab}> {E;0;}> ", "typed cab, exit 0", "> ", Between, AwaitPrompt},
 	{"a background job's line", "out news\r\n | trigger | out #pdk\r\n{T}", "code", "news\n", Evaluating, Yield},
+	{"lines inside the trigger's echo", "trigger | out #one\r\npear\r\npdtwo\r\nk\r\n{T}", "code", "one\npear\ntwo\n", Evaluating, Yield},
 	{"a prompt that is drawn again", "out \r{B}$ {P} | trigger | out #pdk\r\n{T}", "code", "", Evaluating, Yield},
 	{"an unknown mark", "out {Z;later}", "", "", AtPrompt, Proceed},
 	{"a viewer's focus", "type \x1b[I", "", "", AtPrompt, Proceed},

@@ -135,12 +135,32 @@ func (t *idleText) dropTrigger(trigger string) (lines []byte) {
 	if bytes.Count(held, []byte("\n")) <= 1 {
 		return nil
 	}
+	if output, found := cutScatteredEcho(terminal.Clean(held), trigger); found && t.exact {
+		return outputLines(output)
+	}
 	for line := range strings.Lines(terminal.Clean(held)) {
 		if !strings.Contains(line, trigger) && !strings.Contains(trigger, strings.TrimSpace(line)) {
 			lines = append(lines, outputLines(line)...)
 		}
 	}
 	return lines
+}
+
+// cutScatteredEcho removes an echo that a background job's lines have split, as happens when
+// a line editor echoes key by key. Each piece then begins a line. Found is false unless all
+// of the echo is there.
+func cutScatteredEcho(text, echo string) (output string, found bool) {
+	done, rest := "", "\n"+text
+	for size := len(echo); size > 0; {
+		before, after, cut := strings.Cut(rest, "\n"+echo[:size])
+		if !cut {
+			size--
+			continue
+		}
+		done, rest, echo = done+before+"\n", after, echo[size:]
+		size = len(echo)
+	}
+	return done + rest, echo == ""
 }
 
 // hasEcho reports whether something stands after the prompt.
