@@ -50,7 +50,7 @@ readonly HISTIGNORE='ls:&' HISTCONTROL=ignoreboth; bind 'set editing-mode vi'; b
 		"enable -n printf alias shopt history", "unset -f $(compgen -A function)", "set +o emacs +o vi", "set +o history", "set -o history",
 		"unset PROMPT_COMMAND PS0 PS1; PS1='$ '", "readonly PROMPT_COMMAND PS0 PS1 HISTIGNORE",
 	})
-	hazardsOf["bash"] = bash
+	hazardsOf["bash"], hazardsOf[oldBash] = bash, bash
 
 	zsh := shellHazards()
 	zsh.meddling = append(zsh.meddling,

@@ -23,6 +23,7 @@ func TestMain(m *testing.M) { testkit.Main(m) }
 type desk struct {
 	home, dir, presets string
 	env                []string
+	editPreset         func(*presets.Preset) // may be nil
 }
 
 func newDesk(t *testing.T) *desk {
@@ -67,6 +68,9 @@ func (d *desk) try(t *testing.T, name, environment string) (console, error) {
 	preset, err := presets.Load(d.presets, name)
 	if err != nil {
 		return console{}, err
+	}
+	if d.editPreset != nil {
+		d.editPreset(preset)
 	}
 	sup, err := supervisor.Open(supervisor.Options{Dir: filepath.Join(t.TempDir(), "my sessions")})
 	if err != nil {

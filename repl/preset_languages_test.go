@@ -3,7 +3,9 @@ package repl_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/paddock/paddock/internal/testkit"
@@ -101,6 +103,9 @@ func everyLanguage() []language {
 			chdir: "process.chdir('sub é')",
 		},
 		as(shell, "bash", func(l *language) { l.rc = [2]string{".bashrc", "RC=loaded"} }),
+		as(shell, oldBash, func(l *language) {
+			l.preset, l.needs, l.rc, l.prepare = "bash", "bash", [2]string{".bashrc", "RC=loaded"}, takeBashForOld
+		}),
 		as(shell, "zsh", func(l *language) { l.rc = [2]string{".zshrc", "RC=loaded"} }),
 		as(python, "python", func(l *language) { l.needs = pythonProgram() }),
 		as(python, "python3.11", func(l *language) { l.preset, l.program = "python", "python3.11" }),
@@ -142,6 +147,21 @@ func (l language) desk(t *testing.T) *desk {
 		l.prepare(t, d)
 	}
 	return d
+}
+
+// oldBash is the bash on PATH with a hook that takes it for 3.2, since no registry has a bash
+// older than 4.4. To test a real one, put it first on PATH.
+const oldBash = "old-bash"
+
+func takeBashForOld(t *testing.T, d *desk) {
+	d.editPreset = func(preset *presets.Preset) {
+		before, after, found := strings.Cut(string(preset.Files["hook.bash"]), "$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))")
+		if !found {
+			t.Fatal("the hook finds its version in another way")
+		}
+		preset.Files = maps.Clone(preset.Files)
+		preset.Files["hook.bash"] = []byte(before + "302" + after)
+	}
 }
 
 // writeRailsApplication uses the gems that are installed.

@@ -17,7 +17,7 @@ import (
 func (s subject) particulars() {
 	switch s.language.preset {
 	case "bash", "zsh":
-		s.eval("set -e; g() { (exit 3); echo unreached; }; g; echo unreached").exits(3).is("")
+		s.eval("set -e; g() { sh -c 'exit 3'; echo unreached; }; g; echo unreached").exits(3).is("")
 		s.eval("set +e; false; echo $?").prints("1")
 	case "python":
 		stopped := s.eval("breakpoint()\nw = 7").in(supervisor.Input)

@@ -16,21 +16,25 @@ import (
 	"github.com/paddock/paddock/supervisor"
 )
 
+func shellNamed(name string) language {
+	languages := everyLanguage()
+	return languages[slices.IndexFunc(languages, func(l language) bool { return l.name == name })]
+}
+
 // startShell starts bash or zsh with this start-up file, and sets v to 41.
 func startShell(t *testing.T, name, rc string) subject {
 	t.Helper()
-	languages := everyLanguage()
-	l := languages[slices.IndexFunc(languages, func(l language) bool { return l.name == name })]
+	l := shellNamed(name)
 	d := l.desk(t)
 	l.writeRCFile(t, d, rc)
-	s := subject{console: d.start(t, name, ""), language: l}
+	s := subject{console: d.start(t, l.preset, ""), language: l}
 	s.eval(l.define).ok()
 	return s
 }
 
 func inEachShell(t *testing.T, test func(t *testing.T, shell string)) {
 	t.Parallel()
-	for _, shell := range []string{"bash", "zsh"} {
+	for _, shell := range []string{"bash", oldBash, "zsh"} {
 		t.Run(shell, func(t *testing.T) {
 			t.Parallel()
 			test(t, shell)
@@ -47,14 +51,19 @@ func (s subject) file(name string) string {
 	return string(text)
 }
 
-// needBash skips the test in a bash older than major.minor.
+// isBashBefore reports whether the hook takes the shell for a bash older than major.minor.
+func (s subject) isBashBefore(major, minor int) bool {
+	s.Helper()
+	if s.language.preset != "bash" {
+		return false
+	}
+	version, _ := strconv.Atoi(s.show("$__pdk_version").ok().out)
+	return version < major*100+minor
+}
+
 func (s subject) needBash(major, minor int) {
 	s.Helper()
-	if s.language.name != "bash" {
-		return
-	}
-	version, _ := strconv.Atoi(s.show("$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))").out)
-	if version < major*100+minor {
+	if s.isBashBefore(major, minor) {
 		s.Skipf("it needs bash %d.%d", major, minor)
 	}
 }
@@ -63,14 +72,14 @@ func (s subject) needBash(major, minor int) {
 const imitatedTmux = `printf '\033[?1049h'; exec sleep 600`
 
 func TestShellStartsWithoutFatalFiles(t *testing.T) {
-	inEachShell(t, func(t *testing.T, shell string) {
+	inEachShell(t, func(t *testing.T, name string) {
+		shell := shellNamed(name).preset
 		files := map[string][]string{
 			"bash": {"readonly PROMPT_COMMAND='history -a'", "readonly PS1='> '", "readonly PS0", "readonly HISTFILE=~/audit", "exec bash --norc", "bash --norc"},
 			"zsh":  {"typeset -ra precmd_functions=()", "typeset -ra preexec_functions=()", "exec zsh -f", "zsh -f"},
 		}[shell]
 		for _, text := range append(files, "exit 3", "readonly TMOUT=600", imitatedTmux) {
-			d := newDesk(t)
-			testkit.Need(t, shell)
+			d := shellNamed(name).desk(t)
 			writeFiles(t, d.home, "."+shell+"rc", "RC=loaded\n"+text+"\n")
 			c := d.start(t, shell, "")
 			r := c.eval(`echo "[$RC]"`).prints("[]")
@@ -110,7 +119,6 @@ func TestShellOutputThroughAFilter(t *testing.T) {
 			t.Skip("only Linux shows when a filter has passed everything on")
 		}
 		s := startShell(t, shell, "")
-		s.needBash(4, 4)
 		s.eval("exec > >(cat | tee copy.log) 2>&1").ok()
 		var want string
 		for n := range 60 {
@@ -184,6 +192,7 @@ func TestAddOnsAreNotToldAStaleCommand(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string][2]string{
 		"bash-preexec":   {"bash", imitatedPreexec},
+		"old bash":       {oldBash, imitatedPreexec},
 		"PS0":            {"bash", `history -s deploy-last-week; PS0='$(history 1 >>told)'`},
 		"PROMPT_COMMAND": {"bash", `PROMPT_COMMAND='history 1 >>told'`},
 		"preexec":        {"zsh", `print -s deploy-last-week; preexec() { print -r -- $1 >>told }`},
@@ -191,6 +200,9 @@ func TestAddOnsAreNotToldAStaleCommand(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := startShell(t, c[0], c[1])
+			if name == "PS0" {
+				s.needBash(4, 4)
+			}
 			s.enter("echo typed").prints("typed")
 			s.keptVariables()
 			s.keptVariables()

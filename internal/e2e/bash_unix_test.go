@@ -34,8 +34,9 @@ func TestBashCodeOfAnyShape(t *testing.T) {
 		{"v=" + strings.Repeat("A", 1<<20) + "; echo ${#v}", "0", "1048576"},
 		{`printf '$ \n> \n\033]133;D;0\007'; sleep 0.1; echo after`, "0", "$ \n> \nafter"},
 		{`for i in 1 2 3; do printf '\r%s%%' $i; done; echo`, "0", "3%"},
-		{`IFS= read -rs -d R -p $'\033[6n' at; echo answered; stty -icanon; sleep 0.2; read -t 0 || echo once; stty icanon`, "0", "answered\nonce"},
+		{`stty -echo; IFS= read -r -d R -p $'\033[6n' at; stty echo; echo answered; stty -icanon; sleep 0.2; read -t 0 || echo once; stty icanon`, "0", "answered\nonce"},
 		{`echo "$PAGER $TERM $(stty size) ${!PADDOCK_HOOK*}"`, "0", "cat xterm-256color 43 132 "},
+		{"echo $BASH_SILENCE_DEPRECATION_WARNING", "0", "1"},
 	} {
 		a.eval("bash", c.code).is("state=done restarted= exit=" + c.exit).prints(c.out)
 	}
@@ -59,8 +60,9 @@ func TestBashSurvivesWhatCodeDoesToIt(t *testing.T) {
 		}
 	}
 	// Under set -e a failure ends the code, and not the shell.
-	a.eval("bash", "f() { false; echo no; }; echo yes; f; echo no").is("state=done exit=1").prints("yes")
-	a.eval("bash", "false || echo handled; [[ $- == *e* ]] && echo strict").is("exit=0").prints("handled\nstrict")
+	a.eval("bash", "set -e; f() { false; echo no; }; echo yes; f; echo no").is("state=done exit=1").prints("yes")
+	// Bash 3 is the exception to its lasting.
+	a.eval("bash", "false || echo handled; [[ $- == *e* || $BASH_VERSINFO == 3 ]] && echo strict").is("exit=0").prints("handled\nstrict")
 	a.eval("bash", "set +eu; set -x; true").lacks("__pdk")
 }
 

@@ -5,7 +5,7 @@
 # enters it too, until the next prompt: the add-on would otherwise be told an old command.
 #
 # HISTCMD is right in PROMPT_COMMAND only since bash 5.1. Before that, typed lines are left
-# alone, and Paddock takes their text from the keys.
+# alone, and Paddock takes from the keys any text that the hook does not give.
 
 __pdk_histcontrol='' __pdk_histignore='' # the user's own
 __pdk_next_entry=                         # the number that the next line gets in the history
@@ -20,11 +20,19 @@ __pdk_read_newest_entry() {
 
 # Runs in a subshell of PS0, when a line has entered the history.
 __pdk_announce_typed_line() {
-  builtin local status="$?" at
+  builtin local status="$?"
   __pdk_read_newest_entry
   [[ $__pdk_line != __pdk && $__pdk_line != _pdk && $__pdk_number -ge $__pdk_next_entry ]] || builtin return 0
   # Pasted lines run one by one, with no prompt between them.
-  if ((__pdk_number > __pdk_next_entry)); then __pdk_mark "E;$status;${PWD//[[:cntrl:]]/?}"; fi
+  if ((__pdk_number > __pdk_next_entry)); then
+    __pdk_note_directory
+    __pdk_mark "E;$status;${__pdk_pwd//[[:cntrl:]]/?}"
+  fi
+  __pdk_mark_typed_text
+}
+
+__pdk_mark_typed_text() {
+  builtin local at
   __pdk_line=${__pdk_line//\%/%25}
   __pdk_line=${__pdk_line//$'\n'/%0A}
   __pdk_line=${__pdk_line//$'\t'/%09}

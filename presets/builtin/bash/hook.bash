@@ -7,9 +7,11 @@
 # shellcheck disable=SC2016
 
 readonly __pdk_dir=$PADDOCK_HOOK_DIR __pdk_open=$PADDOCK_HOOK_OPEN __pdk_close=$PADDOCK_HOOK_CLOSE
-readonly __pdk_path=${PADDOCK_HOOK_PATH-} __pdk_cwd=${PADDOCK_HOOK_CWD-} __pdk_bare=${PADDOCK_HOOK_BARE-}
+readonly __pdk_cwd=${PADDOCK_HOOK_CWD-} __pdk_bare=${PADDOCK_HOOK_BARE-}
+__pdk_path=${PADDOCK_HOOK_PATH-}
 readonly __pdk_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 readonly __pdk_first_in_prompt='{ __pdk_pause; } 2>/dev/null; __pdk_before && \builtin :'
+readonly __pdk_begins="\\[${__pdk_open}B$__pdk_close\\]" __pdk_drawn="\\[${__pdk_open}P$__pdk_close\\]" # around PS1
 __pdk_kept=()
 for __pdk_name in "${!PADDOCK_HOOK_KEEP_@}"; do __pdk_kept+=("${__pdk_name#PADDOCK_HOOK_KEEP_}=${!__pdk_name}"); done
 unset "${!PADDOCK_HOOK_@}"
@@ -22,6 +24,7 @@ __pdk_triggered=   # set from the trigger until the prompt
 __pdk_installed=   # PROMPT_COMMAND as the hook left it
 __pdk_prompted=    # set from the first prompt on
 __pdk_locked=      # a read-only variable that the hook needs
+__pdk_top=1        # the length of FUNCNAME in a function that no other has called
 __pdk_known=       # the names of the variables after .bashrc
 
 # Stdout must be the terminal: see output.bash. "command" finds a printf even if the builtin is disabled.
@@ -36,17 +39,20 @@ __pdk_note_directory() { __pdk_pwd=$PWD; }
 
 # shellcheck source=presets/builtin/bash/output.bash
 . "$__pdk_dir/output.bash"
+# shellcheck source=presets/builtin/bash/errexit.bash
+. "$__pdk_dir/errexit.bash"
 # shellcheck source=presets/builtin/bash/history.bash
 . "$__pdk_dir/history.bash"
 # shellcheck source=presets/builtin/bash/windows.bash
 if [[ $OSTYPE == msys* || $OSTYPE == cygwin* ]]; then . "$__pdk_dir/windows.bash"; fi
+readonly __pdk_path
 
 # Every way into the hook begins here, with stderr closed off so that set -x shows nothing.
 # It notes the status, and lifts the options that would trace or break the hook.
 __pdk_pause() {
   __pdk_given=$?
   # A theme that wraps PROMPT_COMMAND calls the hook a second time, with a status of its own.
-  if [[ -z ${__pdk_paused-} || ${#FUNCNAME[@]} == 1 ]]; then __pdk_status=$__pdk_given; fi
+  if [[ -z ${__pdk_paused-} || ${#FUNCNAME[@]} -le $__pdk_top ]]; then __pdk_status=$__pdk_given; fi
   __pdk_paused=${__pdk_paused:--}
   [[ $- != *[aeuvx]* ]] || __pdk_lift_options
 }
@@ -93,7 +99,7 @@ __pdk_trace_code() {
 
 __pdk_mark_end() {
   __pdk_restore_builtins
-  [[ -z $__pdk_redirected && /dev/fd/1 -ef /dev/fd/0 && /dev/fd/2 -ef /dev/fd/0 ]] || __pdk_take_output
+  if [[ -n $__pdk_redirected ]] || ! __pdk_is_terminal 1 || ! __pdk_is_terminal 2; then __pdk_take_output; fi
   __pdk_note_directory
   __pdk_mark "E;$__pdk_status;${__pdk_pwd//[[:cntrl:]]/?}"
   __pdk_ended=1
@@ -107,9 +113,10 @@ __pdk_end() {
 
 # First in PROMPT_COMMAND: the end of a typed command, or of interrupted code.
 __pdk_before() {
+  if [[ -n $__pdk_cut_short ]]; then __pdk_status=$__pdk_cut_short __pdk_cut_short=''; fi
   [[ -n $__pdk_ended ]] || __pdk_mark_end
   [[ -n $__pdk_prompted ]] || __pdk_first_prompt
-  if [[ -z $__pdk_announced || ${#FUNCNAME[@]} == 1 ]]; then
+  if [[ -z $__pdk_announced || ${#FUNCNAME[@]} -le $__pdk_top ]]; then
     if [[ -z $__pdk_triggered ]]; then __pdk_filter_typed_line; fi
     # ble.sh takes seconds to attach at the first prompt, and then runs PROMPT_COMMAND again.
     [[ -n $BLE_VERSION && -z $BLE_ATTACHED && ${PROMPT_COMMAND[*]} == *attach-from-PROMPT_COMMAND* ]] && builtin return "$__pdk_status"
@@ -152,10 +159,11 @@ __pdk_catch_up() {
 
 __pdk_prepare_prompt() {
   __pdk_install
-  builtin local begins="\\[${__pdk_open}B$__pdk_close\\]" drawn="\\[${__pdk_open}P$__pdk_close\\]" text
-  if [[ $PS1 != "$begins"*"$drawn" ]]; then
-    text=${PS1//"$begins"/}
-    __pdk_assign "PS1=$begins${text//"$drawn"/}$drawn"
+  builtin local text
+  if [[ $PS1 != "$__pdk_begins"*"$__pdk_drawn" ]]; then
+    text=${PS1//"$__pdk_begins"/}
+    text=${text//"$__pdk_drawn"/}
+    __pdk_assign "PS1=$__pdk_begins$text$__pdk_drawn"
   fi
   __pdk_prepare_history
   __pdk_restore_interrupt
@@ -227,29 +235,24 @@ __pdk_bind_abandon_key() {
   done
 }
 
-# The preset's abandon key. Only an interrupt makes bash forget the earlier lines of an
-# unfinished command, so a trap of it is lifted until the next prompt.
+# The preset's abandon key.
 __pdk_abandon() {
   builtin command printf '%s^C' "${READLINE_LINE-}" >&0 # Bash has erased it.
   builtin unset READLINE_LINE READLINE_POINT READLINE_MARK
+  __pdk_interrupt
+}
+
+# Only an interrupt makes bash forget the earlier lines of an unfinished command, or the rest
+# of a typed line, so a trap of it is lifted until the next prompt.
+__pdk_interrupt() {
   __pdk_interrupt_trap=$(\builtin trap -p INT)
-  builtin trap - INT
+  if [[ -n $__pdk_interrupt_trap ]]; then builtin trap - INT; fi
   builtin command kill -INT $$
 }
 
 __pdk_restore_interrupt() {
   if [[ -n $__pdk_interrupt_trap ]]; then builtin eval "\\builtin $__pdk_interrupt_trap"; fi
   __pdk_interrupt_trap=
-}
-
-# Under set -e a failure ends the code, but not the shell: this trap returns from
-# each function and from the file in turn, and lifts set -e until the next prompt.
-__pdk_fails() {
-  [[ -o errexit && $BASH_SUBSHELL == 0 ]] || builtin return 1
-  ((${#FUNCNAME[@]} > 1)) && builtin return 0
-  builtin set +e
-  __pdk_paused=-e
-  builtin return 1
 }
 
 __pdk_info() {
@@ -289,17 +292,16 @@ __pdk_setup() {
     __pdk_known=none
     builtin return
   fi
-  if [[ -z $(\builtin trap -p ERR) ]]; then
-    builtin set -E
-    builtin trap '{ __pdk_failure=$?; __pdk_fails && \builtin return "$__pdk_failure"; } 2>/dev/null' ERR
-  fi
+  __pdk_trap_failures
   builtin shopt -s cmdhist lithist # The history then has a command of several lines as it was typed.
   __pdk_bind_abandon_key
   __pdk_install
   __pdk_known=$'\n'$(\builtin compgen -v)$'\nFUNCNAME\nHISTIGNORE\nPIPESTATUS\nBASH_REMATCH\nOLDPWD\nCOLUMNS\nLINES\nHISTSIZE\nHISTFILESIZE\n'
-  # Before 4.4 there is no PS0 to announce a typed command, so Enter has to.
-  if ((__pdk_version >= 404)); then __pdk_mark "H;$__pdk_pid"; else __pdk_mark "H;$__pdk_pid;enter"; fi
+  __pdk_mark "H;$__pdk_pid"
 }
+
+# shellcheck source=presets/builtin/bash/old.bash
+if ((__pdk_version < 404)); then . "$__pdk_dir/old.bash"; fi
 
 # These must see the DEBUG trap, which bash hides from other functions.
 declare -ft __pdk_after __pdk_await_typed_command __pdk_typed_command_starts

@@ -145,16 +145,24 @@ __pdk_history() {
   } 2>/dev/null
 }
 
-# Under set -e a failure ends the code, but not the shell: a trap function that fails
-# acts as an interrupt. This one lifts set -e until the next prompt.
+# Under set -e a failure ends the code, but not the shell: this trap interrupts
+# it, and lifts set -e until the next prompt.
 TRAPZERR() {
   {
     builtin local __pdk_failure="$?"
     [[ -o err_exit && $ZSH_SUBSHELL == 0 ]] || builtin return 0
     __pdk_errexit=$__pdk_failure
     builtin setopt no_local_options no_err_exit
+    __pdk_interrupt
     builtin return "$__pdk_failure"
   } 2>/dev/null
+}
+
+# Unlike a failing trap, a real interrupt gets past "source" and "eval".
+__pdk_interrupt() {
+  builtin emulate -L zsh
+  builtin trap - INT
+  builtin kill -INT $$
 }
 
 # Zsh skips TRAPZERR after an interrupt, and under set -e would exit. So this trap lifts
