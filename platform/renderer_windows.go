@@ -39,7 +39,7 @@ func TerminalRenderer() string {
 	if err != nil {
 		return fmt.Sprintf("unusable on Windows build %d: %v", build, err)
 	}
-	return fmt.Sprintf("%s (%s), Windows build %d", r.name, r.dialect, build)
+	return fmt.Sprintf("%s, Windows build %d", r.name, build)
 }
 
 // findRenderer chooses the redistributable pseudoconsole if it stands beside this
@@ -74,14 +74,19 @@ func findRenderer() (renderer, error) {
 func systemRenderer() renderer {
 	const windows11Version24H2 = 26100
 	build := windows.RtlGetVersion().BuildNumber // Unlike GetVersionEx, this does not depend on the program's manifest.
-	r := renderer{
-		name: "the system's ConPTY", dialect: conpty.SystemDialect(build), closesEarly: build >= windows11Version24H2,
+	dialect := unlessWine(conpty.SystemDialect(build))
+	return renderer{
+		name: fmt.Sprintf("the system's ConPTY (%s)", dialect), dialect: dialect, closesEarly: build >= windows11Version24H2,
 		create: windows.CreatePseudoConsole, resize: windows.ResizePseudoConsole, close: windows.ClosePseudoConsole,
 	}
+}
+
+// unlessWine allows for Wine, where every pseudoconsole is Wine's own.
+func unlessWine(dialect conpty.Dialect) conpty.Dialect {
 	if underWine() {
-		r.dialect = conpty.Wine
+		return conpty.Wine
 	}
-	return r
+	return dialect
 }
 
 // loadRenderer loads the library at an absolute path, for good. What that needs
@@ -101,8 +106,9 @@ func loadRenderer(path string) (renderer, error) {
 		}
 	}
 	create, resize, closeConsole := procs[0], procs[1], procs[2]
+	// Versions before 1.22 repaint. The filter knows the later ones by their greeting.
 	return renderer{
-		name: conptyLibrary + " with " + conptyHost, dialect: conpty.PassThrough, closesEarly: true,
+		name: conptyLibrary + " with " + conptyHost, dialect: unlessWine(conpty.Repainting), closesEarly: true,
 		create: func(size windows.Coord, in, out windows.Handle, flags uint32, console *windows.Handle) error {
 			return resultError(create.Call(packCoord(size), uintptr(in), uintptr(out), uintptr(flags), uintptr(unsafe.Pointer(console))))
 		},

@@ -43,8 +43,7 @@ func openTerminal(cols, rows int, input *os.File, in, out windows.Handle) (*term
 	if err != nil {
 		return nil, fmt.Errorf("cannot open a terminal: %w", err)
 	}
-	t := &terminal{renderer: r, input: input, filter: conpty.NewFilter(cols, rows), titled: make(chan string, 1), finished: make(chan struct{})}
-	t.filter.Wine = underWine()
+	t := &terminal{renderer: r, input: input, filter: conpty.NewFilter(r.dialect, cols, rows), titled: make(chan string, 1), finished: make(chan struct{})}
 	t.filter.Title = func(title string) {
 		select {
 		case <-t.titled:
@@ -64,7 +63,7 @@ func (t *terminal) Feed(p []byte) []byte {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	p = t.filter.Feed(p)
-	// A newer console asks what terminal it has, and holds its first process up for
+	// A pass-through console asks what terminal it has, and holds its first process up for
 	// seconds until it is told. Our caller has no Tree yet to answer through.
 	if query := []byte("\x1b[c"); !t.started.Load() && bytes.Contains(p, query) {
 		_, _ = t.input.WriteString("\x1b[?62;22c") // This answers as a VT220 with colour. The pipe is empty, so it cannot block.
@@ -99,7 +98,7 @@ func (t *terminal) close() {
 }
 
 // awaitPaint returns when the console has sent all that was written to it. It
-// paints on a timer, and sends a new title after the text of the same frame.
+// may paint on a timer, and sends a new title after the text of the same frame.
 func (t *terminal) awaitPaint(k *keeperProcess, output *outputReader) {
 	t.syncing.Lock()
 	defer t.syncing.Unlock()
@@ -128,6 +127,9 @@ func (t *terminal) awaitPaint(k *keeperProcess, output *outputReader) {
 // write makes Enter of a newline, as a Unix terminal does; to a console it would
 // be Ctrl-J.
 func (t *terminal) write(k *keeperProcess, p []byte) error {
+	t.mu.Lock()
+	p = t.filter.CorrectReports(p)
+	t.mu.Unlock()
 	t.typing.Lock()
 	keys := make([]byte, 0, len(p))
 	for _, b := range p {

@@ -14,7 +14,7 @@ func TestOnlyTheConsolesOwnQueryIsAnswered(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer answers.Close()
-	term := &terminal{input: input, filter: conpty.NewFilter(80, 24)}
+	term := &terminal{input: input, filter: conpty.NewFilter(conpty.Repainting, 80, 24)}
 	if got := term.Feed([]byte("\x1b[1t\x1b[c\x1b[?1004h\x1b[?9001h")); len(got) > 0 {
 		t.Errorf("the console's start-up gave %q", got)
 	}

@@ -11,14 +11,12 @@ func (f *Filter) draw(r rune) {
 		return
 	}
 	f.out, f.cleared = utf8.AppendRune(f.out, r), false
-	copy(f.recent[:], f.recent[1:])
-	f.recent[len(f.recent)-1] = byte(min(r, 0xff))
-	f.inMark = f.inMark || string(f.recent[:]) == MarkOpening
+	f.mark.add(r)
 }
 
 func (f *Filter) breakRow() {
 	f.out = append(f.out, "\r\n"...)
-	f.drawn, f.inMark, f.recent = point{0, f.drawn.y + 1}, false, [len(markEnd)]byte{}
+	f.drawn, f.mark = point{0, f.drawn.y + 1}, markState{}
 }
 
 // moveTo takes the output's cursor to a point. With printing, a character
@@ -38,7 +36,7 @@ func (f *Filter) moveTo(to point, printing bool) {
 	}
 	if to.y < f.drawn.y {
 		f.out = fmt.Appendf(f.out, "\x1b[%dA\r", f.drawn.y-to.y)
-		f.drawn, f.inMark = point{0, to.y}, false
+		f.drawn, f.mark.open = point{0, to.y}, false
 	}
 	wrapped := false
 	for f.drawn.y < to.y {
@@ -62,7 +60,7 @@ func (f *Filter) moveTo(to point, printing bool) {
 		wrapped = false
 	}
 	if to.x < f.drawn.x {
-		f.inMark = false
+		f.mark.open = false
 		if continued := to.y > 0 && (f.screen[to.y-1].wrapped || f.screen[to.y-1].marked); f.drawn.x < f.cols && (to.x > 0 || continued) {
 			f.out = fmt.Appendf(f.out, "\x1b[%dD", f.drawn.x-to.x)
 			f.drawn.x = to.x
@@ -91,7 +89,7 @@ func (f *Filter) spaces(n int) {
 // hides the marks has fewer rows on its screen than the pseudoconsole.
 func (f *Filter) place(to point) {
 	f.out = fmt.Appendf(f.out, "\x1b[%d;%dH", to.y+1, to.x+1)
-	f.drawn, f.inMark, f.unscrolled = to, false, false
+	f.drawn, f.mark.open, f.unscrolled = to, false, false
 }
 
 func (f *Filter) sendStyles() {
@@ -111,28 +109,22 @@ func (f *Filter) pass(sequence []byte) {
 // settle shows the cursor where the pseudoconsole has it, unless it is in the
 // middle of something that must stay in one piece.
 func (f *Filter) settle() {
-	mayWrap := f.at == point{0, f.drawn.y + 1} && f.drawn.y >= 0 &&
-		(f.drawn.x == f.cols || f.screen[f.drawn.y].wrapped)
-	atMargin := f.at.y == f.drawn.y && f.drawn.x == f.cols && f.at.x >= f.cols-1
-	if f.inMark || f.opening() || f.afterMark || f.cleared || f.replay != nil || mayWrap || atMargin || f.at.x == f.cols {
+	opening := f.mark.opening() && (f.at == f.drawn || f.repainting)
+	if f.mark.open || opening || f.afterMark || f.cleared || f.replay != nil || f.at.x == f.cols {
 		return
 	}
-	f.pass(nil)
+	undecided := f.mayWrap() && (f.at == point{0, f.drawn.y + 1} || (f.at.y == f.drawn.y && f.drawn.x >= f.cols-1 && f.at != f.drawn))
+	if undecided {
+		return
+	}
+	if !f.repainting {
+		f.pass(nil)
+	}
 	if f.hidden != f.drawnHidden {
 		f.drawnHidden = f.hidden
 		f.out = append(f.out, "\x1b[?25"...)
 		f.out = append(f.out, map[bool]byte{false: 'h', true: 'l'}[f.hidden])
 	}
-}
-
-// opening reports whether the output ends with the first part of a mark's opening.
-func (f *Filter) opening() bool {
-	for n := 1; n < len(MarkOpening) && f.drawn == f.at; n++ {
-		if string(f.recent[len(f.recent)-n:]) == MarkOpening[:n] {
-			return true
-		}
-	}
-	return false
 }
 
 // overdrawn reports whether a change at the cursor begins a new screen in place

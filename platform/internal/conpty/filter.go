@@ -17,36 +17,34 @@ import (
 	"golang.org/x/text/width"
 )
 
-// A mark is printable, because only text keeps its order on the way through a
-// pseudoconsole. It ends its row, so that what follows cannot overwrite it
-// before it is painted. A Filter delivers it in one piece. The parentheses have
-// codes in cmd's PROMPT, so that listing that variable shows no mark.
-const (
-	MarkOpening = "~pdk("
-	MarkClosing = markEnd + "\r\n"
-	markEnd     = ")kdp~"
-)
-
 // maxSequence is how much of an unfinished escape sequence is held back.
 const maxSequence = 1 << 16
 
 type point struct{ x, y int }
 
+func (p point) before(q point) bool { return p.y < q.y || (p.y == q.y && p.x < q.x) }
+
 // A Filter is the state of one pseudoconsole's output.
 type Filter struct {
-	// Wine selects Wine's dialect, in which every character takes one cell, and
-	// a wrap cannot be told from a newline after a full row.
-	Wine bool
 	// Title receives the window titles, which are left out of the output.
 	Title func(string)
 
+	dialect    Dialect
+	begun      bool // The console has printed or asked something.
 	cols, rows int
 	screen     []row
 	main       []row // It holds the main screen while the alternate one is shown.
+	mainAt     point // The cursor returns here from the alternate screen.
 	margin     int   // This is the bottom of the scrolling region, or 0 if there is none.
 	style      style
-	at, saved  point // Their x is cols when the last column has just been written.
+	rendition  []byte // These sequences lead from the plain style to the current one.
+	at         point  // Its x is cols when the last column has just been written.
+	saved      savedCursor
 	hidden     bool
+	noWrap     bool
+	repainting bool // The hidden cursor has gone back, and has changed nothing since.
+	wiping     bool
+	asked      []point // The cursor was here at the queries of its place that await an answer.
 
 	// The run is the characters since the last cursor move or change of style.
 	runStart    int
@@ -59,8 +57,7 @@ type Filter struct {
 	drawnStyle  style
 	drawnHidden bool
 	styles      []byte // These sequences have not been sent yet.
-	recent      [len(markEnd)]byte
-	inMark      bool
+	mark        markState
 	afterMark   bool // The cursor has not left the row of the last mark.
 
 	resized bool
@@ -71,8 +68,8 @@ type Filter struct {
 }
 
 // NewFilter returns a Filter for a new pseudoconsole of this size.
-func NewFilter(cols, rows int) *Filter {
-	return &Filter{cols: cols, rows: rows, screen: make([]row, rows), Title: func(string) {}}
+func NewFilter(dialect Dialect, cols, rows int) *Filter {
+	return &Filter{dialect: dialect, cols: cols, rows: rows, screen: make([]row, rows), Title: func(string) {}}
 }
 
 // Feed returns what p adds to the stream. The result is valid until the next call.
@@ -123,10 +120,12 @@ func (f *Filter) step(p []byte) int {
 func (f *Filter) control(b byte) {
 	switch b {
 	case '\r':
+		f.wipeRow()
 		f.jump(0, f.at.y)
 	case '\b':
-		f.jump(min(f.at.x, f.cols-1)-1, f.at.y)
-	case '\n':
+		f.endWipe()
+		f.backspace()
+	case '\n', '\v', '\f':
 		f.lineFeed()
 	case '\t':
 		f.pass([]byte{b})
@@ -139,9 +138,10 @@ func (f *Filter) control(b byte) {
 
 func (f *Filter) jump(x, y int) {
 	to := point{min(max(x, 0), f.cols-1), min(max(y, 0), f.rows-1)}
-	if f.Wine && f.at.x == f.cols && to.y == f.at.y && to.x > 0 && to.x < f.cols-1 {
-		f.screen[to.y].wrapped = false // The row was only padded to the margin.
+	if to.y == f.at.y {
+		f.moveInRow(to.x)
 	}
+	f.repainting = f.hidden && f.dialect != PassThrough && (f.repainting || to.before(f.drawn))
 	f.afterMark = f.afterMark && to.y == f.at.y
 	f.at, f.runStart, f.overwriting = to, to.x, false
 }
@@ -166,9 +166,9 @@ func (f *Filter) lineFeed() {
 
 func (f *Filter) width(r rune) int {
 	switch {
-	case r < 0x300 || f.Wine:
+	case r < 0x300 || f.dialect == Wine:
 		return 1
-	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
+	case f.dialect == PassThrough && unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf): // The others give these cells too.
 		return 0
 	}
 	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
@@ -178,6 +178,7 @@ func (f *Filter) width(r rune) int {
 }
 
 func (f *Filter) print(r rune) {
+	f.begun = true
 	cells := f.width(r)
 	if cells == 0 {
 		if f.drawn == f.at {
@@ -186,11 +187,7 @@ func (f *Filter) print(r rune) {
 		return
 	}
 	if f.at.x+cells > f.cols {
-		f.screen[f.at.y].wrapped, f.screen[f.at.y].unused = true, f.cols-f.at.x
-		overwriting := f.overwriting
-		f.lineFeed()
-		f.jump(0, f.at.y)
-		f.overwriting = overwriting
+		f.overflow(cells)
 	}
 	line, x := &f.screen[f.at.y], f.at.x
 	old, next := line.at(x), cell{r, f.style}
@@ -213,23 +210,24 @@ func (f *Filter) print(r rune) {
 			f.clear()
 			line.cells = run
 		}
+		f.joinRows(cells)
 		f.moveTo(point{from, f.at.y}, true)
 		f.sendStyles()
 		for ; from < x; from++ {
 			f.draw(line.at(from).char())
 		}
 		f.draw(r)
-		f.drawn.x = x + cells
+		f.drawn.x, f.repainting = x+cells, false
 	}
 	line.set(x, next)
 	if cells == 2 {
 		line.set(x+1, cell{r: secondHalf})
 	}
 	f.at.x += cells
-	if f.at.x == f.cols && (f.Wine || f.inMark) && !f.afterMark {
-		line.wrapped = true
+	if f.at.x == f.cols {
+		f.reachMargin(r, changed)
 	}
-	if changed && string(f.recent[:]) == markEnd {
+	if changed && f.mark.ended() {
 		f.afterMark, line.wrapped, line.marked = true, false, true
 		f.breakRow()
 	}

@@ -15,14 +15,15 @@ func (f *Filter) Resize(cols, rows int) {
 	fit := func(screen []row) []row { return append(screen, make([]row, max(rows-len(screen), 0))...)[:rows] }
 	f.screen = fit(f.screen[lost:])
 	if f.main != nil {
-		f.main = fit(f.main[max(f.saved.y+1-rows, 0):])
+		f.main = fit(f.main[max(f.mainAt.y+1-rows, 0):])
 	}
-	f.cols, f.rows, f.margin, f.resized, f.replay = cols, rows, 0, true, nil
+	f.cols, f.rows, f.margin, f.resized, f.replay = cols, rows, 0, f.dialect != PassThrough, nil
+	f.wiping = false
 	f.drawn = point{min(f.drawn.x, cols), min(f.drawn.y-lost, rows)}
 	f.jump(f.at.x, f.at.y-lost)
 }
 
-// A replay recognises the repaint that follows a resize before Windows 11 24H2.
+// A replay recognises the repaint that follows a resize, unless in PassThrough.
 // The text is wrapped anew and may have lost its top, so it is compared without
 // regard to places and spaces: it is some tail of the old text.
 type replay struct {

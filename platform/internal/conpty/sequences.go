@@ -7,6 +7,15 @@ import (
 
 const esc = 0x1b
 
+// These are private modes.
+const (
+	autowrapMode        = 7
+	cursorMode          = 25
+	focusEventsMode     = 1004
+	alternateScreenMode = 1049
+	win32InputMode      = 9001
+)
+
 // escape takes the sequence at the start of p, or nothing if it is incomplete.
 func (f *Filter) escape(p []byte) int {
 	if len(p) < 2 {
@@ -59,9 +68,9 @@ func (f *Filter) text(p []byte) int {
 func (f *Filter) short(sequence []byte) {
 	switch string(sequence[1:]) {
 	case "7":
-		f.saved = f.at
+		f.saveCursor()
 	case "8":
-		f.jump(f.saved.x, f.saved.y)
+		f.restoreCursor()
 	case "D":
 		f.lineFeed()
 	case "E":
@@ -77,6 +86,7 @@ func (f *Filter) short(sequence []byte) {
 	case "c":
 		f.pass(sequence)
 		f.screen, f.margin, f.style, f.drawnStyle, f.drawn = make([]row, f.rows), 0, style{}, style{}, point{}
+		f.rendition, f.noWrap, f.wiping = f.rendition[:0], false, false
 		f.jump(0, 0)
 	default:
 		f.out = append(f.out, sequence...)
@@ -123,6 +133,7 @@ func (f *Filter) command(sequence []byte) {
 	case 'B', 'e':
 		f.jump(x, y+n)
 	case 'C', 'a':
+		f.wipeTo(point{f.at.x + n, y})
 		f.jump(x+n, y)
 	case 'D':
 		f.jump(x-n, y)
@@ -135,18 +146,29 @@ func (f *Filter) command(sequence []byte) {
 	case 'd':
 		f.jump(x, n-1)
 	case 'H', 'f':
+		f.wipeTo(point{max(second-1, 0), n - 1})
 		f.jump(second-1, n-1)
 		if f.resized && f.at == (point{}) {
 			f.beginReplay()
 		}
 	case 's':
-		f.saved = f.at
+		f.saveCursor()
 	case 'u':
-		f.jump(f.saved.x, f.saved.y)
+		f.restoreCursor()
 	case 'm':
 		f.setStyle(sequence, args)
 	case 'J', 'K', 'X':
-		f.erase(sequence, final, args[0])
+		if final != 'J' || args[0] != 2 || !f.beginWipe() {
+			f.erase(sequence, final, args[0])
+		}
+	case 'c', 'n':
+		f.query(sequence, final, args[0])
+	case 'l':
+		if args[0] == cursorMode { // Windows 10 leaves the question mark out.
+			f.hidden = true
+		} else {
+			f.pass(sequence)
+		}
 	case '@', 'P', 'b':
 		f.pass(sequence)
 		f.forget(y, y+1)
@@ -173,37 +195,28 @@ func (f *Filter) command(sequence []byte) {
 	}
 }
 
-func (f *Filter) setStyle(sequence []byte, args []int) {
-	before := f.style
-	f.style.apply(args)
-	if f.style != before {
-		f.runStart = f.at.x
-	}
-	if f.style == (style{}) {
-		f.styles = append(f.styles[:0], "\x1b[m"...)
-		return
-	}
-	f.styles = append(f.styles, sequence...)
-	if len(f.styles) > maxSequence {
-		f.sendStyles()
-	}
-}
-
 func (f *Filter) mode(sequence []byte, args []int, on bool) {
-	const cursor, focusEvents, win32Input = 25, 1004, 9001
+	if slices.Contains(args, autowrapMode) {
+		f.noWrap = !on
+	}
 	switch {
-	case slices.Equal(args, []int{cursor}):
+	case slices.Equal(args, []int{cursorMode}):
+		if on {
+			f.endWipe()
+			f.repainting = false
+		}
 		f.hidden = !on
-	case slices.Equal(args, []int{focusEvents}), slices.Equal(args, []int{win32Input}):
+	case slices.Equal(args, []int{focusEventsMode}), slices.Equal(args, []int{win32InputMode}):
 		// The pseudoconsole asks for these itself, and works without them.
-	case slices.Contains(args, 1049) && on == (f.main == nil):
+	case slices.Contains(args, alternateScreenMode) && on == (f.main == nil):
 		f.pass(sequence)
 		if on {
-			f.main, f.screen, f.saved = f.screen, make([]row, f.rows), f.at
+			f.main, f.screen = f.screen, make([]row, f.rows)
+			f.mainAt = f.at
 			f.place(point{min(f.at.x, f.cols-1), f.at.y})
 		} else {
 			f.screen, f.main = f.main, nil
-			f.jump(f.saved.x, f.saved.y)
+			f.jump(f.mainAt.x, f.mainAt.y)
 			f.drawn = f.at
 		}
 	default:
