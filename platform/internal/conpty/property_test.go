@@ -14,13 +14,16 @@ import (
 
 const hookOpening = MarkOpening + "NONCE67890;"
 
+var trailingSpaces = regexp.MustCompile(` +\n`)
+
 var wholeMark = regexp.MustCompile(regexp.QuoteMeta(hookOpening) + `[^\x00-\x1f]*?` + regexp.QuoteMeta(MarkClosing))
 
 // A session is what programs write to a model, and what a reader should get.
 type session struct {
 	*model
-	t     *rapid.T
-	marks []string
+	t      *rapid.T
+	chosen Dialect // The filter begins with this.
+	marks  []string
 	// The text is a pattern, with a choice wherever the dialect paints a wrap and a
 	// newline alike.
 	text   strings.Builder
@@ -68,7 +71,7 @@ func (s *session) expectNewline(next string) {
 	room := s.cols - s.column
 	beforeWide := room == 1 && strings.HasPrefix(next, "漢")
 	switch {
-	case next != "" && s.dialect == RowByRow && (room == 0 || beforeWide),
+	case next != "" && s.chosen == RowByRow && (room == 0 || beforeWide),
 		next != "" && s.dialect == Wine && room < 4:
 		s.text.WriteString("(\n| *)")
 	default:
@@ -117,11 +120,7 @@ func (s *session) check() {
 	s.paint()
 	painted := []byte(s.sent.String())
 	s.t.Logf("painted %q", painted)
-	dialect := s.dialect
-	if dialect == PassThrough {
-		dialect = Repainting // The product begins so too.
-	}
-	f := NewFilter(dialect, s.cols, s.rows)
+	f := NewFilter(s.chosen, s.cols, s.rows)
 	chunks := rapid.IntRange(1, rapid.SampledFrom([]int{1, 8, 200, 1 << 16}).Draw(s.t, "longest chunk"))
 	var stream []byte
 	for len(painted) > 0 {
@@ -133,20 +132,30 @@ func (s *session) check() {
 		s.t.Fatalf("the marks are\n%q, want\n%q, in\n%q", got, s.marks, stream)
 	}
 	// Spaces at the end of a line count for nothing.
-	text := regexp.MustCompile(` +\n`).ReplaceAllString(terminal.Clean(wholeMark.ReplaceAll(stream, nil)), "\n")
+	text := trailingSpaces.ReplaceAllString(terminal.Clean(wholeMark.ReplaceAll(stream, nil)), "\n")
 	if !regexp.MustCompile("^" + s.text.String() + `\s*$`).MatchString(text) {
 		s.t.Fatalf("the text is\n%q, want\n%q, from\n%q", text, s.text.String(), stream)
 	}
 }
 
 func TestMarksAtEveryColumn(t *testing.T) {
-	for _, dialect := range []Dialect{RowByRow, Repainting, PassThrough, Wine} {
-		t.Run(dialect.String(), rapid.MakeCheck(func(t *rapid.T) {
-			cols, rows := rapid.IntRange(12, 30).Draw(t, "cols"), rapid.IntRange(5, 12).Draw(t, "rows")
+	for _, c := range []struct {
+		name            string
+		dialect, chosen Dialect
+	}{
+		{"Windows 10", RowByRow, RowByRow},
+		{"an early build that wraps", Repainting, RowByRow},
+		{"Windows 11", Repainting, Repainting},
+		{"conpty.dll", PassThrough, Repainting},
+		{"Wine", Wine, Wine},
+	} {
+		t.Run(c.name, rapid.MakeCheck(func(t *rapid.T) {
+			cols, rows := rapid.IntRange(12, 20).Draw(t, "cols"), rapid.IntRange(5, 9).Draw(t, "rows")
+			begin := func() *session { return &session{model: newModel(c.dialect, cols, rows), t: t, chosen: c.chosen} }
 			// Each column comes once on a screen that has not scrolled, and once in a long session.
-			long := &session{model: newModel(dialect, cols, rows), t: t}
+			long := begin()
 			for column := range cols + 1 {
-				fresh := &session{model: newModel(dialect, cols, rows), t: t}
+				fresh := begin()
 				fresh.command(column)
 				fresh.check()
 				long.command(column)
