@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -65,8 +66,10 @@ func findRenderer() (renderer, error) {
 	}
 	r, err := loadRenderer(dir + conptyLibrary)
 	if err != nil {
-		return renderer{}, fmt.Errorf("%s beside %s does not load (%w): replace it and %s with Microsoft's for this processor, or remove both",
-			conptyLibrary, name, err, conptyHost)
+		// The cause is not wrapped, or it would be taken for a fault of the session's program.
+		cause := strings.ReplaceAll(err.Error(), "%1", conptyLibrary)
+		return renderer{}, fmt.Errorf("%s beside %s does not load (%s): replace it and %s with Microsoft's for this processor, or remove both",
+			conptyLibrary, name, cause, conptyHost)
 	}
 	return r, nil
 }

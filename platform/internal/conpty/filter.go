@@ -1,12 +1,13 @@
 // Package conpty turns what a Windows pseudoconsole paints back into the stream
 // of text that its programs wrote.
 //
-// A pseudoconsole keeps a screen, and sends instructions for drawing it: it
-// breaks long lines at the margin, draws text again that it has already sent,
-// and replaces spaces and empty lines by cursor moves. A Filter follows those
-// instructions on a screen of its own and passes on only the changes, reaching
-// each by the plainest move. Its output still draws the same picture on a
-// terminal. It makes no system call, and so is tested on every OS.
+// A pseudoconsole keeps a screen, and sends instructions for drawing it.
+// Depending on its Dialect, it breaks long lines at the margin, draws text again
+// that it has already sent, and replaces spaces and empty lines by cursor moves.
+// A Filter follows those instructions on a screen of its own and passes on only
+// the changes, reaching each by the plainest move. Its output still draws the
+// same picture on a terminal. It makes no system call, and so is tested on every
+// OS.
 package conpty
 
 import (
@@ -42,8 +43,8 @@ type Filter struct {
 	saved      savedCursor
 	hidden     bool
 	noWrap     bool
-	repainting bool // The hidden cursor has gone back, and has changed nothing since.
-	wiping     bool
+	repainting bool    // The hidden cursor has gone back, and has changed nothing since.
+	wiping     bool    // The screen has been cleared only to be painted again.
 	asked      []point // The cursor was here at the queries of its place that await an answer.
 
 	// The run is the characters since the last cursor move or change of style.
