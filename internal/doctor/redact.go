@@ -63,7 +63,7 @@ func newRedactor(id identity) *redactor {
 	for _, variable := range id.env {
 		name, value, _ := strings.Cut(variable, "=")
 		_, isFolder := id.folders[value]
-		if len(value) >= distinctLength && !isFolder && !versionNumber.MatchString(value) {
+		if !isFolder && !isCommonplace(value) {
 			r.places = append(r.places, newSecret(spellings(value), "$"+name, value, true))
 		}
 	}
@@ -84,6 +84,13 @@ func newRedactor(id identity) *redactor {
 	slices.SortFunc(r.places, longestFirst)
 	slices.SortFunc(r.names, longestFirst)
 	return r
+}
+
+// isCommonplace reports whether a variable's value tells nothing of its owner, and is
+// needed in a report: a short word, a version, or a program of the system, as in SHELL.
+func isCommonplace(value string) bool {
+	folders := value[:strings.LastIndexAny(value, `\/`)+1]
+	return len(value) < distinctLength || versionNumber.MatchString(value) || systemFolders.MatchString(folders)
 }
 
 func newSecret(pattern, label, text string, wholeWord bool) secret {

@@ -13,6 +13,7 @@ func TestRedact(t *testing.T) {
 		folders: map[string]string{"/home/al": "~", "/": "<project>", "": "<project>"},
 		users:   []string{"al", "user"},
 		hosts:   []string{"box.local"},
+		env:     []string{"SHELL=/bin/bash"},
 	})
 	for redactor, cases := range map[*redactor]map[string]string{
 		windows: {

@@ -47,7 +47,7 @@ func TestDoctorChecksEveryInstalledREPL(t *testing.T) {
 	}
 	if strings.Contains(report.System["os_version"], "Wine") {
 		// docs/platforms.md says why Wine cannot do these.
-		wantFailed = []string{"home", "resize", "ports", "long-line cmd", "timeout cmd"}
+		wantFailed = []string{"home", "resize", "ports", "status cmd", "long-line cmd", "timeout cmd"}
 	}
 	if !slices.Equal(failed, wantFailed) || report.OK != (len(wantFailed) == 0) {
 		t.Errorf("failed: %q, want %q, in:\n%s", failed, wantFailed, r.stdout)
