@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +15,45 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// Claude Code keeps its copy of a plugin until the version changes. A change to the plugin
+// adds a row here with a new version, and leaves the earlier rows as they are.
+var pluginVersions = []struct{ version, digest string }{
+	{"1.0.0", "f7039be7c82d1e79"},
+}
+
+func TestPluginVersionFollowsItsFiles(t *testing.T) {
+	plugin := os.DirFS("../../plugin")
+	hash := sha256.New()
+	err := fs.WalkDir(plugin, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || entry.Name() == ".DS_Store" {
+			return err
+		}
+		data, err := fs.ReadFile(plugin, name)
+		fmt.Fprintf(hash, "%s %d\n%s", name, len(data), data)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var manifest struct{ Version string }
+	data, _ := fs.ReadFile(plugin, ".claude-plugin/plugin.json")
+	if err := json.Unmarshal(data, &manifest); err != nil || !regexp.MustCompile(`^\d+\.\d+\.\d+$`).MatchString(manifest.Version) {
+		t.Fatalf("plugin.json needs a version such as 1.2.0, not %q: %v", manifest.Version, err)
+	}
+	digest, latest := fmt.Sprintf("%.8x", hash.Sum(nil)), pluginVersions[len(pluginVersions)-1]
+	if manifest.Version == latest.version && digest != latest.digest {
+		t.Fatalf("the plugin has changed since %s: raise the version in plugin.json", latest.version)
+	}
+	if manifest.Version != latest.version {
+		t.Fatalf("add {%q, %q} to pluginVersions", manifest.Version, digest)
+	}
+	for _, earlier := range pluginVersions[:len(pluginVersions)-1] {
+		if earlier.version == latest.version {
+			t.Errorf("version %s is used twice", latest.version)
+		}
+	}
+}
+
 // TestPlugin starts the plugin's server, and holds each `tool(argument="value")`
 // in the plugin's prompts against that server's schemas.
 func TestPlugin(t *testing.T) {
@@ -19,9 +61,9 @@ func TestPlugin(t *testing.T) {
 	const root = "../../plugin/"
 	var manifest struct{ Name string }
 	var market struct {
-		Name    string
-		Owner   struct{ Name string }
-		Plugins []struct{ Name, Source string }
+		Name, Description string
+		Owner             struct{ Name string }
+		Plugins           []struct{ Name, Source, Version string }
 	}
 	var settings struct {
 		MCPServers map[string]struct {
@@ -38,6 +80,9 @@ func TestPlugin(t *testing.T) {
 	if market.Name == "" || market.Owner.Name == "" || market.Plugins[0].Name != manifest.Name || market.Plugins[0].Source != "./" ||
 		server.Command != "paddock" || server.Args[0] != "mcp" {
 		t.Fatalf("%+v\n%+v\n%+v", manifest, market, settings)
+	}
+	if market.Description == "" || market.Plugins[0].Version != "" {
+		t.Errorf("the marketplace needs a description, and leaves the version to plugin.json: %+v", market)
 	}
 	type schema struct {
 		Properties map[string]struct{ Enum []string }
