@@ -32,26 +32,64 @@ jobs:
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
 
-  native:
-    strategy:
-      fail-fast: false
-      matrix:
-        # The two Windows versions have different pseudoconsoles.
-        os: [macos-latest, windows-2022, windows-2025]
-    runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+  # Both scripts set CI, so a missing interpreter fails its tests. The programs that an OS
+  # cannot have are listed in internal/testkit/need_*.go.
+  macos:
+    runs-on: macos-26
+    timeout-minutes: 40
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.13"
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - run: go vet ./...
-      - run: go test ./...
-        env:
-          CI: "" # skip the tests of interpreters that these images lack
+      - uses: julia-actions/setup-julia@v2
+        with:
+          version: "1.12"
+      - uses: ruby/setup-ruby@v1
+        with:
+          ruby-version: "3.3"
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: .ci/macos-test
+
+  # One job for each kind of pseudoconsole. No runner has Windows 10 itself.
+  windows:
+    name: windows (${{ matrix.console }})
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - console: row by row # Build 20348 breaks lines at the margin, as Windows 10 does.
+            os: windows-2022
+            conpty: ""
+          - console: repainting # Build 26100 is that of Windows 11 24H2.
+            os: windows-2025
+            conpty: ""
+          - console: redistributable
+            os: windows-2025
+            conpty: 1.24.260710001
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - uses: julia-actions/setup-julia@v2
+        with:
+          version: "1.12"
+      - uses: ruby/setup-ruby@v1
+        with:
+          ruby-version: "3.3"
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: ./.ci/windows-test.ps1 -ConPty '${{ matrix.conpty }}'
+        shell: pwsh
