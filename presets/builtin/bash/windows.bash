@@ -14,3 +14,6 @@ __pdk_note_directory() {
   __pdk_pwd=$(\builtin pwd -W 2>/dev/null || /usr/bin/cygpath --windows --absolute . 2>/dev/null)
   __pdk_pwd=${__pdk_pwd//\//\\} __pdk_noted_directory=$PWD
 }
+
+# Here /dev/fd/1 and /dev/fd/0 are never the same file, even on one console.
+__pdk_is_terminal() { [[ -t $1 ]]; }
