@@ -31,6 +31,8 @@ $onWindows = [Environment]::OSVersion.Platform -eq 'Win32NT'
 if ($onWindows) {
     # A mark holds a path, which the console's code page may be unable to spell.
     [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)
+    # Windows PowerShell's default makes question marks of text that is piped to a program.
+    if ($global:OutputEncoding -is [Text.ASCIIEncoding]) { $global:OutputEncoding = [Text.UTF8Encoding]::new($false) }
     # Windows PowerShell's default forbids every module. This is PowerShell 7's default.
     if ($PSVersionTable.PSVersion.Major -lt 6 -and (Microsoft.PowerShell.Security\Get-ExecutionPolicy) -eq 'Restricted') {
         $env:PSExecutionPolicyPreference = 'RemoteSigned'
