@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -97,4 +99,47 @@ func TestScriptsInGitBash(t *testing.T) {
 			t.Errorf("status %d", status)
 		}
 	}
+}
+
+func TestGitBashHookSpeaksWindowsTerms(t *testing.T) {
+	hook, err := filepath.Abs("../presets/builtin/bash/windows.bash")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const script = `__pdk_dir=$1; . "$2"
+__pdk_note_directory; cd 'a é'; __pdk_note_directory
+__pdk_is_terminal 1 && ! __pdk_is_terminal 2 2>/dev/null && echo "<$__pdk_pid<${__pdk_pwd: -6}<${__pdk_pwd:1:2}<"
+echo waiting; read -r`
+	dir := filepath.Join(t.TempDir(), "in")
+	writeFile(t, filepath.Join(dir, "a é"), "file", "")
+	r := start(t, platform.Spec{Argv: []string{realBash(t), "-c", script, "bash", t.TempDir(), hook}, Dir: dir, Cols: 80, Rows: 24})
+	r.await(t, "waiting")
+	if !slices.ContainsFunc(r.Processes(), func(p platform.Process) bool {
+		return strings.Contains(r.text(platform.Stdout), "<"+strconv.Itoa(p.PID)+`<in\a é<:\<`)
+	}) {
+		t.Errorf("got %q from the processes %+v", r.text(platform.Stdout), r.Processes())
+	}
+}
+
+// The helper stands in for the shell, whose own signals do not work under Wine. Its child
+// hears the key, as it would not hear an event that was raised in the shell alone.
+func TestCygwinIsInterruptedByTheKey(t *testing.T) {
+	argv := testkit.Helper("catch", "print", "ready", "launch")
+	program, err := os.ReadFile(argv[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	writeFile(t, dir, "msys-2.0.dll", "")
+	argv[0] = writeFile(t, dir, "shell.exe", string(program))
+	shell := launcher{start(t, platform.Spec{Argv: argv, Cols: 80, Rows: 24})}
+	shell.await(t, "ready")
+	child := testkit.NewChild(t, "child")
+	shell.command(t, child.Argv())
+	testkit.Eventually(t, "the child runs", child.Started)
+	if err := shell.Interrupt(shell.PID()); err != nil {
+		t.Fatal(err)
+	}
+	shell.await(t, "caught")
+	testkit.Eventually(t, "the child has ended", func() bool { return !child.Alive() })
 }

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # What differs in Git Bash, MSYS2 and Cygwin, which number processes and spell paths in their own way.
 
 builtin read -r __pdk_pid <"/proc/$$/winpid"
@@ -8,10 +8,11 @@ if [[ -n $__pdk_path ]]; then __pdk_path=$(/usr/bin/cygpath --unix --path -- "$_
 
 __pdk_noted_directory= # the PWD that __pdk_pwd stands for
 
-# A subshell is slow here, so there is one only after a change of directory. Cygwin has no pwd -W.
+# The answer goes through a file, because a subshell is slow here. Cygwin has no pwd -W.
 __pdk_note_directory() {
   [[ $PWD != "$__pdk_noted_directory" ]] || builtin return 0
-  __pdk_pwd=$(\builtin pwd -W 2>/dev/null || /usr/bin/cygpath --windows --absolute . 2>/dev/null)
+  { builtin pwd -W || /usr/bin/cygpath --windows --absolute .; } 2>/dev/null >|"$__pdk_dir/directory"
+  IFS='' builtin read -r __pdk_pwd 2>/dev/null <"$__pdk_dir/directory"
   __pdk_pwd=${__pdk_pwd//\//\\} __pdk_noted_directory=$PWD
 }
 
