@@ -39,9 +39,10 @@ func TestDoctorChecksEveryInstalledREPL(t *testing.T) {
 	report, r := p.doctorsReport()
 	var failed, passed, wantFailed []string
 	for _, c := range report.Checks {
-		if c.Status == "fail" {
+		switch c.Status {
+		case "fail":
 			failed = append(failed, c.Check)
-		} else if c.Status == "ok" {
+		case "ok":
 			passed = append(passed, c.Check)
 		}
 	}
