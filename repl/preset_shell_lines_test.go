@@ -54,6 +54,7 @@ func TestShellErrexitAndSubshells(t *testing.T) {
 func TestShellTypedLinesOfAnyShape(t *testing.T) {
 	inEachShell(t, func(t *testing.T, shell string) {
 		s := startShell(t, shell, `PS1='$(echo first)> ' PS2='$(echo second)> '`)
+		tellsText := s.isBashBefore(4, 4) || !s.isBashBefore(5, 1)
 		for _, c := range []struct {
 			keys, out string
 			exit      int
@@ -69,7 +70,7 @@ func TestShellTypedLinesOfAnyShape(t *testing.T) {
 			{"echo 'a\rb'", "a\nb", 0},
 		} {
 			r := s.enter(c.keys).exits(c.exit).is(c.out)
-			r.must(r.command.Info().Text == strings.ReplaceAll(c.keys, "\r", "\n"), "its own text")
+			r.must(!tellsText || r.command.Info().Text == strings.ReplaceAll(c.keys, "\r", "\n"), "its own text")
 		}
 		s.enter("(sleep 0.1; touch over) &").ok()
 		testkit.Eventually(t, "the job ends, and evals go on", func() bool { return *s.eval("[ -e over ]").in(supervisor.Done).Exit == 0 })

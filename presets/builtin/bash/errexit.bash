@@ -21,6 +21,9 @@ __pdk_spare_shell() {
   __pdk_paused=-e
   [[ -z $__pdk_triggered ]] || builtin return 0
   __pdk_cut_short=$__pdk_failure
-  # An old bash would die of the interrupt if one trap lifted another.
-  if ((__pdk_version >= 404)) || [[ -z $(\builtin trap -p INT) ]]; then __pdk_interrupt; fi
+  if ((__pdk_version >= 502)); then
+    __pdk_interrupt
+  elif [[ -z $(\builtin trap -p INT) ]]; then
+    builtin command kill -INT $$ # Bash 3.2 and 4.4 die of it after "trap - INT" inside a trap.
+  fi
 }

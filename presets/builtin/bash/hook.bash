@@ -246,7 +246,7 @@ __pdk_abandon() {
 # of a typed line, so a trap of it is lifted until the next prompt.
 __pdk_interrupt() {
   __pdk_interrupt_trap=$(\builtin trap -p INT)
-  if [[ -n $__pdk_interrupt_trap ]]; then builtin trap - INT; fi
+  builtin trap - INT
   builtin command kill -INT $$
 }
 
