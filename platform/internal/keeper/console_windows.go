@@ -9,7 +9,7 @@ import (
 // The orders that a keeper takes once its program has started. It answers each
 // with an event of the same kind, or with Failed.
 const (
-	RaiseCtrlC Kind = iota + Ready + 1 // It raises Ctrl-C in every process of the console.
+	RaiseCtrlC Kind = iota + Empty + 1 // It raises Ctrl-C in every process of the console.
 	TypeCtrlC                          // It types Ctrl-C as a key event.
 	InputState                         // The answer's Value is a sum of the flags below.
 	CodePage                           // The answer's Value is the code page of the console's output.

@@ -6,6 +6,10 @@
 // On Unix a program whose attributes differ much from the keeper's is started by way
 // of a launcher (launcher_unix.go).
 //
+// Only Linux can start a program's own binary once an upgrade has replaced its file. Elsewhere
+// a daemon that goes on serving gets keepers of the new build, so a keeper must understand
+// every message that an earlier release sends, and answer it as that release expects.
+//
 // A keeper is the owner's own binary, started under the name in Name, and it
 // runs from this package's init function, so a program that imports platform
 // needs no set-up. Go initialises packages as soon as their imports are ready.

@@ -27,8 +27,9 @@ type Request struct {
 	Attributes  attributes.Set
 }
 
-// Encode gives a length and then NUL-ended strings, which cannot hold a NUL
-// themselves or exec would refuse them.
+// Encode gives a length and then NUL-ended strings, which cannot hold a NUL themselves or
+// exec would refuse them: four fixed ones, any NAME=VALUE options, the number of arguments,
+// the arguments and the variables. A new field becomes an option.
 func (r Request) Encode() []byte {
 	data := make([]byte, 4, 4096)
 	var descriptors []byte
@@ -36,8 +37,9 @@ func (r Request) Encode() []byte {
 		descriptors = append(strconv.AppendInt(descriptors, int64(number), 10), ' ')
 	}
 	head := []string{
-		r.Path, r.Dir, strconv.FormatBool(r.Terminal), strconv.FormatUint(r.Tag, 10), strconv.FormatBool(r.Job),
-		string(descriptors), string(attributes.Encode(r.Attributes)), strconv.Itoa(len(r.Argv)),
+		r.Path, r.Dir, strconv.FormatBool(r.Terminal), strconv.FormatUint(r.Tag, 10),
+		"job=" + strconv.FormatBool(r.Job), "descriptors=" + string(descriptors), "attributes=" + string(attributes.Encode(r.Attributes)),
+		strconv.Itoa(len(r.Argv)),
 	}
 	for _, list := range [][]string{head, r.Argv, r.Env} {
 		for _, s := range list {
@@ -58,16 +60,31 @@ func decodeRequest(data []byte) Request {
 		words = append(words, string(word))
 	}
 	tag, _ := strconv.ParseUint(words[3], 10, 64)
-	argc, _ := strconv.Atoi(words[7])
-	r := Request{
-		Path: words[0], Dir: words[1], Terminal: words[2] == "true", Tag: tag, Job: words[4] == "true",
-		Attributes: attributes.Decode([]byte(words[6])), Argv: words[8 : 8+argc], Env: words[8+argc:],
+	r := Request{Path: words[0], Dir: words[1], Terminal: words[2] == "true", Tag: tag}
+	words = words[4:]
+	for r.setOption([]byte(words[0])) {
+		words = words[1:]
 	}
-	for word := range bytes.FieldsSeq([]byte(words[5])) {
-		number, _ := strconv.Atoi(string(word))
-		r.Descriptors = append(r.Descriptors, number)
-	}
+	argc, _ := strconv.Atoi(words[0])
+	r.Argv, r.Env = words[1:1+argc], words[1+argc:]
 	return r
+}
+
+// setOption reports whether the word is an option. It ignores one that it does not know.
+func (r *Request) setOption(word []byte) bool {
+	name, value, isOption := bytes.Cut(word, []byte("="))
+	switch string(name) {
+	case "job":
+		r.Job = string(value) == "true"
+	case "attributes":
+		r.Attributes = attributes.Decode(value)
+	case "descriptors":
+		for text := range bytes.FieldsSeq(value) {
+			number, _ := strconv.Atoi(string(text))
+			r.Descriptors = append(r.Descriptors, number)
+		}
+	}
+	return isOption
 }
 
 // A Kind is what an Event reports.
@@ -81,9 +98,12 @@ const (
 	Exited               // Value is the status, and other processes remain.
 	Finished             // Value is the status, and no process remains.
 	Empty                // The last process has gone.
-	Ready                // This is the answer to Ping.
-	Differs              // This may precede Started. Value is the length of the encoded attributes that follow.
-	Stopped              // The program of a Job has been suspended.
+
+	// The rest are for Unix. Windows has orders of the same numbers.
+
+	Ready   // This is the answer to Ping.
+	Differs // This may precede Started. Value is the length of the encoded attributes that follow.
+	Stopped // The program of a Job has been suspended.
 )
 
 // An Event is a keeper's report to its owner.
