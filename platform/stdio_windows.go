@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sys/windows"
 
@@ -96,13 +95,6 @@ func (s *stdio) close() {
 	}
 	if s.terminal != nil {
 		s.terminal.close()
-		// Since Windows 11 24H2 that does not wait for the console's last output.
-		if windows.RtlGetVersion().BuildNumber >= 26100 {
-			select {
-			case <-s.outputs[0].ended:
-			case <-time.After(time.Second):
-			}
-		}
 		s.closeOutputs()
 	}
 }
