@@ -12,9 +12,17 @@ import (
 
 const codePageUTF8 = 65001
 
-// pythonEncoding is the variable that makes Python write UTF-8 to a pipe. Python would
-// use the system's ANSI page, whatever the console's is. Its files are not affected.
-const pythonEncoding = "PYTHONIOENCODING"
+// withPythonUTF8 makes Python write UTF-8 to a pipe, unless env has chosen its encoding.
+// Python would use the system's ANSI page, whatever the console's is.
+//
+// UTF-8 mode also changes the default of open(). PYTHONIOENCODING would not, but under it a
+// child writes UTF-8 while the parent that captures its output still reads the ANSI page.
+func withPythonUTF8(env []string) []string {
+	if Getenv(env, "PYTHONIOENCODING") != "" {
+		return env
+	}
+	return append([]string{"PYTHONUTF8=1"}, env...) // It comes first, so a value in env outranks it.
+}
 
 var isDBCSLeadByte = sync.OnceValue(func() *windows.LazyProc {
 	return windows.NewLazySystemDLL("kernel32.dll").NewProc("IsDBCSLeadByteEx")

@@ -47,9 +47,20 @@ func TestProgramsAgreeOnUTF8(t *testing.T) {
 }
 
 func TestPythonsEncodingCanBeOverruled(t *testing.T) {
-	argv := testkit.Helper("env", "PYTHONIOENCODING")
-	start(t, platform.Spec{Argv: argv, Env: []string{"PythonIOEncoding=cp850"}}).expect(t, "cp850\n")
+	argv := testkit.Helper("env", "PYTHONUTF8")
+	start(t, platform.Spec{Argv: argv}).expect(t, "1\n")
+	start(t, platform.Spec{Argv: argv, Env: []string{"PythonUTF8=0"}}).expect(t, "0\n")
+	start(t, platform.Spec{Argv: argv, Env: []string{"PythonIOEncoding=cp850"}}).expect(t, "\n")
 	start(t, platform.Spec{Argv: argv, Verbatim: true}).expect(t, "\n")
+}
+
+func TestPythonReadsWhatItsChildWrites(t *testing.T) {
+	testkit.Need(t, "python")
+	argv := []string{"python", "-c", `import subprocess, sys
+text = subprocess.check_output([sys.executable, "-c", "print(chr(205) + chr(233))"], text=True)
+print(ascii(text.strip()), sys.flags.utf8_mode, sep=":")`}
+	start(t, platform.Spec{Argv: argv}).expect(t, `'\xcd\xe9':1`+"\n")
+	start(t, platform.Spec{Argv: argv, Cols: 80, Rows: 24}).await(t, `'\xcd\xe9':0`)
 }
 
 // These are the manual's recipes, for a program that writes code page 1252 whatever the console's is.

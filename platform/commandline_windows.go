@@ -48,8 +48,8 @@ func newRequest(path string, spec Spec) (keeper.Request, error) {
 		}
 		env = MergeEnv(env, "PWD") // Bash would keep Windows' spelling, which its own programs do not expect.
 	}
-	if !spec.Verbatim {
-		env = append([]string{pythonEncoding + "=utf-8"}, env...) // It comes first, so a value in spec.Env outranks it.
+	if spec.Cols == 0 && !spec.Verbatim { // Only then is the output decoded. A terminal takes Python's text as Unicode.
+		env = withPythonUTF8(env)
 	}
 	if n := len(utf16.Encode([]rune(line))); n > limit {
 		return keeper.Request{}, fmt.Errorf("the command line has %d characters, and Windows allows %d: pass the data in a file or on stdin", n, limit)
