@@ -1,7 +1,6 @@
 package platform
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,7 +37,7 @@ func findBash(env []string, dir string) (string, error) {
 			return bash, nil
 		}
 	}
-	return "", fmt.Errorf("%w: bash means Git Bash here, never WSL: install Git for Windows, or put its git.exe on PATH", ErrNotFound)
+	return "", ErrNoGitBash
 }
 
 // gitRoot returns the folder of the installation that git belongs to, or "" if there

@@ -157,3 +157,6 @@ type Input struct {
 	PID     int  // PID is the process that waits, if that is known.
 	Hidden  bool // Hidden is set if the terminal reads a line without echo, as for a password.
 }
+
+// ErrNoGitBash is the ErrNotFound of a bare "bash" on Windows. It says how to get the program.
+var ErrNoGitBash = fmt.Errorf("%w: bash means Git Bash here, never WSL: install Git for Windows, or put its git.exe on PATH", ErrNotFound)

@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -30,7 +31,7 @@ func findProgram(preset *presets.Preset, env []string, dir string, preferred []s
 		}
 	}
 	_, err := platform.LookPath(names[0], env, dir)
-	if preset.Install != "" {
+	if preset.Install != "" && !errors.Is(err, platform.ErrNoGitBash) {
 		err = fmt.Errorf("%w (%s)", err, preset.Install)
 	}
 	return "", err

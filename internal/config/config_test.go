@@ -70,3 +70,24 @@ func TestMistakesGiveFileLineAndKey(t *testing.T) {
 		}
 	}
 }
+
+func TestWindowsPathInDoubleQuotesIsExplained(t *testing.T) {
+	for value, hinted := range map[string]bool{
+		`"C:\Users\me"`: true, `"C:\Program Files"`: true, `"C:\temp\"`: true, "[\n'a', \"b\", \"D:\\x\",\n]": true,
+		`"open`: false, `'C:\open`: false, `"a" "b" # C:\x`: false,
+	} {
+		_, err := load(t, "audit_log = "+value+"\n")
+		if err == nil || strings.Contains(err.Error(), "single quotes") != hinted {
+			t.Errorf("%s: got %v", value, err)
+		}
+	}
+}
+
+func TestQuotesAroundTheHomeAreExplained(t *testing.T) {
+	for _, value := range []string{`"C:\a b"`, `"C:\a b"\paddock`, `'/a b'`} {
+		t.Setenv("PADDOCK_HOME", value)
+		if _, err := FindHome(); err == nil || !strings.Contains(err.Error(), "has quotes") {
+			t.Errorf("%s: got %v", value, err)
+		}
+	}
+}

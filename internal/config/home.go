@@ -34,6 +34,9 @@ func CustomHome() (Home, error) {
 	if dir == "" {
 		return "", nil
 	}
+	if strings.ContainsAny(dir[:1], `"'`) && !exists(dir) {
+		return "", fmt.Errorf(`PADDOCK_HOME has quotes in its value, %s: leave them out (in cmd, write set "PADDOCK_HOME=FOLDER")`, dir)
+	}
 	var err error
 	if rest, ok := strings.CutPrefix(dir, "~/"); ok { // MCP clients expand nothing.
 		dir, err = os.UserHomeDir()

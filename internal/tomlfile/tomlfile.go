@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,6 +17,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
+
+// backslashInQuotes matches a line with a backslash in double quotes, as a Windows path has.
+var backslashInQuotes = regexp.MustCompile(`^(?:[^"'#]|'[^']*'|"[^"\\]*")*"[^"]*\\`)
 
 // A File is a TOML document and the name to report it by.
 type File struct {
@@ -53,6 +57,9 @@ func (f File) Decode(v any) error {
 			message = "must be " + want
 		}
 		if len(key) == 0 { // The line does not parse, so show it.
+			if backslashInQuotes.Match(f.line(line)) {
+				message += " (in double quotes a backslash begins an escape: put a path in single quotes)"
+			}
 			return fmt.Errorf("%s:%d: %s, in: %.80s", f.name, line, message, f.line(line))
 		}
 		return fmt.Errorf("%s:%d: %s: %s", f.name, line, strings.Join(key, "."), message)
