@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -58,10 +59,15 @@ func (a *app) daemonStatus(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	former := warnOfFormerDaemons(cmd.Context(), l)
 	daemons, err := l.Statuses(cmd.Context())
 	switch absent := errors.Is(err, client.ErrNoDaemon); {
 	case absent && a.json:
-		return errors.Join(printJSON(map[string]any{"running": false, "pid": nil, "home": l.Home}), exitStatus(1))
+		status := map[string]any{"running": false, "pid": nil, "home": l.Home}
+		if len(former) > 0 {
+			status["former"] = former
+		}
+		return errors.Join(printJSON(status), exitStatus(1))
 	case absent:
 		fmt.Println(client.ErrNoDaemon, "for", l.Home)
 		return exitStatus(1)
@@ -73,7 +79,8 @@ func (a *app) daemonStatus(cmd *cobra.Command, _ []string) error {
 			api.Welcome
 			SameBuild bool          `json:"same_build"`
 			Others    []api.Welcome `json:"others,omitempty"`
-		}{true, daemons[0], daemons[0].Same(l.Build), daemons[1:]})
+			Former    []api.Welcome `json:"former,omitempty"`
+		}{true, daemons[0], daemons[0].Same(l.Build), daemons[1:], former})
 	}
 	var blocks []string
 	for _, w := range daemons {
@@ -81,6 +88,18 @@ func (a *app) daemonStatus(cmd *cobra.Command, _ []string) error {
 	}
 	_, err = fmt.Print(strings.Join(blocks, "\n"))
 	return err
+}
+
+// warnOfFormerDaemons names the daemons that run in a former home, and returns them.
+func warnOfFormerDaemons(ctx context.Context, l client.Local) []api.Welcome {
+	former, err := l.FormerDaemons(ctx)
+	if err != nil {
+		l.Warn("in a former home: " + err.Error())
+	}
+	for _, w := range former {
+		l.Warn(client.DescribeFormer(w))
+	}
+	return former
 }
 
 func describeDaemon(w api.Welcome, own api.Build) string {

@@ -22,6 +22,9 @@ func (a *app) ls() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if l, err := local(); err == nil && a.host == "" {
+				defer warnOfFormerDaemons(cmd.Context(), l)
+			}
 			if a.json {
 				return printJSON(listing.Sessions)
 			}

@@ -90,10 +90,16 @@ func (l Local) Status(ctx context.Context) (api.Welcome, error) {
 	return welcomes[0], nil
 }
 
-// Stop ends every session and every daemon of the home, and returns when they have gone.
-// It describes the first daemon, but counts the live sessions of all.
+// Stop ends every session and every daemon of the home and of the former homes, and returns when
+// they have gone. It describes the first daemon, but counts the live sessions of all.
 func (l Local) Stop(ctx context.Context) (api.Welcome, error) {
 	welcomes, err := l.askAll(ctx, api.AskStop)
+	former, formerErr := l.askFormer(ctx, api.AskStop)
+	welcomes = append(welcomes, former...)
+	if errors.Is(err, ErrNoDaemon) && (len(former) > 0 || formerErr != nil) {
+		err = nil
+	}
+	err = errors.Join(err, formerErr)
 	if len(welcomes) == 0 {
 		return api.Welcome{}, err
 	}

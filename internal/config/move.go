@@ -19,8 +19,10 @@ import (
 // The files of a move, in the new home's folder moveFolder.
 const (
 	moveFolder = "moved"
-	// moveDone exists once the former homes no longer count.
+	// moveDone exists once clients no longer use the former homes.
 	moveDone = "done"
+	// moveTime exists if there are former homes to watch. It has the time of the last copy, if any.
+	moveTime = "time"
 	// moveLock is held by the one client that copies.
 	moveLock = "lock"
 	// moveDraft is the file that is being copied. It gets its name only when it is whole.
@@ -35,17 +37,20 @@ const (
 
 // moveIn copies the former homes into h, once, and returns the home to use. That is a former
 // one for as long as a daemon runs there. A move that is cut short goes on at the next call.
+// A client of the first release can start a daemon there again afterwards. What that one
+// stores is copied once it has gone.
 //
-// The former homes are copied and left as they are. A packaged app sees each merged with its
+// The former homes are copied and left in place. A packaged app sees each merged with its
 // own redirected files, so neither renaming one nor using it in place would look the same to
 // that app and to a terminal.
 func (h Home) moveIn(formerDirs iter.Seq[string]) (Home, error) {
-	if h.hasMovedIn() {
+	moved := h.hasMovedIn()
+	if moved && !exists(h.Path(moveFolder, moveTime)) {
 		return h, nil
 	}
-	var former []Home
-	for dir := range formerDirs {
-		former = append(former, Home(dir))
+	former := homesAt(formerDirs)
+	if moved && !slices.ContainsFunc(former, Home.usedSinceCopy) {
+		return h, nil
 	}
 	if len(former) == 0 {
 		if exists(string(h)) {
@@ -66,22 +71,78 @@ func (h Home) moveUnlessInUse(former []Home) (Home, error) {
 		return "", err
 	}
 	defer lock.Close()
-	if h.hasMovedIn() {
+	moved := h.hasMovedIn()
+	if moved && !slices.ContainsFunc(former, Home.usedSinceCopy) {
 		return h, nil
 	}
 	if busy := slices.IndexFunc(former, Home.hasDaemon); busy >= 0 {
-		if h.hasDaemon() {
+		if moved || h.hasDaemon() {
 			return h, nil
 		}
 		return former[busy], nil
 	}
+	return h, h.copyChanges(former)
+}
+
+// copyChanges copies what has changed since the last copy, so that a file which the user
+// has since deleted from h stays deleted.
+func (h Home) copyChanges(former []Home) error {
+	var since time.Time
+	stamp, _ := os.ReadFile(h.Path(moveFolder, moveTime))
+	_ = since.UnmarshalText(stamp) // Without a time, everything is copied.
+	began := time.Now()
 	for i, source := range former {
-		c := homeCopy{from: source, to: h, aside: h.Path(moveFolder, strconv.Itoa(i+1))}
+		c := homeCopy{from: source, to: h, aside: h.Path(moveFolder, strconv.Itoa(i+1)), since: since}
 		if err := c.copy("", nil); err != nil {
-			return "", err
+			return err
 		}
 	}
-	return h, h.markMovedIn()
+	if err := os.WriteFile(h.Path(moveFolder, moveTime), []byte(began.Format(time.RFC3339Nano)), 0o600); err != nil {
+		return err
+	}
+	for _, source := range former {
+		_ = os.Remove(source.daemonLock()) // Windows refuses if a daemon has just opened it, which calls for another copy.
+	}
+	return h.markMovedIn()
+}
+
+// usedSinceCopy reports whether a daemon has started in the former home h since it was
+// copied. A copy removes the lock's file, and every daemon makes it.
+func (h Home) usedSinceCopy() bool { return exists(h.daemonLock()) }
+
+func (h Home) daemonLock() string {
+	run, _ := h.Run() // No daemon starts if this fails.
+	return filepath.Join(run, DaemonLock)
+}
+
+func homesAt(dirs iter.Seq[string]) (homes []Home) {
+	for dir := range dirs {
+		homes = append(homes, Home(dir))
+	}
+	return homes
+}
+
+// FormerInUse returns the former homes, other than h, in which a daemon may be running. From then
+// on FindHome watches them, even if there were none at the move. Only a default home has any.
+func (h Home) FormerInUse() []Home {
+	dirs := platform.FormerHomes()
+	custom, _ := CustomHome() // FindHome has reported any error.
+	usual, _ := defaultHome()
+	if dirs == nil || custom != "" || (h != usual && !h.IsFormer()) {
+		return nil
+	}
+	return h.watchUsed(homesAt(dirs))
+}
+
+func (h Home) watchUsed(former []Home) []Home {
+	used := slices.DeleteFunc(former, func(home Home) bool { return home == h || !home.usedSinceCopy() })
+	if len(used) > 0 && h.hasMovedIn() {
+		// If this fails, the next search tries again.
+		if stamp, err := os.OpenFile(h.Path(moveFolder, moveTime), os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
+			_ = stamp.Close()
+		}
+	}
+	return used
 }
 
 func (h Home) hasMovedIn() bool { return exists(h.Path(moveFolder, moveDone)) }
@@ -113,8 +174,7 @@ func (h Home) lockMove() (*os.File, error) {
 // hasDaemon reports whether a daemon of any release runs in h on this machine. Two callers
 // at once would take each other for one, so the move's lock must be held.
 func (h Home) hasDaemon() bool {
-	run, _ := h.Run() // No daemon starts if this fails.
-	path := filepath.Join(run, DaemonLock)
+	path := h.daemonLock()
 	if !exists(path) {
 		return false
 	}
@@ -130,6 +190,8 @@ type homeCopy struct {
 	from, to Home
 	// aside is the folder for the files whose names are taken by different ones.
 	aside string
+	// since is the time of the last copy, which has taken care of all older files.
+	since time.Time
 }
 
 // copy copies the file or folder that has this name within the home. It follows links,
@@ -143,6 +205,8 @@ func (c homeCopy) copy(name string, parents []fs.FileInfo) error {
 		return nil
 	case err != nil:
 		return err
+	case !info.IsDir() && info.ModTime().Before(c.since):
+		return nil
 	case !info.IsDir():
 		return c.copyFile(name, info.ModTime())
 	case slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -168,4 +169,41 @@ func TestMoveFollowsLinks(t *testing.T) {
 	}
 	expectHome(t, h, h, former)
 	expectFiles(t, h, files{"presets/mine/preset.toml": "mine"})
+}
+
+func TestWhatALaterDaemonStoresIsCopiedOnceItHasGone(t *testing.T) {
+	for name, existed := range map[string]bool{"a home that was copied": true, "a home made after the move": false} {
+		t.Run(name, func(t *testing.T) {
+			former, h := homeWith(t, files{"deleted": "old"}), homeWith(t, files{"config.toml": "new"})
+			if existed {
+				expectHome(t, h, h, former)
+				_ = os.Remove(h.Path("deleted"))
+			} else {
+				expectHome(t, h, h)
+			}
+			lock := holdDaemonLock(t, former, platform.TryLock)
+			later := time.Now().Add(time.Second) // A file system's clock may lag.
+			for _, name := range []string{"late", "config.toml"} {
+				if err := errors.Join(os.WriteFile(former.Path(name), []byte("late"), 0o600), os.Chtimes(former.Path(name), later, later)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if used := h.watchUsed([]Home{former}); len(used) != 1 {
+				t.Errorf("in use: %v", used)
+			}
+			expectHome(t, h, h, former)
+			if exists(h.Path("late")) {
+				t.Error("a home was copied while its daemon could write")
+			}
+			_ = lock.Close()
+			expectHome(t, h, h, former)
+			expectFiles(t, h, files{"late": "late", "config.toml": "new", "moved/1/config.toml": "late"})
+			if existed && exists(h.Path("deleted")) {
+				t.Error("a deleted file came back")
+			}
+			if used := h.watchUsed([]Home{former}); len(used) != 0 {
+				t.Errorf("still in use: %v", used)
+			}
+		})
+	}
 }

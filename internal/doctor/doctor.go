@@ -101,6 +101,9 @@ func (e *examination) checkSetup(ctx context.Context) (findings []Finding, obsta
 			findings = append(findings, finding)
 		}
 	}
+	if e.wants("daemon") && len(e.Local.Home.FormerInUse()) > 0 {
+		findings = append(findings, e.examine(ctx, "daemon former-home", e.checkFormerHomes))
+	}
 	return findings, obstacle
 }
 

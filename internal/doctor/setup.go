@@ -73,3 +73,11 @@ func (e *examination) checkDaemon(ctx context.Context) (string, error) {
 	}
 	return detail, nil
 }
+
+func (e *examination) checkFormerHomes(ctx context.Context) (string, error) {
+	daemons, err := e.Local.FormerDaemons(ctx)
+	for _, w := range daemons {
+		err = errors.Join(err, errors.New(client.DescribeFormer(w)))
+	}
+	return "no daemon runs in a former home", err
+}

@@ -102,6 +102,28 @@ func TestDaemonInAFormerHomeServesUntilItGoes(t *testing.T) {
 	}
 }
 
+func TestDaemonThatReturnsToAFormerHomeIsNamedStoppedAndCopied(t *testing.T) {
+	p := newSDKPaddock(t)
+	former := p.withFormerHome(formerHomes["plain"])
+	p.cli("ls")
+	former.agent().call("run", args{"name": "late", "argv": testkit.Helper("print", "serving", "sleep"), "until": "serving", "wait_s": long})
+	for _, command := range [][]string{{"ls", "-a"}, {"daemon", "status"}, {"doctor", "daemon", "ports"}} {
+		r := p.cli(command...)
+		if said := r.stdout + r.stderr; !strings.Contains(said, "runs in the former home") || !strings.Contains(said, "paddock daemon stop") {
+			t.Errorf("%v: %+v", command, r)
+		}
+	}
+	if r := p.cli("daemon", "stop"); !strings.Contains(r.stderr, "live sessions: 1") {
+		t.Errorf("daemon stop: %+v", r)
+	}
+	if r := p.cli("logs", "late"); !strings.Contains(r.stdout, "serving") {
+		t.Errorf("logs: %+v", r)
+	}
+	if r := p.cli("ls"); r.stderr != "" {
+		t.Errorf("ls: %+v", r)
+	}
+}
+
 func TestInstallNamesOnlyACustomHome(t *testing.T) {
 	p := newSDKPaddock(t)
 	former := p.withFormerHome(formerHomes["plain"])
