@@ -258,3 +258,12 @@ func TestEachREPLCheckFindsABrokenPreset(t *testing.T) {
 		})
 	}
 }
+
+func TestAStartUpFileThatAsksIsSuggested(t *testing.T) {
+	testkit.Need(t, "bash")
+	local, bed := withTestbed(t, nil)
+	if err := os.WriteFile(filepath.Join(os.Getenv("HOME"), ".bashrc"), []byte("read -p 'Update? '\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expectFinding(t, local, bed, "status bash", "fail: a start-up file may be asking a question")
+}

@@ -33,6 +33,8 @@ type mismatch struct {
 	// private is what the program printed. Start-up files can print at any time, and nothing
 	// tells their words from others, so only an unredacted report has it.
 	private string
+	// hint is the likely cause, if one is known.
+	hint string
 }
 
 func (m mismatch) Error() string { return fmt.Sprintf("expected: %s\ngot: %s", m.expected, m.got) }
@@ -55,6 +57,9 @@ func (e *examination) examine(ctx context.Context, name string, check func(conte
 	if m, ok := errors.AsType[mismatch](err); ok {
 		m.got += e.disclose(m.private)
 		finding.Detail, finding.Expected, finding.Got = m.Error(), m.expected, m.got
+		if m.hint != "" {
+			finding.Detail += "\n" + m.hint
+		}
 	}
 	if errors.Is(err, context.DeadlineExceeded) || patience(ctx) == 0 {
 		finding.Detail = fmt.Sprintf("not done in %v (--timeout gives it longer)\n%s", e.Timeout, finding.Detail)

@@ -34,6 +34,9 @@ var (
 	shortName = regexp.MustCompile(`[\pL\d_.-]{1,6}~\d\b`)
 	// innerFolders matches a path up to its last element.
 	innerFolders = regexp.MustCompile(`((?:^|[\s"'(=])(?:~|<\w+>|\$\w+|[A-Za-z]:)?)([\\/]+)(?:(?:` + folderWord + `|` + folderWords + `)[\\/]+)+`)
+	// pathRoot is the start of a path that names no folder: a label, a drive or only a separator.
+	pathRoot   = regexp.MustCompile(`^(?:~|<\w+>|\$\w+|PADDOCK_HOME|[A-Za-z]:)?[\\/]+`)
+	separators = regexp.MustCompile(`[\\/]+`)
 	// systemFolders are the same on everyone's machine, and tell one build of a program from another.
 	systemFolders = regexp.MustCompile(`(?i)^[\s"'(=]?(?:(?:/usr|/usr/local|/opt/homebrew)?/bin/|[a-z]:\\(?:windows\\system32|program files\\git(?:\\usr)?\\bin)\\)$`)
 )
@@ -42,6 +45,8 @@ var (
 type redactor struct {
 	// places are folders and variables' values. Each list has its longest entries first.
 	places, names []secret
+	// paths match the identity's paths, as what stands before, the folders and the last element.
+	paths []*regexp.Regexp
 }
 
 // A secret is text to hide, and the label that takes its place.
@@ -58,6 +63,16 @@ func newRedactor(id identity) *redactor {
 	for path, label := range id.folders {
 		if elements := pathElements(path); len(elements) > 0 {
 			r.places = append(r.places, newSecret(pathPattern(elements), label, path, true))
+		}
+	}
+	for _, path := range slices.SortedFunc(slices.Values(id.paths), func(a, b string) int { return len(b) - len(a) }) {
+		elements := separators.Split(strings.TrimRight(path, `\/`), -1)
+		for i, element := range elements {
+			elements[i] = spellings(element)
+		}
+		if last := len(elements) - 1; last > 0 {
+			folders := strings.Join(elements[:last], `[\\/]+`) + `[\\/]+`
+			r.paths = append(r.paths, regexp.MustCompile(`(?i)(^|[\s"'(=])(`+folders+`)(`+elements[last]+`)`))
 		}
 	}
 	for _, variable := range id.env {
@@ -132,9 +147,14 @@ func spellings(text string) string {
 // redact hides the identity, and of any other path all but the last element.
 func (r *redactor) redact(text string) string {
 	text = settingsText.ReplaceAllString(text, "$1$2$3…")
-	for _, place := range r.places {
-		text = place.hide(text)
+	for _, path := range r.paths {
+		text = path.ReplaceAllStringFunc(text, func(match string) string {
+			parts := path.FindStringSubmatch(match)
+			return parts[1] + r.hideFolders(parts[2]) + parts[3]
+		})
 	}
+	text = r.hidePlaces(text)
+	// Any path that is left is known only by its looks.
 	text = innerFolders.ReplaceAllStringFunc(text, func(folders string) string {
 		if systemFolders.MatchString(folders) {
 			return folders
@@ -142,6 +162,26 @@ func (r *redactor) redact(text string) string {
 		return innerFolders.ReplaceAllString(folders, "$1$2…$2")
 	})
 	return r.hideNames(shortName.ReplaceAllString(text, "…"))
+}
+
+// hideFolders takes a path without its last element, and leaves only its root.
+func (r *redactor) hideFolders(folders string) string {
+	if systemFolders.MatchString(folders) {
+		return folders
+	}
+	folders = r.hidePlaces(folders)
+	root := pathRoot.FindString(folders)
+	if root == folders {
+		return root
+	}
+	return root + "…" + folders[len(strings.TrimRight(folders, `\/`)):]
+}
+
+func (r *redactor) hidePlaces(text string) string {
+	for _, place := range r.places {
+		text = place.hide(text)
+	}
+	return text
 }
 
 func (r *redactor) hideNames(text string) string {

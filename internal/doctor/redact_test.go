@@ -1,6 +1,14 @@
 package doctor
 
-import "testing"
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/paddock/paddock/internal/client"
+	"github.com/paddock/paddock/internal/config"
+)
 
 func TestRedact(t *testing.T) {
 	windows := newRedactor(identity{
@@ -50,6 +58,28 @@ func TestRedact(t *testing.T) {
 			if got := redactor.redact(text); got != want {
 				t.Errorf("%s\n got %s\nwant %s", text, got, want)
 			}
+		}
+	}
+}
+
+func TestAPresetsFoldersAreHiddenWhateverTheirNames(t *testing.T) {
+	for _, command := range []string{
+		`C:/Users/O’Brien (Acme Corp), Pat/My Stuff/tool.exe`, `Acme Secret\bin\tool.exe`, `./Acme: Secret/bin/tool.exe`,
+		`/srv/Acme (a) ~b/tool.exe`, `../Acme/tool.exe`,
+	} {
+		home, project := config.Home(t.TempDir()), t.TempDir()
+		dir := filepath.Join(home.Presets(), "mine")
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(filepath.Join(dir, "preset.toml"), []byte("extends = 'python'\nalternatives = []\ncommand = ['"+command+"']\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		e := &examination{Options: Options{Local: client.Local{Home: home}, Timeout: stopTime}, project: project}
+		report := Report{Checks: e.checkPreset(t.Context(), &testbed{workspace: project}, "mine")}
+		report.redact(newRedactor(ownIdentity(home, project)))
+		if got := report.Checks[0].Detail; strings.Contains(got, "Acme") || strings.Contains(got, "Stuff") || !strings.Contains(got, "tool.exe") {
+			t.Errorf("%s: got %s", command, got)
 		}
 	}
 }

@@ -92,6 +92,9 @@ func (r *replSubject) open(ctx context.Context) error {
 	defer cancel()
 	if s.wait(ctx, api.Waiting{}) == nil {
 		failure.got, failure.private = s.status(), failure.private+"\n"+s.reply.Output
+		if s.reply.State == api.Input {
+			failure.hint = "a start-up file may be asking a question, which the doctor cannot answer: turn it off while you check"
+		}
 	}
 	return failure
 }
