@@ -43,7 +43,7 @@ func TestShellErrexitAndSubshells(t *testing.T) {
 
 		r = s.eval("set -e; (exit 3); echo unreached").lacks("unreached")
 		if old && r.State == supervisor.Exited { // Only the real one exits.
-			r.has("subshell").must(r.Exit != nil && *r.Exit == 3, "the subshell's status")
+			r.must(r.Exit != nil && *r.Exit == 3, "the subshell's status")
 			return
 		}
 		r.exits(3).is("")

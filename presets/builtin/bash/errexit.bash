@@ -2,16 +2,17 @@
 # Under set -e a failure ends the code or the typed line, but not the shell. A trap returns
 # from each function and from the code's file in turn, and lifts set -e until the next prompt.
 
-__pdk_cut_short= # the status of the failure that has ended a typed line
+__pdk_cut_short= # the status of the failure that has ended a typed line, or code by an interrupt
 
 # The trap's "return" fails where there is nothing more to return from.
 __pdk_trap_failures() {
-  [[ -z $(\builtin trap -p ERR) ]] || builtin return 0
+  [[ ${__pdk_error_trap-} != "trap -- '"* ]] || builtin return 0
   builtin set -E
   builtin trap '{ __pdk_failure=$?; if __pdk_is_fatal; then __pdk_repeat_failure || \builtin return "$__pdk_failure" || __pdk_spare_shell; fi; } 2>/dev/null' ERR
 }
 
-__pdk_is_fatal() { [[ -o errexit && $BASH_SUBSHELL == 0 ]]; }
+# BASH_SUBSHELL alone would not do: old versions leave it at 0 in a process substitution.
+__pdk_is_fatal() { [[ -o errexit && ${BASHPID-$$} == "$$" && $BASH_SUBSHELL == 0 ]]; }
 
 # In a trap, bash 3.2 returns the status of the command before "return", whatever its argument.
 __pdk_repeat_failure() { builtin return "$__pdk_failure"; }
@@ -26,4 +27,17 @@ __pdk_spare_shell() {
   elif [[ -z $(\builtin trap -p INT) ]]; then
     builtin command kill -INT $$ # Bash 3.2 and 4.4 die of it after "trap - INT" inside a trap.
   fi
+}
+
+# When code fails, so does the trigger's ".", and the user's ERR trap would run a second time.
+# A function may neither see that trap nor change it, so the trigger lists it in a file,
+# which is quicker than a subshell, and then runs __pdk_set_trap.
+__pdk_guard_error_trap() {
+  builtin local listed words
+  __pdk_set_trap=
+  IFS='' builtin read -r -d '' listed <"$__pdk_dir/trap" || builtin :
+  [[ $listed == "trap -- '"[!\']* && $listed != *__pdk_* ]] || builtin return 0
+  builtin eval "words=($listed)" # The words are trap, --, the command and ERR.
+  __pdk_guarded='case ${__pdk_triggered:+${BASH_SOURCE-trigger}} in trigger) ;; *) '"${words[2]}"$'\n;; esac'
+  __pdk_set_trap='\builtin trap -- "$__pdk_guarded" ERR'
 }

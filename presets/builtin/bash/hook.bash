@@ -98,6 +98,7 @@ __pdk_trace_code() {
 }
 
 __pdk_mark_end() {
+  if [[ -n $__pdk_cut_short ]]; then __pdk_status=$__pdk_cut_short __pdk_cut_short=''; fi
   __pdk_restore_builtins
   if [[ -n $__pdk_redirected ]] || ! __pdk_is_terminal 1 || ! __pdk_is_terminal 2; then __pdk_take_output; fi
   __pdk_note_directory
@@ -113,7 +114,6 @@ __pdk_end() {
 
 # First in PROMPT_COMMAND: the end of a typed command, or of interrupted code.
 __pdk_before() {
-  if [[ -n $__pdk_cut_short ]]; then __pdk_status=$__pdk_cut_short __pdk_cut_short=''; fi
   [[ -n $__pdk_ended ]] || __pdk_mark_end
   [[ -n $__pdk_prompted ]] || __pdk_first_prompt
   if [[ -z $__pdk_announced || ${#FUNCNAME[@]} -le $__pdk_top ]]; then
@@ -177,7 +177,7 @@ __pdk_prepare_prompt() {
 # An interrupt that bash has left pending at the prompt costs the next line its first character.
 __pdk_install() {
   builtin shopt -s expand_aliases
-  builtin alias _pdk=__pdk __pdk='{ __pdk_pause; } 2>/dev/null; __pdk_start && \builtin :; \builtin . "$__pdk_file"; { __pdk_pause; } 2>/dev/null; __pdk_end && \builtin :'
+  builtin alias _pdk=__pdk __pdk='{ __pdk_pause; \builtin trap -p ERR >|"$__pdk_dir/trap"; __pdk_guard_error_trap; \builtin eval "$__pdk_set_trap"; } 2>/dev/null; __pdk_start && \builtin :; \builtin . "$__pdk_file"; { __pdk_pause; } 2>/dev/null; __pdk_end && \builtin :'
   [[ -n $__pdk_installed && ${PROMPT_COMMAND[*]} == "$__pdk_installed" ]] || __pdk_install_prompt_command
   builtin export -n PROMPT_COMMAND PS0
 }
@@ -302,6 +302,8 @@ __pdk_setup() {
 
 # shellcheck source=presets/builtin/bash/old.bash
 if ((__pdk_version < 404)); then . "$__pdk_dir/old.bash"; fi
+# shellcheck source=presets/builtin/bash/three.bash
+if ((__pdk_version < 400)); then . "$__pdk_dir/three.bash"; fi
 
 # These must see the DEBUG trap, which bash hides from other functions.
 declare -ft __pdk_after __pdk_await_typed_command __pdk_typed_command_starts
@@ -313,6 +315,6 @@ __pdk_install
 # shellcheck source=/dev/null
 if [[ -z $__pdk_bare && -r ~/.bashrc ]]; then . ~/.bashrc; fi
 { __pdk_pause; } 2>/dev/null
-__pdk_debug_trap=$(\builtin trap -p DEBUG)
+__pdk_debug_trap=$(\builtin trap -p DEBUG) __pdk_error_trap=$(\builtin trap -p ERR) # A function would see neither.
 __pdk_status=0
 __pdk_setup

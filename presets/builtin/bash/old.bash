@@ -31,7 +31,7 @@ __pdk_redirect() { builtin eval "\\exec $1"; }
 __pdk_after() {
   __pdk_finish_prompt
   __pdk_top=${#FUNCNAME[@]} # What an interrupt has cut short stays in FUNCNAME for good.
-  ((__pdk_version >= 400)) || __pdk_paused=${__pdk_paused//e/} # See __pdk_explain_exit.
+  ((__pdk_version >= 400)) || __pdk_contain_errexit
   __pdk_accepted=1
   if [[ $PS1 == *"$__pdk_prompt_ends"* ]] && builtin shopt -q promptvars; then __pdk_accepted=0; fi
   __pdk_arm
@@ -65,6 +65,7 @@ __pdk_is_users_turn() {
 
 # Takes the last status, and runs under the user's options.
 __pdk_watch_line() {
+  __pdk_leave_terminal_alone
   [[ $__pdk_accepted == 1 && ${#FUNCNAME[@]} -le $__pdk_top && -z ${COMP_LINE+set}${READLINE_LINE+set} ]] || builtin return 0
   builtin local marks=
   case $BASH_COMMAND in
@@ -109,13 +110,11 @@ __pdk_mark_typed_command() {
   if [[ -n $marks ]]; then builtin command printf %s "$marks"; else __pdk_mark S; fi
 }
 
-# Apple's bash exits when a subshell fails under set -e, and runs no trap that could prevent
-# it. So there set -e lasts for one command only, and such an exit says why.
-__pdk_explain_exit() {
-  [[ $1 != 0 && -o errexit && $BASH_COMMAND != exit* ]] || builtin return 0
-  builtin command printf '%s\n' >/dev/tty \
-    'paddock: set -e has ended the shell. If a subshell failed, write "(...) || return", or install a bash newer than 3.2.'
+# After a DEBUG trap, bash 4 hands the terminal to the job that it ran in, even one in the
+# background, and the shell then ends because it cannot read. A subshell has no other use
+# for descriptor 255, through which bash does that.
+__pdk_leave_terminal_alone() {
+  if [[ ${BASH_VERSINFO[0]} == 4 && $BASH_SUBSHELL != 0 && -t 255 ]]; then __pdk_redirect '255>&-'; fi
 }
 
-if ((__pdk_version < 400)); then trap '{ __pdk_explain_exit "$?"; } 2>/dev/null' EXIT; fi
 declare -ft __pdk_arm __pdk_watch_line
