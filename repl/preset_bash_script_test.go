@@ -3,10 +3,13 @@
 package repl_test
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/paddock/paddock/internal/testkit"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -85,6 +88,23 @@ func TestBashRunsTheUsersErrorTrapOnce(t *testing.T) {
 			s.enter("false").exits(1).is("ERR 1")
 			s.eval("trap - ERR").ok()
 			s.eval("false").exits(1).is("")
+		}
+	})
+}
+
+func TestBashLogsALineTypedBeforeThePromptOnce(t *testing.T) {
+	inEachBash(t, func(t *testing.T, shell string) {
+		s := startShell(t, shell, `PROMPT_COMMAND='for _ in {1..500}; do [[ -e hold ]] && sleep 0.02; done'`)
+		s.eval("touch hold").ok()
+		s.send("fi\r")
+		s.awaitScreen("the terminal's echo", func(row string) bool { return strings.TrimSpace(row) == "fi" })
+		if err := os.Remove(filepath.Join(s.desk.dir, "hold")); err != nil {
+			t.Fatal(err)
+		}
+		log := func() string { return readAll(t, s.repl.Session().Output()) }
+		testkit.Eventually(t, "the error is logged", func() bool { return strings.Contains(log(), "syntax error") })
+		if got := log(); strings.Count(got, "fi\n") != 1 {
+			t.Errorf("the log has %q", got)
 		}
 	})
 }

@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"bytes"
+	"slices"
 	"time"
 
 	"github.com/paddock/paddock/internal/terminal"
@@ -65,6 +66,21 @@ func (k *keyboard) typedAhead(now time.Time, keys []byte) {
 	k.disturb(now)
 	k.unfinished = !bytes.ContainsAny(keys[len(keys)-1:], "\r\n\x03\x04")
 	k.line = Line{edited: k.unfinished}
+}
+
+// withoutEarlyEcho takes the lines that came before a prompt was drawn, and removes the
+// terminal's echo of what was entered meanwhile. The line editor will echo that again.
+func (k *keyboard) withoutEarlyEcho(lines []byte) []byte {
+	if k.lines == 0 {
+		return lines
+	}
+	kept := slices.Collect(bytes.Lines(lines))
+	for entered := range bytes.Lines(k.line.text) {
+		if at := slices.IndexFunc(kept, func(line []byte) bool { return bytes.Equal(line, entered) }); at >= 0 {
+			kept = slices.Delete(kept, at, at+1)
+		}
+	}
+	return bytes.Join(kept, nil)
 }
 
 // take notes that the REPL has dealt with this many lines.

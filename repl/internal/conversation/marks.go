@@ -97,7 +97,11 @@ func (c *Conversation) beginPrompt() {
 			c.keyboard.take(1)
 		}
 	}
-	c.log(c.idle.flush())
+	lines := c.idle.flush()
+	if c.state == Between {
+		lines = c.keyboard.withoutEarlyEcho(lines)
+	}
+	c.log(lines)
 	c.enter(Prompting)
 }
 
@@ -108,7 +112,7 @@ func (c *Conversation) markPromptText(text string) {
 	}
 	switch c.state {
 	case Prompting:
-		c.log(c.idle.beginPromptText())
+		c.log(c.keyboard.withoutEarlyEcho(c.idle.beginPromptText()))
 	case AtPrompt, Triggered, Doubted:
 		c.idle.redrawing = !c.lineInUse()
 	default:
