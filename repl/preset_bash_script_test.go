@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,7 +98,10 @@ func TestBashLogsALineTypedBeforeThePromptOnce(t *testing.T) {
 		s := startShell(t, shell, `PROMPT_COMMAND='for _ in {1..500}; do [[ -e hold ]] && sleep 0.02; done'`)
 		s.eval("touch hold").ok()
 		s.send("fi\r")
-		s.awaitScreen("the terminal's echo", func(row string) bool { return strings.TrimSpace(row) == "fi" })
+		testkit.Eventually(t, "the terminal echoes the line", func() bool {
+			rows, _, _, _ := s.repl.Session().Screen()
+			return slices.Contains(rows, "fi")
+		})
 		if err := os.Remove(filepath.Join(s.desk.dir, "hold")); err != nil {
 			t.Fatal(err)
 		}
