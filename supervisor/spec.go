@@ -57,6 +57,11 @@ type Spec struct {
 	// Preset, Environment and Owner are only recorded, for whoever starts the
 	// session again.
 	Preset, Environment, Owner string
+	// Service marks a program that is meant to run unattended. Stack is the file that
+	// describes it, if one does, and DependsOn names the sessions that must outlast it.
+	Service   bool
+	Stack     string
+	DependsOn []string
 	// Tap, if set, gets every byte printed. The processes wait while it blocks,
 	// which it must not do once ctx is done. An error closes that stream.
 	Tap func(ctx context.Context, stream platform.Stream, p []byte) error

@@ -59,6 +59,9 @@ type Info struct {
 	Owner       string    `json:"owner,omitempty"`
 	Terminal    bool      `json:"terminal,omitempty"`
 	REPL        bool      `json:"repl,omitempty"`
+	Service     bool      `json:"service,omitempty"`
+	Stack       string    `json:"stack,omitempty"`
+	DependsOn   []string  `json:"depends_on,omitempty"`
 	Transient   bool      `json:"transient,omitempty"`
 	MemoryBytes int64     `json:"memory_bytes,omitempty"`
 	PID         int       `json:"pid,omitempty"`

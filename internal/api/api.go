@@ -217,6 +217,8 @@ type ManageRequest struct {
 	Action string
 	Value  string
 	Args   []string
+	// Env is NAME=VALUE for each variable that a reset changes.
+	Env Words `json:",omitempty" feature:"reset-env"`
 }
 
 // A ListRequest asks about sessions, or in detail about the one in Target.

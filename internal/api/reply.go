@@ -11,6 +11,8 @@ type Reply struct {
 	// Omissions are what Output leaves out, in the order of their notes in it. They
 	// are for clients that word the notes themselves, and are no part of --json.
 	Omissions []Omission `json:"omissions,omitempty"`
+	// Blocks has a reply for each session with something to say, if the call named several.
+	Blocks []Reply `json:"sessions,omitempty"`
 }
 
 // The values of Status.State.
@@ -29,6 +31,7 @@ const (
 // A Status is the first line of a reply. docs/tools.md gives each key's meaning.
 type Status struct {
 	ID        string `json:"id,omitempty"`
+	Name      string `json:"name,omitempty"`
 	State     string `json:"state,omitempty"`
 	Exit      *int   `json:"exit,omitempty"`
 	Guessed   bool   `json:"guessed,omitempty"`

@@ -89,6 +89,7 @@ func (d *daemon) runSpec(c *call, r api.RunRequest) (supervisor.Spec, error) {
 		Dir: dir, Env: env, Attributes: c.caller.Attributes, Merge: r.Merge, Environment: r.Environment,
 		Terminal: r.TTY, Cols: r.Cols, Rows: r.Rows, Stdin: r.Stdin, OpenStdin: r.Background || r.Foreground,
 		Restart: supervisor.Restart(r.Restart), MemoryBytes: int64(r.MemoryMB) << 20, Transient: c.caller.Agent && !r.Keep,
+		Service: r.Background,
 	}
 	if r.Timeout != nil || !r.Background {
 		spec.Timeout = c.timeout(r.Timeout)

@@ -98,12 +98,12 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 		{Name: "list", Call: t.list, ReadOnly: true, Description: "List this workspace's sessions and the presets. With id: details, history and process tree.", Params: []mcptool.Param{
 			{Name: "id"}, {Name: "all", Kind: mcptool.Flag, Help: "Other workspaces and all ended sessions too"}, host,
 		}},
-		{Name: "manage", Call: t.manage, Description: "reset: restart a session afresh. info: a REPL's version, variables and modules. activate: switch to the environment in value. " +
+		{Name: "manage", Call: t.manage, Description: "reset: restart a session afresh, also one that has ended. info: a REPL's version, variables and modules. activate: switch to the environment in value. " +
 			"pkg: value is add, rm, status, update…, with packages in args. prompt: teach the prompt in value (regex or text), so eval works at it. " +
 			"resize: value such as 100x30. url: a link for a person to watch or take over.", Params: []mcptool.Param{
 			id,
 			{Name: "action", Required: true, Enum: []string{"reset", "info", "activate", "pkg", "prompt", "resize", "url"}},
-			{Name: "value"}, {Name: "args", Kind: mcptool.Texts},
+			{Name: "value"}, {Name: "args", Kind: mcptool.Texts}, {Name: "env", Kind: mcptool.TextMap, Help: "For reset: variables to change"},
 		}},
 	}}, nil
 }
@@ -175,7 +175,7 @@ func (t tools) stop(ctx context.Context, a mcptool.Arguments) (string, error) {
 
 func (t tools) manage(ctx context.Context, a mcptool.Arguments) (string, error) {
 	return replyText(t.Manage(ctx, api.ManageRequest{
-		Target: targetOf(a), Waiting: waitingOf(a, usualWait), Action: a.Text("action"), Value: a.Text("value"), Args: a.List("args"),
+		Target: targetOf(a), Waiting: waitingOf(a, usualWait), Action: a.Text("action"), Value: a.Text("value"), Args: a.List("args"), Env: a.List("env"),
 	}, nil))
 }
 
