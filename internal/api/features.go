@@ -45,6 +45,8 @@ var requestTypes = map[string]reflect.Type{
 	"attach":     reflect.TypeFor[AttachRequest](),
 	"list":       reflect.TypeFor[ListRequest](),
 	"activation": reflect.TypeFor[ActivationRequest](),
+	"up":         reflect.TypeFor[UpRequest](),
+	"down":       reflect.TypeFor[DownRequest](),
 }
 
 // baseOperations are those that every daemon of protocol 1 has. The list never grows.

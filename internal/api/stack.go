@@ -1,0 +1,108 @@
+package api
+
+import "time"
+
+// An UpRequest brings up the services that a stack file describes.
+type UpRequest struct {
+	// Host is the machine to start on. The client acts on it, and does not send it.
+	Host string `json:"-"`
+	// Cwd is where the file is looked for, relative to the client's directory.
+	Cwd string `json:",omitempty"`
+	// File is relative to Cwd. If it is empty, the first of the usual names is taken.
+	File string `json:",omitempty"`
+	// Only names the services to start. Their dependencies come too.
+	Only []string `json:",omitempty"`
+	// Env is NAME=VALUE, added to the client's environment.
+	Env Words `json:",omitempty"`
+	// Wait is the longest that the call waits. The services go on starting when it runs out.
+	Wait time.Duration `json:",omitempty"`
+	// Keep makes the services stay when the agent that started them has left.
+	Keep bool `json:",omitempty"`
+	// Foreground ignores Wait, and replies when no service is left, with an exit status.
+	// A FrameService announces each service as it starts, or at once if it runs
+	// already. If the call is cut off, the stack is brought down.
+	Foreground bool `json:",omitempty"`
+}
+
+// A DownRequest stops the services that up has started from a stack file, which need
+// not exist any more. Without a File it means every stack file in Cwd, or if there is
+// none, in the nearest folder above it within the workspace.
+type DownRequest struct {
+	// Host, Cwd and File are as in an UpRequest.
+	Host string `json:"-"`
+	Cwd  string `json:",omitempty"`
+	File string `json:",omitempty"`
+	// Grace is the time between asking a service to end and killing it. If it is nil,
+	// the file's time applies, or else DefaultGrace.
+	Grace *time.Duration `json:",omitempty"`
+}
+
+// Address implements Addressed.
+func (r *UpRequest) Address() (string, *string) { return r.Host, new(string) }
+
+// Address implements Addressed.
+func (r *DownRequest) Address() (string, *string) { return r.Host, new(string) }
+
+// FrameService holds a Service. It comes only in answer to a Foreground UpRequest.
+const FrameService FrameKind = 'V'
+
+// The states of a stack, besides Running (some services are not ready yet) and Stopped.
+const (
+	Ready  = "ready"
+	Failed = "failed"
+)
+
+// The states of a service that has no session, besides Failed (it could not be started)
+// and Stopped (its start was cancelled).
+const (
+	Pending = "pending"
+	Skipped = "skipped"
+)
+
+// A StackReply answers an UpRequest or a DownRequest.
+type StackReply struct {
+	// Status.State is Ready, Failed, Running or Stopped. Exit is set for a Foreground
+	// call, and when a service's end has brought the stack down.
+	Status
+	// File is the stack file. It is empty if down found nothing to stop.
+	File string `json:"file,omitempty"`
+	// EndedBy names the service whose end has brought the stack down, if one has.
+	EndedBy string `json:"ended_by,omitempty"`
+	// Services has dependencies before their dependants, and for down the reverse.
+	// Where they do not all fit in reply_bytes, those that need attention are kept, and
+	// More counts the others by their State.
+	Services []Service      `json:"services"`
+	More     map[string]int `json:"more,omitempty"`
+}
+
+// A Service describes one service of a stack.
+type Service struct {
+	// Status is its session's, with the Name. One without a session has no ID.
+	Status
+	// Ready means that it runs and has passed its probe or printed its line, if it has
+	// either, or else that it has finished with success.
+	Ready bool `json:"ready"`
+	// Failed means that it has ended badly, could not start, or never became ready.
+	Failed bool `json:"failed,omitempty"`
+	// Unchanged means that this call left it as it was.
+	Unchanged bool `json:"unchanged,omitempty"`
+	// Ports are those that it listens on, and Port is the PORT that a Procfile gave it.
+	Ports []int `json:"ports,omitempty"`
+	Port  int   `json:"port,omitempty"`
+	// WaitsFor is what must happen before it starts. SkippedFor is what no longer can.
+	WaitsFor   []Dependency `json:"waits_for,omitempty"`
+	SkippedFor *Dependency  `json:"skipped_for,omitempty"`
+	// Problem says why it could not start, or why it is not ready: how its probe last
+	// failed, or which line it has yet to print.
+	Problem string `json:"problem,omitempty"`
+	// Cause is the telling part of a failed service's log.
+	Cause string `json:"cause,omitempty"`
+	// LogLine is the first line of the log that its latest start has written, from 1.
+	LogLine int64 `json:"log_line,omitempty"`
+}
+
+// A Dependency is a condition on a service, in the words of process-compose.yaml.
+type Dependency struct {
+	Name      string `json:"name"`
+	Condition string `json:"condition"`
+}
