@@ -27,6 +27,8 @@ var originalFields = map[string]string{
 	"attach":     "ID Cols Rows ReadOnly",
 	"list":       "ID All Brief Presets",
 	"activation": "Environment Cwd",
+	"up":         "Cwd File Only Env Wait Keep Foreground",
+	"down":       "Cwd File Grace",
 }
 
 // untaggedFields returns the names of the fields that are sent without a feature.
