@@ -69,6 +69,9 @@ func (c *Command) Running() bool { return c != nil && c.Info().Ended.IsZero() }
 
 func (c *Command) runningLocked() bool { return c.info.Ended.IsZero() }
 
+// isProgram reports whether c is the program of a session that is no REPL.
+func (c *Command) isProgram() bool { return !c.session.Info().REPL && !c.Info().Nested }
+
 // Outer returns the command within which this one runs, or nil.
 func (c *Command) Outer() *Command { return c.outer }
 

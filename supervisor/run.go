@@ -25,6 +25,7 @@ type run struct {
 
 // spawn starts l's program as the session's current run.
 func (s *Session) spawn(l *life) error {
+	s.treeSpan.begin(s.output.settle(true))
 	spec := l.spec
 	argv, env, err := s.program(spec)
 	if err != nil {

@@ -53,6 +53,9 @@ type search struct {
 }
 
 func (s *Session) newSearch(ctx context.Context, log *logstore.Log, w Wait) *search {
+	if w.Began.IsZero() {
+		w.Began = time.Now()
+	}
 	se := &search{session: s, log: log, wait: w, seen: w.From, waitOver: logstore.WhenDone(ctx), portTried: time.Now()}
 	if w.Until != nil {
 		se.matcher = logstore.NewMatcher(w.Until, se.giveUp)
@@ -94,12 +97,14 @@ func (se *search) found() bool {
 	origin := se.session.SkipEcho(se.wait.From, se.wait.Echo).Offset
 	before, unchanged := se.seen.Offset, se.log.Resume(se.seen).Offset
 	se.seen = se.end()
+	treeStart := se.treeStart() // It is taken after the end, so no replaced tree prints between the two.
+	origin = max(origin, treeStart)
 	continues := se.begun && origin == se.origin
 	if continues && unchanged >= max(before, se.seen.Offset) {
 		return false
 	}
 	if !se.begun && slices.ContainsFunc(se.wait.Earlier, func(span Span) bool {
-		return se.matchesBetween(span.From.Offset, span.To.Offset, span.Stream, true)
+		return se.matchesBetween(max(span.From.Offset, treeStart), span.To.Offset, span.Stream, true)
 	}) {
 		return true
 	}
@@ -122,6 +127,15 @@ func (se *search) found() bool {
 	oldShare := float64(max(min(before, se.seen.Offset)-from, 0)) / float64(max(se.seen.Offset-from, 1))
 	se.rest = min(time.Duration(restFactor*oldShare*float64(time.Since(started))), longestRest)
 	return matched
+}
+
+// treeStart returns the offset before which nothing counts. A REPL's command belongs to one
+// tree, so all of its output does.
+func (se *search) treeStart() int64 {
+	if c := se.wait.Command; c != nil && !c.isProgram() && len(se.wait.Earlier) == 0 && se.wait.From.Offset >= c.Span().From.Offset {
+		return 0
+	}
+	return se.session.treeStartFor(se.wait.Began).Offset
 }
 
 // end returns where the text that counts ends now.

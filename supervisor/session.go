@@ -30,6 +30,7 @@ type Session struct {
 	output    output
 	activity  activity
 	linger    linger
+	treeSpan  treeSpan
 
 	secretLine   secretLine
 	unsentSecret unsentSecret

@@ -81,6 +81,7 @@ func (s *Session) awaitEnd(l *life) Status {
 
 // backOff waits between two runs. It reports false if the life is to stop instead.
 func (s *Session) backOff(l *life, backoff time.Duration) bool {
+	s.treeSpan.awaitRestart()
 	s.lifecycle.restartScheduled()
 	s.announce()
 	select {

@@ -23,7 +23,8 @@ const (
 type Wait struct {
 	// Command is the command to wait for and report on.
 	Command *Command
-	// Until ends the wait when it matches the text in Earlier, or from From on.
+	// Until ends the wait when it matches the text in Earlier, or from From on. Only what
+	// the current tree has printed counts: see Session.TreeStart.
 	Until   *regexp.Regexp
 	Earlier []Span
 	From    Pos
@@ -36,6 +37,9 @@ type Wait struct {
 	OwnPort bool
 	// IgnoreInput goes on waiting while input is awaited.
 	IgnoreInput bool
+	// Began is when the caller did what it now waits for, if that was before Wait. A program
+	// that has exited since still counts for Until, until its policy has started it again.
+	Began time.Time
 }
 
 // Wait waits as w says, or until ctx ends, and returns the status then. It ends

@@ -30,7 +30,7 @@ func newWait(asked api.Waiting) (wait, error) {
 		return wait{}, err
 	}
 	return wait{
-		Wait:     supervisor.Wait{Until: until, Port: asked.UntilPort, IgnoreInput: asked.IgnoreInput},
+		Wait:     supervisor.Wait{Until: until, Port: asked.UntilPort, IgnoreInput: asked.IgnoreInput, Began: time.Now()},
 		deadline: time.Now().Add(asked.Wait),
 		whole:    asked.Whole, excerpt: asked.Excerpt, endOnCancel: asked.EndOnCancel,
 		frames: traces.Limit{First: asked.FirstFrames},
