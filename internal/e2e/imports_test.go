@@ -41,6 +41,7 @@ func TestImportGraph(t *testing.T) {
 		"presets":                        "internal/tomlfile",
 		"supervisor":                     "signals platform internal/conceal internal/terminal internal/logstore internal/problem",
 		"internal/traces":                "",
+		"internal/stack/plan":            "",
 		"internal/problem":               "",
 		"internal/repls":                 "platform presets repl supervisor internal/agentblocks internal/config internal/problem internal/render",
 		"internal/reading":               "supervisor internal/api internal/digest internal/logstore internal/traces",
