@@ -28,12 +28,12 @@ var toolCases = map[string]func(*testing.T, *paddock, *agent){
 				t.Errorf("%s: read-only is %v", tool.Name, readOnly)
 			}
 		}
-		if got := strings.Join(names, " "); got != "eval list manage read run send signal stop" {
+		if got := strings.Join(names, " "); got != "eval list manage read run send signal stop up" {
 			t.Errorf("tools: %s", got)
 		}
 		schema, _ := json.Marshal(listed.Tools)
 		text := string(schema)
-		if len(text) > 7000 || strings.Contains(text, `"type":[`) || strings.Contains(text, "oneOf") || strings.Count(text, `"array"`) != strings.Count(text, `"items"`) {
+		if len(text) > 9000 || strings.Contains(text, `"type":[`) || strings.Contains(text, "oneOf") || strings.Count(text, `"array"`) != strings.Count(text, `"items"`) {
 			t.Errorf("the schema is large or not flat (%d bytes): %s", len(text), text)
 		}
 	},

@@ -105,6 +105,7 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "action", Required: true, Enum: []string{"reset", "info", "activate", "pkg", "prompt", "resize", "url"}},
 			{Name: "value"}, {Name: "args", Kind: mcptool.Texts}, {Name: "env", Kind: mcptool.TextMap, Help: "For reset: variables to change"},
 		}},
+		t.upTool(wait(usualWait), host),
 	}}, nil
 }
 
