@@ -20,6 +20,13 @@ func (t *Tree) Wait() int {
 	return t.status
 }
 
+// Outlived waits as Wait does, and reports whether other processes remained when the
+// program ended, however briefly.
+func (t *Tree) Outlived() bool {
+	<-t.exited
+	return t.outlived
+}
+
 // Gone is closed when no process is left and all output has been delivered.
 func (t *Tree) Gone() <-chan struct{} { return t.gone }
 
@@ -32,17 +39,17 @@ func (t *Tree) kill() error {
 
 // announceEmpty announces that no process is left, once the last output is delivered.
 // If other processes remained after the program, its own end is announced elsewhere, and comes first.
-func (t *Tree) announceEmpty(othersRemain bool) {
+func (t *Tree) announceEmpty() {
 	close(t.empty)
 	// Reading to the end of file could wait for ever: a descriptor may have been
 	// passed to a process outside the tree, such as an ssh master.
 	t.Sync()
-	if othersRemain {
+	if t.outlived {
 		<-t.exited
 	}
 	t.close()
 	close(t.gone)
-	if !othersRemain {
+	if !t.outlived {
 		close(t.exited)
 	}
 }

@@ -21,6 +21,7 @@ type Tree struct {
 	tag         Tag
 	pid         int
 	status      int
+	outlived    bool
 	shortfall   string
 	exited      chan struct{}
 	empty       chan struct{} // It is closed when no process is left.
@@ -93,8 +94,8 @@ func (t *Tree) follow(k *keeperProcess, suspended func()) {
 		}()
 	}
 	t.status = event.Value
-	othersRemain := err == nil && event.Kind == keeper.Exited
-	if othersRemain {
+	t.outlived = err == nil && event.Kind == keeper.Exited
+	if t.outlived {
 		// The reading goroutine may be held up by a slow consumer, which must not
 		// delay the news that the tree is empty.
 		go func() {
@@ -111,11 +112,11 @@ func (t *Tree) follow(k *keeperProcess, suspended func()) {
 	} else {
 		t.host.discard(k)
 		t.endOrphans()
-		if !othersRemain {
+		if !t.outlived {
 			t.status = 128 + int(syscall.SIGKILL)
 		}
 	}
-	t.announceEmpty(othersRemain)
+	t.announceEmpty()
 }
 
 // End ends every process of the tree, and returns when they have gone.

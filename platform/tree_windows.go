@@ -19,6 +19,7 @@ type Tree struct {
 	stdio
 	pid       int
 	status    int
+	outlived  bool
 	shortfall string
 	exited    chan struct{}
 	empty     chan struct{} // It is closed when no process is left.
@@ -139,8 +140,8 @@ func (t *Tree) follow(root member) {
 		t.status = 128 + 2
 	}
 	list := t.job.members()
-	othersRemain := len(list) > 0
-	if othersRemain {
+	t.outlived = len(list) > 0
+	if t.outlived {
 		// The reading goroutine may be held up by a slow consumer, which must not
 		// delay the news that the tree is empty.
 		go func() {
@@ -157,7 +158,7 @@ func (t *Tree) follow(root member) {
 		list.close()
 	}
 	t.release()
-	t.announceEmpty(othersRemain)
+	t.announceEmpty()
 }
 
 func (t *Tree) release() {

@@ -13,6 +13,7 @@ type life struct {
 	command  *Command      // is the program itself, or nil in a REPL
 	stopping chan struct{} // is closed once stopReason and stopGrace are set
 	done     chan struct{} // is closed once the end has been published
+	sides    sideProcesses
 
 	// The lifecycle's lock guards the rest.
 	run        *run // is nil before the first run and between two
@@ -23,7 +24,7 @@ type life struct {
 }
 
 func newLife(spec Spec) *life {
-	return &life{spec: spec, stopping: make(chan struct{}), done: make(chan struct{})}
+	return &life{spec: spec, stopping: make(chan struct{}), done: make(chan struct{}), sides: newSideProcesses()}
 }
 
 // An ending says how, when and where in the log a life or a command ended.
@@ -80,6 +81,7 @@ func (lc *lifecycle) treeStarted(r *run) {
 	defer lc.mu.Unlock()
 	lc.applyLocked(Phase.treeStarted)
 	lc.life.run = r
+	lc.session.latestRun.Store(r.Run)
 	lc.info.PID, lc.info.Started = r.tree.PID(), r.started
 }
 
@@ -88,6 +90,18 @@ func (lc *lifecycle) restartScheduled() {
 	defer lc.mu.Unlock()
 	lc.applyLocked(Phase.restartScheduled)
 	lc.life.run = nil
+}
+
+func (lc *lifecycle) daemonized() {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	lc.applyLocked(Phase.daemonized)
+}
+
+func (lc *lifecycle) healthFailed() {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	lc.applyLocked(Phase.healthFailed)
 }
 
 // processesLeft publishes the status of the program, whose tree lives on.

@@ -71,7 +71,7 @@ func (s *Session) stopIfLapsed() {
 	s.restarting.Lock() // A Restart that is under way finishes first.
 	defer s.restarting.Unlock()
 	if l := s.lifecycle.currentLife(); l != nil && s.Info().Transient && s.linger.lapsed() {
-		s.requestStop(l, Stopped, DefaultGrace)
+		s.requestStop(l, Stopped, s.Grace())
 	}
 }
 

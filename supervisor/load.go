@@ -72,7 +72,7 @@ func (sup *Supervisor) loadFolders(ids []string, accept func(owner string) bool)
 		}
 		loaded = append(loaded, s)
 		if s.Info().Ended.IsZero() || (record.head.SweptIn != 0 && record.head.SweptIn != sweptIn()) {
-			tags = append(tags, s.tag())
+			tags = append(tags, s.tags()...)
 		}
 	}
 	// The sweep comes first: if this process dies now, the next must still know to sweep.

@@ -14,6 +14,11 @@ const (
 	PhaseStarting Phase = "starting"
 	// PhaseRunning is a session whose program runs.
 	PhaseRunning Phase = "running"
+	// PhaseDaemonized is a session whose program has launched a service and exited, as
+	// Spec.Daemonizes allows. It may have no processes.
+	PhaseDaemonized Phase = "daemonized"
+	// PhaseUnhealthy is a session whose tree is being ended because of Run.Fail.
+	PhaseUnhealthy Phase = "unhealthy"
 	// PhaseBackingOff is a session between two runs of its Restart policy.
 	PhaseBackingOff Phase = "backing-off"
 	// PhaseLeftovers is a session whose program has finished and left processes running.
@@ -40,7 +45,7 @@ func (p Phase) startRequested() (Phase, error) {
 	switch p {
 	case PhaseNew, PhaseEnded, PhaseGaveUp:
 		return PhaseStarting, nil
-	case PhaseRunning, PhaseBackingOff, PhaseLeftovers, PhaseStopping:
+	case PhaseRunning, PhaseDaemonized, PhaseUnhealthy, PhaseBackingOff, PhaseLeftovers, PhaseStopping:
 		return PhaseReplacing, nil
 	}
 	return p.impossible("startRequested")
@@ -66,10 +71,32 @@ func (p Phase) treeStarted() (Phase, error) {
 	return p.impossible("treeStarted")
 }
 
+// daemonized means that a program that Daemonizes has exited with success.
+func (p Phase) daemonized() (Phase, error) {
+	switch p {
+	case PhaseRunning:
+		return PhaseDaemonized, nil
+	case PhaseStopping, PhaseReplacing:
+		return p, nil
+	}
+	return p.impossible("daemonized")
+}
+
+// healthFailed is a call of Run.Fail.
+func (p Phase) healthFailed() (Phase, error) {
+	switch p {
+	case PhaseRunning, PhaseDaemonized:
+		return PhaseUnhealthy, nil
+	case PhaseStopping, PhaseReplacing:
+		return p, nil
+	}
+	return p.impossible("healthFailed")
+}
+
 // restartScheduled means that the program has ended and its policy wants it again.
 func (p Phase) restartScheduled() (Phase, error) {
 	switch p {
-	case PhaseRunning:
+	case PhaseRunning, PhaseDaemonized, PhaseUnhealthy:
 		return PhaseBackingOff, nil
 	case PhaseStopping, PhaseReplacing:
 		return p, nil
@@ -91,7 +118,7 @@ func (p Phase) processesLeft() (Phase, error) {
 // stopRequested is a Stop, a timeout, the memory limit, a lapsed linger or a panic.
 func (p Phase) stopRequested() (Phase, error) {
 	switch p {
-	case PhaseStarting, PhaseRunning, PhaseBackingOff, PhaseLeftovers:
+	case PhaseStarting, PhaseRunning, PhaseDaemonized, PhaseUnhealthy, PhaseBackingOff, PhaseLeftovers:
 		return PhaseStopping, nil
 	case PhaseStopping, PhaseReplacing:
 		return p, nil
@@ -102,7 +129,7 @@ func (p Phase) stopRequested() (Phase, error) {
 // treeGone means that the last tree has gone, and no policy starts another.
 func (p Phase) treeGone() (Phase, error) {
 	switch p {
-	case PhaseRunning, PhaseLeftovers, PhaseStopping:
+	case PhaseRunning, PhaseDaemonized, PhaseUnhealthy, PhaseLeftovers, PhaseStopping:
 		return PhaseEnded, nil
 	case PhaseReplacing:
 		return PhaseStarting, nil
@@ -113,7 +140,7 @@ func (p Phase) treeGone() (Phase, error) {
 // policyGaveUp is treeGone for a Restart policy that has failed too often.
 func (p Phase) policyGaveUp() (Phase, error) {
 	switch p {
-	case PhaseRunning, PhaseBackingOff, PhaseStopping:
+	case PhaseRunning, PhaseDaemonized, PhaseUnhealthy, PhaseBackingOff, PhaseStopping:
 		return PhaseGaveUp, nil
 	case PhaseReplacing:
 		return PhaseStarting, nil

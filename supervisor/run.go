@@ -11,12 +11,16 @@ import (
 
 // A run is one process tree.
 type run struct {
+	*Run
 	tree    *platform.Tree
 	started time.Time
 	ready   chan struct{} // is closed once the run is current, which its output waits for
-	exit    chan int      // gets the program's exit status
+	exited  chan struct{} // is closed once the tree's Wait returns
 	input   inputQueue
 	cpu     cpuMeter
+
+	patience     context.Context // is done once a shutdown must wait no longer
+	losePatience context.CancelFunc
 
 	tapAnswers bool               // is Spec.TapAnswers
 	releaseTap context.CancelFunc // tells the Tap to stop blocking
@@ -25,7 +29,8 @@ type run struct {
 
 // spawn starts l's program as the session's current run.
 func (s *Session) spawn(l *life) error {
-	s.treeSpan.begin(s.output.settle(true))
+	from := s.output.settle(true)
+	s.treeSpan.begin(from)
 	spec := l.spec
 	argv, env, err := s.program(spec)
 	if err != nil {
@@ -33,9 +38,10 @@ func (s *Session) spawn(l *life) error {
 	}
 	tapContext, releaseTap := context.WithCancel(context.Background())
 	r := &run{
-		started: time.Now(), ready: make(chan struct{}), exit: make(chan int, 1),
+		Run: newRun(from), started: time.Now(), ready: make(chan struct{}), exited: make(chan struct{}),
 		tapAnswers: spec.TapAnswers, releaseTap: releaseTap,
 	}
+	r.patience, r.losePatience = context.WithCancel(context.Background())
 	guard := s.guardFor(l)
 	r.tree, err = s.sup.host.Start(platform.Spec{
 		Argv: slices.Concat(spec.Wrapper, argv), Env: env, Dir: spec.Dir, Tag: s.tag(), Cols: spec.Cols, Rows: spec.Rows,
@@ -65,7 +71,10 @@ func (s *Session) spawn(l *life) error {
 	if len(spec.Stdin) > 0 {
 		_, _ = r.input.add(inputItem{data: spec.Stdin, eof: !spec.takesInput()}) // An empty queue takes anything.
 	}
-	go func() { r.exit <- r.tree.Wait() }()
+	go func() {
+		r.tree.Wait()
+		close(r.exited)
+	}()
 	return nil
 }
 
@@ -113,4 +122,25 @@ func (r *run) end(grace time.Duration) platform.Result {
 		<-r.tree.Gone()
 	}
 	return result
+}
+
+// kill cuts short a shutdown that is under way.
+func (r *run) kill() {
+	r.losePatience()
+	r.tree.End(nil)
+}
+
+// heedStop has a run that is already being shut down end within the grace of a
+// request to stop l. It returns when the run has no more need of that.
+func (r *run) heedStop(l *life) {
+	select {
+	case <-r.patience.Done():
+		return
+	case <-l.stopping:
+	}
+	select {
+	case <-r.patience.Done():
+	case <-time.After(l.stopGrace):
+		r.kill()
+	}
 }

@@ -22,6 +22,7 @@ type Session struct {
 	changed    event      // is behind Changed
 	diskBytes  atomic.Int64
 	codeBytes  codeBytes
+	latestRun  atomic.Pointer[Run]
 	shortfall  atomic.Value // is the string behind TakeShortfall
 
 	lifecycle lifecycle

@@ -50,6 +50,20 @@ type Spec struct {
 	Timeout time.Duration
 	// Restart says when the program is started again.
 	Restart Restart
+	// Backoff is the pause before each restart. If it is zero, the pause doubles from
+	// 100 ms to 5 s.
+	Backoff time.Duration
+	// MaxRestarts is how many restarts there may be in all, or Unlimited. If it is zero,
+	// there may be eight in a row, and a run of 30 s starts that count afresh.
+	MaxRestarts int
+	// SuccessCodes are the exit statuses that count as success beside 0.
+	SuccessCodes []int
+	// Shutdown says how the program is asked to end.
+	Shutdown Shutdown
+	// Daemonizes marks a program that only launches a service. If it exits with success,
+	// the session stays Running, in PhaseDaemonized, until it is stopped, its Run fails, or
+	// the processes that it left, if any, have gone. That is a failure with no exit status.
+	Daemonizes bool
 	// MemoryBytes, if not zero, ends the tree when it uses more.
 	MemoryBytes int64
 	// Transient lets the session end when its last Hold has lapsed.
@@ -71,20 +85,6 @@ type Spec struct {
 	Suspended func()
 	// Driver, if set, makes the session a REPL.
 	Driver *Driver
-}
-
-// A Restart is a policy for starting a program again.
-type Restart string
-
-// The policies. The zero value never restarts.
-const (
-	OnFailure Restart = "on-failure"
-	Always    Restart = "always"
-)
-
-// appliesTo reports whether the policy restarts a program that exited so.
-func (policy Restart) appliesTo(exit int) bool {
-	return policy == Always || (policy == OnFailure && exit != 0)
 }
 
 // A Driver turns a terminal's bytes into Commands. See package repl. A panic in

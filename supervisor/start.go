@@ -28,7 +28,7 @@ func (s *Session) Restart(spec Spec) error {
 	if err != nil {
 		return err
 	}
-	s.stopAndWait(old, shortGrace)
+	s.stopAndWait(old, s.graceOr(shortGrace))
 
 	l, before := newLife(spec), s.Info()
 	if !s.guardFor(l).run(func() { err = s.start(l) }) {
@@ -106,6 +106,7 @@ func (s *Session) startingInfo(spec Spec) Info {
 // abandonStart is finish for a life that never had a tree. It also ends the
 // commands that the start began, whether here or in Driver.Prepare.
 func (s *Session) abandonStart(l *life, before Info) {
+	l.sides.end()
 	end := ending{status: Status{State: Done}, time: time.Now(), pos: s.output.settle(false)}
 	if l.spec.Driver != nil {
 		end.status.State = Exited

@@ -23,6 +23,11 @@ type Status struct {
 	State State `json:"state"`
 	// Exit is the exit status, if known: 128+N for signal N.
 	Exit *int `json:"exit,omitempty"`
+	// Accepted means that Exit is one of the Spec's SuccessCodes. See Succeeded.
+	Accepted bool `json:"accepted,omitempty"`
+	// Unhealthy means that Run.Fail ended the program, for the reason in Warning. Exit is
+	// then the program's own, or 1 if that would count as success.
+	Unhealthy bool `json:"unhealthy,omitempty"`
 	// Guessed means that only a prompt showed the command's end.
 	Guessed bool `json:"guessed,omitempty"`
 	// Hidden means that the input awaited is not echoed, as for a password.

@@ -3,8 +3,8 @@ package supervisor
 import "time"
 
 // Stop ends the whole tree, politely for grace and then by force, and returns
-// the session's status once it has gone. The program is asked before its
-// descendants, as platform.Tree.Stop says. Stopping an ended session does nothing.
+// the session's status once it has gone. The program is asked as its Spec's Shutdown
+// says, for which Grace gives the time. Stopping an ended session does nothing.
 func (s *Session) Stop(grace time.Duration) Status {
 	s.restarting.Lock() // A Restart that is under way finishes first.
 	l := s.lifecycle.currentLife()
@@ -32,7 +32,7 @@ func (s *Session) stopWithin(l *life, reason State, grace time.Duration) {
 	case <-l.done:
 	case <-time.After(grace):
 		if current, r := s.lifecycle.current(); current == l && r != nil {
-			r.tree.End(nil)
+			r.kill()
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/paddock/paddock/platform"
@@ -14,19 +15,12 @@ const (
 	// have been silent for leftoverQuiet, or for leftoverPatience in all.
 	leftoverQuiet    = 100 * time.Millisecond
 	leftoverPatience = 500 * time.Millisecond
-
-	firstBackoff = 100 * time.Millisecond
-	maxBackoff   = 5 * time.Second
-	// maxRestarts bounds the restarts in a row. A run that lasts for steadyRun
-	// starts the count afresh.
-	maxRestarts = 8
-	steadyRun   = 30 * time.Second
 )
 
 // supervise is the one goroutine that takes a life from its first run to its end.
 func (s *Session) supervise(l *life) {
 	if l.spec.Timeout > 0 {
-		timer := time.AfterFunc(l.spec.Timeout, func() { s.stopWithin(l, Timeout, shortGrace) })
+		timer := time.AfterFunc(l.spec.Timeout, func() { s.stopWithin(l, Timeout, l.spec.Shutdown.grace(shortGrace)) })
 		defer timer.Stop()
 	}
 	var status Status
@@ -41,18 +35,21 @@ func (s *Session) supervise(l *life) {
 func (s *Session) awaitEnd(l *life) Status {
 	for restarts, streak := 0, 0; ; restarts, streak = restarts+1, streak+1 {
 		r := s.lifecycle.currentRun()
-		var exit int
-		select {
-		case <-l.stopping:
+		status, stopping := s.awaitRun(l, r)
+		if stopping {
 			return s.endRun(l, restarts)
-		case exit = <-r.exit:
 		}
 		if l.spec.Driver != nil {
 			result := r.end(shortGrace)
-			return Status{State: Exited, Exit: &exit, Killed: result.Killed, Survivors: result.Survivors}
+			status.State, status.Killed, status.Survivors = Exited, max(status.Killed, result.Killed), result.Survivors
+			return status
 		}
-		status := Status{State: Done, Exit: &exit, Restarts: restarts}
-		if !l.spec.Restart.appliesTo(exit) {
+		status.Restarts = restarts
+		if !l.spec.Restart.appliesTo(status) {
+			if status.Unhealthy || status.Exit == nil { // Nothing is left of the tree.
+				r.releaseTap()
+				return status
+			}
 			return s.awaitLeftovers(l, r, status)
 		}
 
@@ -60,13 +57,13 @@ func (s *Session) awaitEnd(l *life) Status {
 			streak = 0
 		}
 		status.Survivors = r.end(shortGrace).Survivors
-		if streak == maxRestarts || status.Survivors != nil {
-			s.output.note("exited with status %d; giving up after %d restarts", exit, restarts)
+		if l.spec.givesUp(restarts, streak) || status.Survivors != nil {
+			s.output.note("%s; giving up after %d restarts", describeEnd(status), restarts)
 			status.GaveUp = true
 			return status
 		}
-		backoff := min(firstBackoff<<streak, maxBackoff)
-		s.output.note("exited with status %d; restart %d in %v", exit, restarts+1, backoff)
+		backoff := l.spec.backoffAfter(streak)
+		s.output.note("%s; restart %d in %v", describeEnd(status), restarts+1, backoff)
 		if !s.backOff(l, backoff) {
 			return s.endRun(l, restarts)
 		}
@@ -77,6 +74,55 @@ func (s *Session) awaitEnd(l *life) Status {
 			return status
 		}
 	}
+}
+
+// awaitRun returns how the program has ended, unless the life is to stop first.
+func (s *Session) awaitRun(l *life, r *run) (status Status, stopping bool) {
+	defer r.cancel()
+	select {
+	case <-l.stopping:
+		return status, true
+	case reason := <-r.failure:
+		return s.endUnhealthy(l, r, reason), false
+	case <-r.exited:
+	}
+	status = l.spec.statusOf(r.tree.Wait())
+	if l.spec.Daemonizes && status.Succeeded() {
+		return s.awaitDaemon(l, r)
+	}
+	return status, false
+}
+
+const daemonGone = "the processes that it launched have ended"
+
+// awaitDaemon is awaitRun for the service that a program has launched. One that is
+// outside the tree, as a container is, cannot be seen to end.
+func (s *Session) awaitDaemon(l *life, r *run) (status Status, stopping bool) {
+	s.lifecycle.daemonized()
+	s.announce()
+	var gone <-chan struct{}
+	if r.tree.Outlived() {
+		gone = r.tree.Gone()
+	}
+	select {
+	case <-l.stopping:
+		return status, true
+	case reason := <-r.failure:
+		return s.endUnhealthy(l, r, reason), false
+	case <-gone:
+		return Status{State: Done, Warning: daemonGone}, false
+	}
+}
+
+// describeEnd words the end of a run for the log.
+func describeEnd(status Status) string {
+	switch {
+	case status.Unhealthy:
+		return "ended as unhealthy"
+	case status.Exit == nil:
+		return status.Warning
+	}
+	return fmt.Sprintf("exited with status %d", *status.Exit)
 }
 
 // backOff waits between two runs. It reports false if the life is to stop instead.
@@ -96,7 +142,7 @@ func (s *Session) backOff(l *life, backoff time.Duration) bool {
 func (s *Session) endRun(l *life, restarts int) Status {
 	var result platform.Result
 	if r := s.lifecycle.currentRun(); r != nil {
-		result = r.end(l.stopGrace)
+		result = s.shutDown(l, r, l.stopGrace)
 	}
 	return Status{State: l.stopReason, Restarts: restarts, Killed: result.Killed, Survivors: result.Survivors}
 }
@@ -118,7 +164,7 @@ func (s *Session) awaitLeftovers(l *life, r *run, status Status) Status {
 		return status
 	case <-l.stopping:
 		stopped := s.endRun(l, status.Restarts)
-		stopped.Exit = status.Exit
+		stopped.Exit, stopped.Accepted = status.Exit, status.Accepted
 		return stopped
 	}
 }
@@ -141,6 +187,7 @@ func (s *Session) goesSoon(r *run) bool {
 // finish ends a life whose tree has gone. It writes the log and the record before
 // it publishes the end, so that whoever sees the end finds both on disk.
 func (s *Session) finish(l *life, status Status) {
+	l.sides.end()
 	if status.State == Limit {
 		s.output.note("ended for using more than its memory limit (memory_mb = %d)", l.spec.MemoryBytes>>20)
 	}

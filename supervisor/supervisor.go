@@ -114,8 +114,8 @@ func Open(options Options) (*Supervisor, error) {
 	return sup, nil
 }
 
-// Close stops every session, and returns when their processes have gone and all
-// logs, records and audit entries are written.
+// Close stops every session as StopAll does, and returns when their processes have gone
+// and all logs, records and audit entries are written.
 func (sup *Supervisor) Close() {
 	sup.loading.Lock()
 	sup.mu.Lock()
@@ -126,11 +126,7 @@ func (sup *Supervisor) Close() {
 	if closed {
 		return
 	}
-	var stopping sync.WaitGroup
-	for _, s := range sup.Live() {
-		stopping.Go(func() { s.Stop(DefaultGrace) })
-	}
-	stopping.Wait()
+	sup.StopAll(sup.Live(), (*Session).Grace)
 	close(sup.closing)
 	sup.running.Wait()
 	sup.host.Close()
