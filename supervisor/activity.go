@@ -26,6 +26,9 @@ func (a *activity) outputRead() {
 // silentSinceInput reports whether nothing has been printed since the last input.
 func (a *activity) silentSinceInput() bool { return a.lastRead.Load() < a.lastSent.Load() }
 
+// LastInput is when the session was last given input or a signal.
+func (s *Session) LastInput() time.Time { return time.Unix(0, s.activity.lastSent.Load()) }
+
 // LastActive is when the session last started, printed or was given input.
 func (s *Session) LastActive() time.Time {
 	return time.Unix(0, max(s.activity.lastRead.Load(), s.activity.lastSent.Load(), s.Info().Started.UnixNano()))

@@ -64,6 +64,42 @@ func (s *Session) asking() (asking, hidden bool) {
 	return showsMenu(s.output.log.Load()), false
 }
 
+// Question returns the line with which the session's output ends, if that may be a
+// question, and whether the session waits for the answer. Unlike the state Input, it leaves
+// out a program that merely reads its input, as cat does. It asks the OS only if there is
+// such a line.
+func (s *Session) Question() (question string, waits bool) {
+	log := s.output.log.Load()
+	if log == nil || s.Tree() == nil || s.activity.silentSinceInput() {
+		return "", false
+	}
+	question = log.LastLine()
+	if strings.TrimSpace(question) == "" {
+		question = finishedQuestion(log)
+	}
+	if question == "" {
+		return "", false
+	}
+	return question, s.Status(nil).State == Input
+}
+
+// finishedQuestion returns the last whole line if it asks something, or ends a menu.
+func finishedQuestion(log *logstore.Log) string {
+	var last string
+	for line := range log.Lines(log.TailPos(1, Both), log.End(), Both) {
+		last = strings.TrimSpace(string(line.Text))
+	}
+	for _, end := range []string{"?", "？", ":", "/n]", "/n)", "/no)", "/no]"} {
+		if strings.HasSuffix(strings.ToLower(last), end) {
+			return last
+		}
+	}
+	if showsMenu(log) {
+		return last
+	}
+	return ""
+}
+
 // showsMenu looks for a menu's marker in the last lines, because a menu leaves the
 // cursor below its question.
 func showsMenu(log *logstore.Log) bool {

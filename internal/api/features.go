@@ -45,6 +45,7 @@ var requestTypes = map[string]reflect.Type{
 	"attach":     reflect.TypeFor[AttachRequest](),
 	"list":       reflect.TypeFor[ListRequest](),
 	"activation": reflect.TypeFor[ActivationRequest](),
+	"news":       reflect.TypeFor[NewsRequest](),
 	"up":         reflect.TypeFor[UpRequest](),
 	"down":       reflect.TypeFor[DownRequest](),
 }

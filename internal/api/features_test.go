@@ -28,6 +28,7 @@ var originalFields = map[string]string{
 	"list":       "ID All Brief Presets",
 	"activation": "Environment Cwd",
 	"up":         "Cwd File Only Env Wait Keep Foreground",
+	"news":       "Resume Follow",
 	"down":       "Cwd File Grace",
 }
 

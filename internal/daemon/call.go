@@ -28,6 +28,7 @@ func (d *daemon) routes() http.Handler {
 	route(d, mux, "manage", d.manage)
 	route(d, mux, "attach", d.attach)
 	route(d, mux, "list", d.list)
+	route(d, mux, "news", d.serveNews)
 	route(d, mux, "activation", activation)
 	return mux
 }
@@ -46,6 +47,7 @@ type call struct {
 	out    *responder
 	conn   *connection
 	header http.Header
+	news   callNews
 	// tooLate means that the daemon had begun to leave, for being idle, before the call came.
 	tooLate bool
 }
@@ -55,12 +57,15 @@ func route[Request, Reply any](d *daemon, mux *http.ServeMux, name string, opera
 	mux.HandleFunc("POST /"+name, func(w http.ResponseWriter, r *http.Request) {
 		c, end := d.beginCall(w, r)
 		defer end()
-		c.out.finish(serve(c, func(c *call, request Request) (any, error) {
+		reply, err := serve(c, func(c *call, request Request) (any, error) {
 			if c.tooLate {
 				return nil, &api.Error{Kind: api.Leaving, Message: "nothing was done, because the daemon is making way for another: try again"}
 			}
+			c.news.intend(request)
 			return d.dispatch(c, name, &request, func() (any, error) { return carryOut(c, operation, request) })
-		}))
+		})
+		d.sendNews(c, reply)
+		c.out.finish(reply, err)
 	})
 }
 

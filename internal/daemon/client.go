@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/logstore"
+	"github.com/paddock/paddock/internal/news"
 	"github.com/paddock/paddock/internal/reading"
 	"github.com/paddock/paddock/supervisor"
 )
@@ -30,6 +31,7 @@ type client struct {
 	linger time.Duration
 	// knewUntil is this daemon's start, if the client had made calls before it.
 	knewUntil time.Time
+	feed      *news.Feed
 
 	// These are guarded by daemon.mu.
 	connections int
@@ -73,6 +75,10 @@ func (d *daemon) clientLocked(conn *connection, header http.Header, defaultLinge
 	c := d.clients[header.Get(api.ClientHeader)]
 	if c == nil {
 		c = newClient(header, defaultLinger, d.started)
+		c.feed = d.news.NewFeed()
+		if header.Get(api.NewsHeader) == "" {
+			c.feed.Close() // Nobody would read it.
+		}
 		d.clients[c.id] = c
 	}
 	if slices.Contains(conn.clients, c) {
@@ -98,16 +104,21 @@ func (d *daemon) disconnectLocked(c *client) {
 	}
 	c.setPresent(false)
 	if !c.agent {
-		delete(d.clients, c.id)
+		d.forgetLocked(c)
 		return
 	}
 	c.forget = time.AfterFunc(c.linger+clientMemory, func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		if c.connections == 0 {
-			delete(d.clients, c.id)
+			d.forgetLocked(c)
 		}
 	})
+}
+
+func (d *daemon) forgetLocked(c *client) {
+	delete(d.clients, c.id)
+	c.feed.Close()
 }
 
 func (c *client) setPresent(present bool) {
@@ -173,5 +184,6 @@ func (c *client) forgetEndedLocked() {
 			use.release()
 		}
 		delete(c.uses, s)
+		c.feed.Forget(s)
 	}
 }

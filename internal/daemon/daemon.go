@@ -27,6 +27,7 @@ import (
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/config"
+	"github.com/paddock/paddock/internal/news"
 	"github.com/paddock/paddock/internal/repls"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/supervisor"
@@ -39,6 +40,7 @@ type daemon struct {
 	started  time.Time
 	sup      *supervisor.Supervisor
 	repls    *repls.Registry
+	news     *news.Desk
 	settings settings
 	audit    auditLog
 	web      web
@@ -104,6 +106,7 @@ func Serve(ctx context.Context, home config.Home, build api.Build, beside bool, 
 	}
 	defer d.sup.Close()
 	d.repls = repls.New(d.sup, home)
+	d.news = news.NewDesk(func(info supervisor.Info) api.Status { return sessionStatus(info, info.Status) })
 	if err := d.listenAt(locks.folder(locks.name)); err != nil {
 		return err
 	}

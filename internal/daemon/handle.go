@@ -52,6 +52,7 @@ func (d *daemon) open(c *call, s *supervisor.Session) (*handle, error) {
 		return nil, err
 	}
 	c.out.sessions = append(c.out.sessions, s)
+	c.watch(s)
 	cursor, firstUse := c.client.use(s, log)
 	return &handle{
 		ctx: c.ctx, session: s, log: log, repls: d.repls, out: c.out,

@@ -1,0 +1,162 @@
+package daemon
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/signals"
+	"github.com/paddock/paddock/supervisor"
+)
+
+// adopt ties the client to a service that was started for it outside a call: the service
+// stays while an agent does, and its end is news, even if that has already come. Like act
+// and post, it may be called from any goroutine, also after the client has gone.
+func (c *client) adopt(s *supervisor.Session) {
+	if log, err := s.Log(); err == nil { // Only an ended session can have no log.
+		c.use(s, log)
+	}
+	c.feed.WatchLive(s)
+}
+
+// act says that a service is about to be stopped or restarted for the client, which is
+// no news to it until done is called.
+func (c *client) act(s *supervisor.Session) (done func()) { return c.feed.Act(s) }
+
+// post gives the client news of a service that has no session.
+func (c *client) post(name, text string) { c.feed.Post(name, text) }
+
+// callNews is a call's part in its client's news.
+type callNews struct {
+	// acts means that the call stops or resets the sessions that it opens, and signal is
+	// what it sends them.
+	acts   bool
+	signal signals.Signal
+
+	mu     sync.Mutex
+	opened []*supervisor.Session
+	done   []func()
+}
+
+// intend notes what a request will do to the sessions that it opens.
+func (n *callNews) intend(request any) {
+	switch r := request.(type) {
+	case api.StopRequest, api.DownRequest:
+		n.acts = true
+	case api.ManageRequest:
+		n.acts = r.Action == "reset"
+	case api.SignalRequest:
+		n.signal, _ = signals.Parse(r.Signal) // The operation refuses a bad one.
+	}
+}
+
+// watch makes a service that the call has opened a source of news for its client.
+func (c *call) watch(s *supervisor.Session) {
+	if !s.Info().Service {
+		return
+	}
+	c.client.feed.Watch(s)
+	c.client.feed.Signal(s, c.news.signal)
+	c.news.mu.Lock()
+	defer c.news.mu.Unlock()
+	c.news.opened = append(c.news.opened, s)
+	if c.news.acts {
+		c.news.done = append(c.news.done, c.client.act(s))
+	}
+}
+
+// sendNews goes just ahead of a reply. It first brings the news up to what the reply
+// says, so that the client can tell which items the reply has made needless.
+func (d *daemon) sendNews(c *call, reply any) {
+	told := api.StatusesOf(reply)
+	c.news.mu.Lock()
+	defer c.news.mu.Unlock()
+	for _, s := range c.news.opened {
+		d.news.Refresh(s)
+		if slices.ContainsFunc(told, func(status api.Status) bool { return status.State == api.Input && status.ID == s.ID() }) {
+			d.news.Look(s)
+		}
+	}
+	for _, done := range c.news.done {
+		done()
+	}
+	if header := c.header.Get(api.NewsHeader); header != "" {
+		_, _ = c.emitNews(c.client.feed.Received(header)) // The next call carries what this one could not.
+	}
+}
+
+// emitNews sends the items beyond a serial, if there are any, and returns the newest's.
+func (c *call) emitNews(after uint64) (uint64, error) {
+	news := c.client.feed.Since(after)
+	if len(news.Items) == 0 {
+		return after, nil
+	}
+	data, err := json.Marshal(news)
+	if err != nil {
+		return after, err
+	}
+	return news.Serial, c.out.emit(api.FrameNews, data)
+}
+
+// serveNews carries out a NewsRequest here and in every peer.
+func (d *daemon) serveNews(c *call, r api.NewsRequest) (api.Reply, error) {
+	for _, id := range r.Resume {
+		if s, err := d.sup.Find(c.caller.Workspace, id); err == nil { // A peer may have it.
+			c.client.feed.WatchLive(s)
+		}
+	}
+	var peers []*peer
+	if !c.conn.greeting.Forwarded {
+		peers = d.peers.all()
+	}
+	ctx, cancel := context.WithCancelCause(c.ctx)
+	var forwarding sync.WaitGroup
+	defer cancel(nil)
+	defer forwarding.Wait()
+	for _, p := range peers {
+		forwarding.Go(func() {
+			part := &call{ctx: ctx, conn: c.conn, out: c.out, input: http.NoBody}
+			_, err := forward(p, part, "news", &r, c.forwardedHeader())
+			// A peer that lacks the feature has no news, and is no reason to stop.
+			if r.Follow && (err == nil || errors.Is(err, errPeerGone)) {
+				cancel(err)
+			}
+		})
+	}
+	if r.Follow {
+		cancel(d.followNews(ctx, c))
+	}
+	return api.Reply{}, nil
+}
+
+// followNews sends news as it happens, until ctx ends.
+func (d *daemon) followNews(ctx context.Context, c *call) error {
+	// A client that only listens does not keep an idle daemon from leaving.
+	d.countCalls(-1)
+	defer d.countCalls(1)
+	feed := c.client.feed
+	sent := feed.Received(c.header.Get(api.NewsHeader))
+	for {
+		advanced := feed.Advanced()
+		var err error
+		sent, err = c.emitNews(sent)
+		if err != nil {
+			return err
+		}
+		select {
+		case <-advanced:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (d *daemon) countCalls(change int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.calls += change
+}
