@@ -35,6 +35,9 @@ func (p *Plan) Select(only []string) ([]Service, error) {
 		return nil, fmt.Errorf("every service in %s is disabled: name those to start (%s)", p.File, listNames(p.Services))
 	}
 	for i, s := range selected {
+		if s.unstartable != nil {
+			return nil, s.unstartable
+		}
 		selected[i].DependsOn = filter(s.DependsOn, func(d Dependency) bool { return wanted[d.Name] })
 	}
 	return selected, nil

@@ -1,6 +1,35 @@
 package plan
 
-import "errors"
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"unicode"
+	"unicode/utf8"
+
+	encodings "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits on what is read.
+const (
+	maxFileBytes  = 1 << 20
+	maxServices   = 500
+	maxNameRunes  = 100     // as for any session
+	maxNodes      = 200_000 // YAML values, counting each use of an alias or of extends
+	maxDepth      = 50      // of YAML values, of ${…} and of files that extend files
+	maxValue      = 1 << 20 // bytes of one value, once expanded
+	maxPlanBytes  = 32 << 20
+	maxProblems   = 10   // that one error lists
+	maxReferences = 1000 // in one value of a .env
+)
 
 // A Source says where a stack file is, and for whom it is read.
 type Source struct {
@@ -18,5 +47,104 @@ type Source struct {
 // Load finds the stack file, and reads and checks all of it. An error about its content
 // starts with the file and line, and never holds a variable's value.
 func Load(source Source) (*Plan, error) {
-	return nil, errors.ErrUnsupported
+	file, override := resolve(source.Dir, source.File), ""
+	if info, err := os.Stat(file); source.File == "" || (err == nil && info.IsDir()) {
+		source.Dir = file
+		names := []string{"process-compose.yaml", "process-compose.yml", "Procfile.dev", "Procfile"}
+		file = firstPresent(source.Dir, names...)
+		if file == "" {
+			return nil, fmt.Errorf("%s has none of %s: give the stack's file or folder", source.Dir, strings.Join(names, ", "))
+		}
+		override = firstPresent(source.Dir, "process-compose.override.yaml", "process-compose.override.yml")
+	}
+	var services []Service
+	var err error
+	switch strings.ToLower(filepath.Ext(file)) {
+	case ".yaml", ".yml", ".json":
+		services, err = readCompose(file, override, source)
+	default:
+		services, err = readProcfile(file, source)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i := range services {
+		services[i].Digest = services[i].digest()
+	}
+	return &Plan{File: file, Services: services}, nil
+}
+
+// resolve makes path absolute, taking it from dir.
+func resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	if path != "" && os.IsPathSeparator(path[0]) {
+		return filepath.Join(filepath.VolumeName(dir), path) // On Windows, the root of dir's drive.
+	}
+	return filepath.Join(dir, path)
+}
+
+// firstPresent counts a broken link as present, so that it is reported and not passed over.
+func firstPresent(dir string, names ...string) string {
+	for _, name := range names {
+		path := filepath.Join(dir, name)
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			return path
+		}
+	}
+	return ""
+}
+
+// A position is a line of a file.
+type position struct {
+	path string
+	line int
+}
+
+func (at position) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %s", at.path, at.line, fmt.Sprintf(format, args...))
+}
+
+// readText returns a file's text, without a BOM and with "\n" ending its lines.
+func readText(path string) (string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	if !info.Mode().IsRegular() {
+		return "", &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
+	}
+	// The flag keeps this from waiting, should a FIFO have just taken the file's place.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > maxFileBytes {
+		return "", &fs.PathError{Op: "read", Path: path, Err: errors.New("larger than the limit of 1 MiB")}
+	}
+	data, _, _ = transform.Bytes(encodings.BOMOverride(transform.Nop), data) // It replaces bad UTF-16, and does not fail.
+	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	text := strings.ReplaceAll(string(data), "\r", "\n")
+	isBad := func(line string) bool {
+		return !utf8.ValidString(line) || strings.ContainsFunc(line, func(r rune) bool { return r == 0 || isMask(r) })
+	}
+	if i := slices.IndexFunc(strings.Split(text, "\n"), isBad); i >= 0 {
+		return "", position{path, i + 1}.errorf("this is not UTF-8 text: save the file as UTF-8")
+	}
+	return text, nil
+}
+
+// checkName refuses now a name that no session could be given later.
+func checkName(at position, name string) error {
+	if name == "" || utf8.RuneCountInString(name) > maxNameRunes ||
+		strings.ContainsFunc(name, unicode.IsControl) || strings.TrimSpace(name) != name {
+		return at.errorf("a service's name has 1 to %d characters, no control characters, and no space at either end", maxNameRunes)
+	}
+	return nil
 }

@@ -56,6 +56,9 @@ type Service struct {
 
 	Availability Availability
 	Shutdown     Shutdown
+
+	// unstartable is why a disabled service could not start. It matters only if it is selected.
+	unstartable error
 }
 
 // A Command is Argv if that is set, and otherwise Script in Shell, as in supervisor.Spec.
