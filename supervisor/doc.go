@@ -9,6 +9,13 @@
 // Commands. Package repl provides that Driver, and the methods that exist only for
 // it are marked as deprecated here. They go on working.
 //
+// # Services
+//
+// A service is an ordinary session. Its Spec says when it is restarted, how it is asked
+// to end (Shutdown) and which sessions must outlast it (Supervisor.StopAll). Whoever
+// checks its health follows Session.LatestRun, probes with Session.RunSide, and gives a
+// bad verdict to Run.Fail.
+//
 // # A session's life
 //
 // A session is always in one Phase:
@@ -16,6 +23,8 @@
 //	new, ended, gave-up -> starting -> running -> ended
 //	running -> backing-off -> running        by a Restart policy
 //	running, backing-off -> gave-up          when that policy fails too often
+//	running -> daemonized                    when a program that Daemonizes exits with success
+//	running, daemonized -> unhealthy         by Run.Fail; both go on as running does at its end
 //	running -> leftovers -> ended            when processes outlive the program
 //	live -> stopping -> ended                by Stop, a timeout, a limit or a panic
 //	live -> replacing -> starting            by Session.Restart

@@ -47,8 +47,13 @@ func (r *Run) Fail(reason string) {
 //	}
 func (s *Session) LatestRun() *Run { return s.latestRun.Load() }
 
-// endUnhealthy shuts down a run that has failed its health check.
-func (s *Session) endUnhealthy(l *life, r *run, reason string) Status {
+// endUnhealthy shuts down a run that has failed its health check, unless the life is
+// to stop anyway.
+func (s *Session) endUnhealthy(l *life, r *run, reason string) (status Status, stopping bool) {
+	if isClosed(l.stopping) {
+		return status, true
+	}
+	s.treeSpan.awaitRestart() // What it has printed is no sign of life any more.
 	reason = clip(s.Conceal(oneLine(reason)))
 	s.output.note("unhealthy: %s", reason)
 	s.lifecycle.healthFailed()
@@ -62,7 +67,7 @@ func (s *Session) endUnhealthy(l *life, r *run, reason string) Status {
 			exit = *own.Exit
 		}
 	}
-	return Status{State: Done, Exit: &exit, Unhealthy: true, Warning: reason, Killed: result.Killed, Survivors: result.Survivors}
+	return Status{State: Done, Exit: &exit, Unhealthy: true, Warning: reason, Killed: result.Killed, Survivors: result.Survivors}, false
 }
 
 // unhealthyExit stands in for the status of an unhealthy program that exits with

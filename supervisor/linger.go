@@ -60,7 +60,7 @@ func (s *Session) Hold(linger time.Duration) (release func()) {
 	s.linger.hold()
 	return sync.OnceFunc(func() {
 		if s.Live() {
-			s.linger.release(linger, s.stopIfLapsed)
+			s.linger.release(linger, s.lapse)
 		} else {
 			s.linger.release(linger, nil)
 		}

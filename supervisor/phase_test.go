@@ -13,19 +13,22 @@ func TestEveryEventInEveryPhase(t *testing.T) {
 		{"startRequested", Phase.startRequested}, {"startFailed", Phase.startFailed}, {"treeStarted", Phase.treeStarted},
 		{"restartScheduled", Phase.restartScheduled}, {"processesLeft", Phase.processesLeft},
 		{"stopRequested", Phase.stopRequested}, {"treeGone", Phase.treeGone}, {"policyGaveUp", Phase.policyGaveUp},
+		{"daemonized", Phase.daemonized}, {"healthFailed", Phase.healthFailed},
 	}
 	// A row is a phase, whether it is live, and the next phase after each event above.
 	// A dash means that the event is impossible.
 	const table = `
-		new          no   starting   -      -          -            -          -          -         -
-		starting     yes  -          ended  running    -            -          stopping   -         -
-		running      yes  replacing  -      -          backing-off  leftovers  stopping   ended     gave-up
-		backing-off  yes  replacing  -      running    -            -          stopping   -         gave-up
-		leftovers    yes  replacing  -      -          -            -          stopping   ended     -
-		stopping     yes  replacing  ended  stopping   stopping     stopping   stopping   ended     gave-up
-		replacing    yes  -          -      replacing  replacing    replacing  replacing  starting  starting
-		ended        no   starting   -      -          -            -          -          -         -
-		gave-up      no   starting   -      -          -            -          -          -         -`
+		new          no   starting   -      -          -            -          -          -         -         -           -
+		starting     yes  -          ended  running    -            -          stopping   -         -         -           -
+		running      yes  replacing  -      -          backing-off  leftovers  stopping   ended     gave-up   daemonized  unhealthy
+		daemonized   yes  replacing  -      -          backing-off  -          stopping   ended     gave-up   -           unhealthy
+		unhealthy    yes  replacing  -      -          backing-off  -          stopping   ended     gave-up   -           -
+		backing-off  yes  replacing  -      running    -            -          stopping   -         gave-up   -           -
+		leftovers    yes  replacing  -      -          -            -          stopping   ended     -         -           -
+		stopping     yes  replacing  ended  stopping   stopping     stopping   stopping   ended     gave-up   stopping    stopping
+		replacing    yes  -          -      replacing  replacing    replacing  replacing  starting  starting  replacing   replacing
+		ended        no   starting   -      -          -            -          -          -         -         -           -
+		gave-up      no   starting   -      -          -            -          -          -         -         -           -`
 	for row := range strings.Lines(strings.TrimSpace(table)) {
 		cells := strings.Fields(row)
 		phase := Phase(cells[0])

@@ -24,7 +24,7 @@ type Shutdown struct {
 	Keys string
 	// Signal goes to every process of the tree, or with ProgramOnly to the program alone,
 	// and the rest is asked to end when that has gone. ProgramOnly by itself means TERM.
-	// A signal that this OS lacks, as Windows does most, is left out.
+	// A signal that this OS lacks, as Windows does most, counts as a failure.
 	Signal      signals.Signal
 	ProgramOnly bool
 	// Timeout is the grace, unless Stop is given another. Zero means DefaultGrace.
@@ -97,7 +97,7 @@ func (s *Session) shutdownRequest(l *life, r *run) func(context.Context) error {
 	case shutdown.Keys != "" && !isClosed(r.exited):
 		return func(ctx context.Context) error { return askByKeys(ctx, l, r) }
 	case sig.Check() != nil:
-		return nil
+		return func(context.Context) error { return fmt.Errorf("cannot send the shutdown signal: %w", sig.Check()) }
 	case shutdown.ProgramOnly && !isClosed(r.exited):
 		return func(ctx context.Context) error { return askProgram(ctx, r, sig) }
 	case shutdown.Signal != "":

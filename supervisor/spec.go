@@ -73,6 +73,7 @@ type Spec struct {
 	Preset, Environment, Owner string
 	// Service marks a program that is meant to run unattended. Stack is the file that
 	// describes it, if one does, and DependsOn names the sessions that must outlast it.
+	// StopAll and Close keep to that order, and so do Services whose holds lapse together.
 	Service   bool
 	Stack     string
 	DependsOn []string

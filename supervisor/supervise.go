@@ -83,7 +83,10 @@ func (s *Session) awaitRun(l *life, r *run) (status Status, stopping bool) {
 	case <-l.stopping:
 		return status, true
 	case reason := <-r.failure:
-		return s.endUnhealthy(l, r, reason), false
+		// A probe also fails because the program has just exited, which is then the news.
+		if l.spec.Daemonizes || !isClosed(r.exited) {
+			return s.endUnhealthy(l, r, reason)
+		}
 	case <-r.exited:
 	}
 	status = l.spec.statusOf(r.tree.Wait())
@@ -108,7 +111,7 @@ func (s *Session) awaitDaemon(l *life, r *run) (status Status, stopping bool) {
 	case <-l.stopping:
 		return status, true
 	case reason := <-r.failure:
-		return s.endUnhealthy(l, r, reason), false
+		return s.endUnhealthy(l, r, reason)
 	case <-gone:
 		return Status{State: Done, Warning: daemonGone}, false
 	}

@@ -58,6 +58,7 @@ type Supervisor struct {
 	host    *platform.Host
 	changed event
 	audits  writeQueue[auditEntry]
+	lapses  lapseTimer
 
 	diskBytes   atomic.Int64 // is what all sessions use
 	tidyRequest chan struct{}

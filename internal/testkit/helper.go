@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"os/exec"
 	"os/signal"
 	"runtime"
 	"strconv"
@@ -26,6 +27,7 @@ const (
 //	cat                     stdin to stdout
 //	env NAME, pwd           prints it
 //	hold FILE               takes a Child's lock
+//	launch FILE             starts that Child, and waits until it has its lock
 //	await FILE              waits until the file exists
 //	fail-until FILE N       exits with 1 unless this is its Nth run
 //	listen PORT             on loopback
@@ -75,6 +77,8 @@ func runSteps(first string, rest []string) int {
 			fmt.Println(must(os.Getwd()))
 		case "hold":
 			kept = append(kept, hold(next()))
+		case "launch":
+			launch(Child(next()))
 		case "await":
 			for path := next(); !exists(path); {
 				time.Sleep(5 * time.Millisecond)
@@ -105,6 +109,14 @@ func runSteps(first string, rest []string) int {
 	}
 	runtime.KeepAlive(kept)
 	return 0
+}
+
+func launch(child Child) {
+	argv := child.Argv()
+	must(0, exec.Command(argv[0], argv[1:]...).Start())
+	for !child.Alive() {
+		time.Sleep(5 * time.Millisecond)
+	}
 }
 
 func catch() {
