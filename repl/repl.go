@@ -38,8 +38,9 @@ type Options struct {
 	// Environment is activated as Activate does. If it is "", the first of the
 	// preset's Environments that Dir or the Workspace has is.
 	Environment string
-	// Attributes are as in supervisor.Spec.
+	// Attributes and Variables are as in supervisor.Spec.
 	Attributes platform.Attributes
+	Variables  []string
 }
 
 // A REPL evaluates code in one session. Its methods may be called from any
@@ -109,6 +110,11 @@ func (r *REPL) Reset() error { return r.ResetWith(nil) }
 
 // ResetWith is Reset with other attributes, unless they are nil.
 func (r *REPL) ResetWith(attributes platform.Attributes) error {
+	return r.ResetWithVariables(attributes, nil)
+}
+
+// ResetWithVariables is ResetWith that also sets variables, each NAME=VALUE, from now on.
+func (r *REPL) ResetWithVariables(attributes platform.Attributes, variables []string) error {
 	options, err := r.currentOptions()
 	if err != nil {
 		return err
@@ -116,6 +122,7 @@ func (r *REPL) ResetWith(attributes platform.Attributes) error {
 	if attributes != nil {
 		options.Attributes = attributes
 	}
+	options.Env, options.Variables = platform.MergeEnv(options.Env, variables...), platform.MergeEnv(options.Variables, variables...)
 	return r.Restart(options)
 }
 

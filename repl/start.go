@@ -45,6 +45,7 @@ func (p *process) start(options Options, start func(supervisor.Spec) error) (err
 	spec := supervisor.Spec{
 		Name: options.Name, Workspace: options.Workspace, Dir: options.Dir, Env: options.Env, Attributes: options.Attributes,
 		Terminal: true, Transient: options.Transient, Owner: options.Owner, Preset: p.preset.Name, Environment: options.Environment,
+		Variables: options.Variables,
 	}
 	if spec.Environment == "" {
 		spec.Environment = defaultEnvironment(p.preset, options)

@@ -238,6 +238,9 @@ func (lc *lifecycle) describe() Info {
 	lc.mu.Lock()
 	defer lc.mu.Unlock()
 	info := lc.info
+	if lc.phase.awaitsTree() && !info.Ended.IsZero() {
+		info.Status, info.Ended = Status{State: Running}, time.Time{}
+	}
 	if info.Status.State == Idle && lc.session.history.running() != nil {
 		info.Status.State = Running
 	}

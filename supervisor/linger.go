@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"slices"
 	"sync"
 	"time"
 )
@@ -8,15 +9,15 @@ import (
 // A linger counts the holds on a session, and times how long it stays after them.
 type linger struct {
 	mu       sync.Mutex
-	holds    int
-	deadline time.Time // is the latest that any released hold has asked for
+	holds    []time.Duration // has the stay that each will ask for
+	deadline time.Time       // is the latest that any released hold has asked for
 	timer    *time.Timer
 }
 
-func (l *linger) hold() {
+func (l *linger) hold(stay time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.holds++
+	l.holds = append(l.holds, stay)
 	l.cancelLocked()
 }
 
@@ -28,9 +29,19 @@ func (l *linger) release(stay time.Duration, lapse func()) {
 	if until := time.Now().Add(stay); until.After(l.deadline) {
 		l.deadline = until
 	}
-	l.holds--
-	if l.holds == 0 && lapse != nil {
+	i := slices.Index(l.holds, stay)
+	l.holds = slices.Delete(l.holds, i, i+1)
+	if len(l.holds) == 0 && lapse != nil {
 		l.timer = time.AfterFunc(time.Until(l.deadline), lapse)
+	}
+}
+
+// resume times again, for a session that has started again, a stay that has yet to run out.
+func (l *linger) resume(lapse func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if stay := time.Until(l.deadline); stay > 0 && len(l.holds) == 0 && l.timer == nil {
+		l.timer = time.AfterFunc(stay, lapse)
 	}
 }
 
@@ -38,7 +49,7 @@ func (l *linger) release(stay time.Duration, lapse func()) {
 func (l *linger) lapsed() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.holds == 0 && !time.Now().Before(l.deadline)
+	return len(l.holds) == 0 && !time.Now().Before(l.deadline)
 }
 
 func (l *linger) cancel() {
@@ -57,7 +68,7 @@ func (l *linger) cancelLocked() {
 // Hold keeps a Transient session until linger after release is called. The
 // session is stopped when every hold has lapsed. Only the first call of release counts.
 func (s *Session) Hold(linger time.Duration) (release func()) {
-	s.linger.hold()
+	s.linger.hold(linger)
 	return sync.OnceFunc(func() {
 		if s.Live() {
 			s.linger.release(linger, s.lapse)
@@ -67,10 +78,25 @@ func (s *Session) Hold(linger time.Duration) (release func()) {
 	})
 }
 
+// Linger returns how long a Transient session will stay: from the release of its holds if
+// it is held, and otherwise from now.
+func (s *Session) Linger() (stay time.Duration, held bool) {
+	l := &s.linger
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.holds) > 0 {
+		return slices.Max(l.holds), true
+	}
+	return max(0, time.Until(l.deadline)), false
+}
+
 func (s *Session) stopIfLapsed() {
 	s.restarting.Lock() // A Restart that is under way finishes first.
 	defer s.restarting.Unlock()
 	if l := s.lifecycle.currentLife(); l != nil && s.Info().Transient && s.linger.lapsed() {
+		if s.Phase() != PhaseStopping {
+			s.update(func(info *Info) { info.Lapsed = true })
+		}
 		s.requestStop(l, Stopped, s.Grace())
 	}
 }

@@ -136,6 +136,10 @@ func (sup *Supervisor) loadSession(id string, record storedRecord) *Session {
 	if !sup.own(s) {
 		return nil
 	}
+	s.memory.Store(&memory{recipe: head.Recipe})
+	if head.Tree != nil {
+		s.treeSpan.begin(head.Tree.pos())
+	}
 	s.journal.size = record.size
 	s.addDiskUse(folderBytes + logstore.Size(s.dir))
 	s.countCode()

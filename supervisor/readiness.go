@@ -31,6 +31,15 @@ func (t *treeSpan) get() (start Pos, exited time.Time) {
 	return t.start, t.exited
 }
 
+// markTreeStart gives what is printed from now on to the tree that is about to start.
+func (s *Session) markTreeStart() {
+	start := s.output.settle(true)
+	s.treeSpan.begin(start)
+	if start.Offset > 0 {
+		s.journal.add(recordLine{Tree: newRecordedPos(start)})
+	}
+}
+
 // TreeStart returns where in the log the output of the current tree begins, or that of the
 // last tree if the session has ended. It moves on with each Restart, and with each start
 // that a Restart policy makes. From when a tree is to be replaced until the next one has
@@ -42,7 +51,7 @@ func (s *Session) TreeStart() Pos { return s.treeStartFor(time.Now()) }
 func (s *Session) treeStartFor(began time.Time) Pos {
 	// The end is taken first, so that it cannot lie in the output of a tree that starts meanwhile.
 	var end Pos
-	if log := s.output.log.Load(); log != nil {
+	if log, err := s.Log(); err == nil {
 		end = log.End()
 	}
 	phase := s.Phase()
@@ -53,5 +62,18 @@ func (s *Session) treeStartFor(began time.Time) Pos {
 	return start
 }
 
+// BetweenTrees reports whether the session's tree is being replaced, by Restart or by its policy.
+func (s *Session) BetweenTrees() bool {
+	phase := s.Phase()
+	return phase.awaitsTree() || phase == PhaseBackingOff
+}
+
 // awaitsTree reports whether Start or Restart is under way.
 func (p Phase) awaitsTree() bool { return p == PhaseReplacing || p == PhaseStarting }
+
+// programGoesOn reports whether the session's program runs, or is about to again.
+func (lc *lifecycle) programGoesOn() bool {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	return lc.phase.awaitsTree() || (lc.life != nil && lc.life.command.Running())
+}

@@ -17,7 +17,7 @@ const (
 	recordFormat = 1
 )
 
-// A recordLine describes either the session or one command. Once it is queued,
+// A recordLine describes the session, one command, the latest start or its tree. Once it is queued,
 // nothing that it points to changes.
 type recordLine struct {
 	Format  int    `json:"format,omitempty"`
@@ -29,11 +29,20 @@ type recordLine struct {
 	SweptIn uint64           `json:"swept_in,omitempty"`
 	Session *Info            `json:"session,omitempty"`
 	Command *recordedCommand `json:"command,omitempty"`
+	Recipe  *recipe          `json:"recipe,omitempty"`
+	// Tree is Session.TreeStart.
+	Tree *recordedPos `json:"tree,omitempty"`
 }
 
 // sessionLine describes a session as this supervisor's.
 func (sup *Supervisor) sessionLine(info Info) recordLine {
 	return recordLine{Format: recordFormat, Machine: sup.machine, Supervisor: sup.options.Sharing.Name, Session: &info}
+}
+
+// wholeRecord returns the lines of a record in which none is replaced by another.
+func (s *Session) wholeRecord() []recordLine {
+	start, _ := s.treeSpan.get()
+	return append(s.lifecycle.wholeRecord(), recordLine{Recipe: s.memory.Load().recipe, Tree: newRecordedPos(start)})
 }
 
 // A recordedCommand is a command and its place in the log. To is missing if its end
@@ -71,9 +80,10 @@ func encodeRecord(lines []recordLine) []byte {
 
 var errNewerFormat = errors.New("the record has a newer format")
 
-// readRecord returns the last line about the session, and the latest commands in
-// order. It skips lines that it cannot read.
+// readRecord returns the last line about the session, with the last recipe and tree, and
+// the latest commands in order. It skips lines that it cannot read.
 func readRecord(data []byte) (head recordLine, commands []recordedCommand, err error) {
+	var latest recordLine
 	for text := range bytes.Lines(data) {
 		var line recordLine
 		if json.Unmarshal(text, &line) != nil {
@@ -87,7 +97,9 @@ func readRecord(data []byte) (head recordLine, commands []recordedCommand, err e
 		case line.Command != nil:
 			commands = withCommand(commands, *line.Command)
 		}
+		latest.Recipe, latest.Tree = cmp.Or(line.Recipe, latest.Recipe), cmp.Or(line.Tree, latest.Tree)
 	}
+	head.Recipe, head.Tree = latest.Recipe, latest.Tree
 	return head, commands[max(0, len(commands)-maxHistory):], nil
 }
 

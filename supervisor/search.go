@@ -140,8 +140,8 @@ func (se *search) treeStart() int64 {
 
 // end returns where the text that counts ends now.
 func (se *search) end() Pos {
-	if se.wait.Command != nil {
-		return se.wait.Command.Span().To
+	if c := se.wait.Command; c != nil && !c.isProgram() {
+		return c.Span().To
 	}
 	return se.log.End()
 }

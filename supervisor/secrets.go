@@ -68,6 +68,9 @@ func (s *Session) concealScripts() {
 		path := filepath.Join(s.dir, entry.Name())
 		script, err := os.ReadFile(path)
 		if concealed := s.Conceal(string(script)); err == nil && concealed != string(script) {
+			if entry.Name() == commandFile {
+				concealed = "" // What is left of it must never be run.
+			}
 			_, _ = s.writeScript(filepath.Ext(path), []byte(concealed)) // Even on a full disk, this empties the file.
 		}
 	}

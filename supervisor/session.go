@@ -23,7 +23,9 @@ type Session struct {
 	diskBytes  atomic.Int64
 	codeBytes  codeBytes
 	latestRun  atomic.Pointer[Run]
-	shortfall  atomic.Value // is the string behind TakeShortfall
+	shortfall  atomic.Value           // is the string behind TakeShortfall
+	memory     atomic.Pointer[memory] // is behind Recall, and is never nil
+	resetting  atomic.Bool            // is set from AsReset until the start that it leads to
 
 	lifecycle lifecycle
 	history   history
@@ -47,8 +49,9 @@ func (sup *Supervisor) newSession(info Info, phase Phase) *Session {
 		dir: filepath.Join(sup.options.Dir, info.ID),
 	}
 	s.lifecycle = lifecycle{session: s, phase: phase, info: info}
+	s.memory.Store(&memory{})
 	s.history.journal = &s.journal
-	s.journal.init(filepath.Join(s.dir, recordName), s.lifecycle.wholeRecord, s.addDiskUse)
+	s.journal.init(filepath.Join(s.dir, recordName), s.wholeRecord, s.addDiskUse)
 	s.output.init(s.failCurrent, s.answerQuery)
 	return s
 }
@@ -59,7 +62,7 @@ func (s *Session) ID() string { return s.id }
 // Folder is where the session's files are, open to this user alone.
 func (s *Session) Folder() string { return s.dir }
 
-// Info describes the session as it is now.
+// Info describes the session as it is now. Between the two trees of a Restart it is Running.
 func (s *Session) Info() Info { return s.lifecycle.describe() }
 
 // Phase says where the session stands in its life, for example that it is between

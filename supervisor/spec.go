@@ -27,6 +27,11 @@ type Spec struct {
 	// Env is the whole environment, and is never written to disk. Unlike in os/exec,
 	// nil is an empty environment: pass os.Environ() for that of this process.
 	Env []string
+	// Variables are those of Env, each NAME=VALUE, that were chosen for this session and not
+	// merely inherited. Modules says that Env leads to Paddock's PowerShell modules. Both are
+	// only for Session.Recall, and of the Variables only the names are written to disk.
+	Variables []string
+	Modules   bool
 	// Dir is the working directory. If it is empty it is the current directory, and a
 	// relative path is taken from there, both at the time of Start or Restart.
 	Dir string

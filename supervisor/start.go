@@ -30,17 +30,35 @@ func (s *Session) Restart(spec Spec) error {
 	}
 	s.stopAndWait(old, s.graceOr(shortGrace))
 
-	l, before := newLife(spec), s.Info()
+	l, before, remembered := newLife(spec), s.lifecycle.lastInfo(), s.memory.Load()
 	if !s.guardFor(l).run(func() { err = s.start(l) }) {
 		err = errors.New(panicWarning)
 		s.output.dropScreen()
 	}
 	if err != nil {
+		s.remember(remembered)
 		s.abandonStart(l, before)
 		return s.concealError(err)
 	}
+	s.linger.resume(s.stopIfLapsed)
 	s.sup.running.Go(func() { s.supervise(l) })
 	return nil
+}
+
+// AsReset calls restart, which is to call Restart, and puts a line in the log between the
+// output of the two trees.
+func (s *Session) AsReset(restart func() error) error {
+	s.resetting.Store(true)
+	defer s.resetting.Store(false)
+	return restart()
+}
+
+// AddShortfall adds to what TakeShortfall will say that the latest start lacks.
+func (s *Session) AddShortfall(text string) {
+	if earlier := s.TakeShortfall(); earlier != "" {
+		text = earlier + "; " + text
+	}
+	s.shortfall.Store(text)
 }
 
 // Rerun is Restart with the Spec that the session has. The session must be live,
@@ -73,6 +91,9 @@ func (s *Session) start(l *life) error {
 	if err != nil {
 		return err
 	}
+	if s.resetting.Swap(false) {
+		s.output.note("reset")
+	}
 	s.output.settle(true)
 	s.output.secrets.AddValues(s.sup.maskedValues(l.spec.Env)...)
 	if l.spec.Terminal {
@@ -80,6 +101,7 @@ func (s *Session) start(l *life) error {
 	}
 	s.journal.keepOpen()
 	s.lifecycle.install(l, s.startingInfo(l.spec))
+	s.remember(s.memoryOf(l.spec))
 	if l.spec.Driver == nil {
 		l.command = s.Begin(s.titleOf(l.spec), false)
 	}
@@ -101,6 +123,13 @@ func (s *Session) startingInfo(spec Spec) Info {
 		info.Status.State = Idle
 	}
 	return info
+}
+
+// lastInfo is the info as the last life left it, which describe hides during a Restart.
+func (lc *lifecycle) lastInfo() Info {
+	lc.mu.Lock()
+	defer lc.mu.Unlock()
+	return lc.info
 }
 
 // abandonStart is finish for a life that never had a tree. It also ends the

@@ -73,6 +73,8 @@ type Info struct {
 	Created     time.Time `json:"created"`
 	Started     time.Time `json:"started"` // its latest tree
 	Ended       time.Time `json:"ended,omitzero"`
+	// Lapsed means that it was stopped because its last Hold had lapsed.
+	Lapsed bool `json:"lapsed,omitempty"`
 	// Status is never Input here: see Session.Status.
 	Status Status `json:"status"`
 }

@@ -21,7 +21,8 @@ const (
 // session if there is none. Without Until or Port, it also ends when input is
 // awaited, unless IgnoreInput is set.
 type Wait struct {
-	// Command is the command to wait for and report on.
+	// Command is the command to wait for and report on. If it is the program of a session that
+	// is no REPL, the wait goes on with the program that a Restart puts in its place.
 	Command *Command
 	// Until ends the wait when it matches the text in Earlier, or from From on. Only what
 	// the current tree has printed counts: see Session.TreeStart.
@@ -124,17 +125,21 @@ func (s *Session) AwaitCommand(ctx context.Context, last *Command) *Command {
 	}
 }
 
-// hasEnded reports whether c has ended, or the session if c is nil.
+// hasEnded reports whether c has ended, or the session if c is nil. A program that Restart
+// replaces lives on in its successor.
 func (s *Session) hasEnded(c *Command) bool {
-	if c != nil {
-		return !c.Running()
+	switch {
+	case c == nil:
+		return !s.Live()
+	case c.Running():
+		return false
 	}
-	return !s.Live()
+	return !c.isProgram() || !s.lifecycle.programGoesOn()
 }
 
 // listening reports whether the port that w waits for is listened to.
 func (s *Session) listening(w Wait) bool {
-	if !platform.Listening(w.Port) {
+	if s.Phase().awaitsTree() || !platform.Listening(w.Port) { // The tree that is being replaced may still listen.
 		return false
 	}
 	tree := s.Tree()

@@ -45,7 +45,7 @@ func (s *Server) summarize(session *supervisor.Session) summary {
 		REPL: info.REPL, Live: session.Live(), TakesInput: session.TakesInput(), Terminal: info.Terminal,
 		Started: info.Started, Ended: info.Ended, Status: session.Status(nil), Usage: session.Usage(),
 	}
-	m.Resettable = s.options.Reset != nil && (m.Live || m.REPL)
+	m.Resettable = s.options.Reset != nil
 	if last := session.Last(); last != nil && info.REPL {
 		m.Latest = last.Info().Text
 	}

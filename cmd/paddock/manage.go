@@ -8,25 +8,29 @@ import (
 )
 
 // manage takes one of the actions of the tool of that name.
-func (a *app) manage(cmd *cobra.Command, id, action, value string, args []string) (api.Reply, error) {
+func (a *app) manage(cmd *cobra.Command, id, action, value string, args []string, env ...string) (api.Reply, error) {
 	return a.relay(func(s *client.Stream) (api.Reply, error) {
 		return a.client.Manage(cmd.Context(), api.ManageRequest{
-			Target: api.Target{ID: id}, Waiting: api.Waiting{Wait: api.Forever, Whole: true}, Action: action, Value: value, Args: args,
+			Target: api.Target{ID: id}, Waiting: api.Waiting{Wait: api.Forever, Whole: true}, Action: action, Value: value, Args: args, Env: env,
 		}, s)
 	})
 }
 
 func (a *app) reset() *cobra.Command {
-	return a.onSession(&cobra.Command{
-		Use:     "reset ID",
-		Short:   "Start a session afresh under the same id",
-		Long:    "End a session's tree and start it again. A REPL loses its variables and keeps its environment.",
-		Example: "  paddock reset python",
+	var env []string
+	cmd := &cobra.Command{
+		Use:   "reset ID",
+		Short: "Start a session afresh under the same id",
+		Long: `End a session's tree, if it has one, and start it again as it was started. A REPL loses its variables.
+A live session keeps its environment. An ended one gets this command's, with the variables that it was given.`,
+		Example: "  paddock reset python\n  paddock reset -e LEVEL=debug api",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.report(a.manage(cmd, args[0], "reset", "", nil))
+			return a.report(a.manage(cmd, args[0], "reset", "", nil, env...))
 		},
-	})
+	}
+	cmd.Flags().StringArrayVarP(&env, "env", "e", nil, "set the variable `NAME=VALUE`, also for later resets")
+	return a.onSession(cmd)
 }
 
 func (a *app) activate() *cobra.Command {

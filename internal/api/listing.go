@@ -34,6 +34,16 @@ type Session struct {
 	Memory      int64     `json:"memory_bytes"`
 	Ports       []int     `json:"ports,omitempty"`
 	Processes   []Process `json:"processes,omitempty"`
+	// Restarting means that it is between two trees, and Suspended that its program is
+	// stopped until CONT. Its State is running in both cases.
+	Restarting bool `json:"restarting,omitempty"`
+	Suspended  bool `json:"suspended,omitempty"`
+	// A live session without Keep has one of these two. Linger is how long it will stay after
+	// the agents that use it have left, and EndsIn is what remains of that once they have.
+	Linger *float64 `json:"linger_seconds,omitempty"`
+	EndsIn *float64 `json:"ends_in_seconds,omitempty"`
+	// EndedByLinger means that it was stopped because that time ran out.
+	EndedByLinger bool `json:"ended_by_linger,omitempty"`
 	// These come with a single session only.
 	Lines   int64     `json:"log_lines,omitempty"`
 	History []Command `json:"history,omitempty"`

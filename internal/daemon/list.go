@@ -93,13 +93,36 @@ func describe(s *supervisor.Session, brief bool) api.Session {
 		Created: info.Created, Active: s.LastActive(), Ended: info.Ended, Uptime: lasted(info.Started, info.Ended),
 		CPU: usage.CPU, Memory: usage.Memory, Ports: usage.Ports,
 	}
-	if d.Live {
+	d.Restarting, d.Suspended = s.BetweenTrees(), isSuspended(info, usage.Processes)
+	d.EndedByLinger = info.Lapsed && status.State == supervisor.Stopped
+	if d.Live && !d.Restarting {
 		d.PID = info.PID
+	}
+	switch stay, held := s.Linger(); {
+	case !d.Live || d.Keep:
+	case held:
+		d.Linger = new(stay.Seconds())
+	default:
+		d.EndsIn = new(stay.Seconds())
 	}
 	for _, p := range usage.Processes {
 		d.Processes = append(d.Processes, api.Process(p))
 	}
 	return d
+}
+
+// isSuspended reports whether the program is suspended. A command's shell may only be waiting
+// for what is, so there it is enough that all the processes without children are.
+func isSuspended(info supervisor.Info, processes []supervisor.Process) bool {
+	isParent := map[int]bool{}
+	for _, p := range processes {
+		if p.PID == info.PID && (p.Suspended || info.REPL) {
+			return p.Suspended
+		}
+		isParent[p.Parent] = true
+	}
+	works := func(p supervisor.Process) bool { return !p.Suspended && !isParent[p.PID] }
+	return len(processes) > 0 && !slices.ContainsFunc(processes, works)
 }
 
 // lasted returns the seconds until ended, or until now if that is zero.

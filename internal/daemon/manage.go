@@ -30,6 +30,9 @@ func (d *daemon) manage(c *call, r api.ManageRequest) (api.Reply, error) {
 	if err != nil {
 		return api.Reply{}, err
 	}
+	if len(r.Env) > 0 && r.Action != "reset" {
+		return api.Reply{}, fmt.Errorf("env goes with action=reset, not %q", r.Action)
+	}
 	if r.Action == "url" { // It needs no session.
 		return d.url(c, r)
 	}
@@ -48,19 +51,6 @@ func (d *daemon) manage(c *call, r api.ManageRequest) (api.Reply, error) {
 func (h *handle) liveREPL(caller repls.Caller, w wait) (*repl.REPL, error) {
 	target, _, err := h.repls.Find(h.ctx, caller, repls.Request{Session: h.session.ID(), Deadline: w.deadline})
 	return target, err
-}
-
-func (h *handle) reset(caller repls.Caller, _ api.ManageRequest, w wait) (api.Reply, error) {
-	target, err := h.repls.Reset(h.ctx, caller, h.session, w.deadline)
-	if err != nil {
-		return api.Reply{}, err
-	}
-	if target != nil {
-		return h.awaitRestart(target)
-	}
-	reply, err := h.reply(h.session.Last(), h.session.Info().Status, content{})
-	reply.Restarted = true
-	return reply, err
 }
 
 // awaitRestart replies once a REPL that has been restarted is ready for code.

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
-	"github.com/paddock/paddock/internal/agentblocks"
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/problem"
 	"github.com/paddock/paddock/platform"
@@ -79,7 +77,7 @@ func (d *daemon) runSpec(c *call, r api.RunRequest) (supervisor.Spec, error) {
 	}
 	env, err := environ(dir, r.TTY, r.Env)
 	if err == nil && r.Modules {
-		env, err = withModulePath(env, d.home.Path("modules"))
+		env, err = d.repls.WithModulePath(env)
 	}
 	if err != nil {
 		return supervisor.Spec{}, err
@@ -89,22 +87,11 @@ func (d *daemon) runSpec(c *call, r api.RunRequest) (supervisor.Spec, error) {
 		Dir: dir, Env: env, Attributes: c.caller.Attributes, Merge: r.Merge, Environment: r.Environment,
 		Terminal: r.TTY, Cols: r.Cols, Rows: r.Rows, Stdin: r.Stdin, OpenStdin: r.Background || r.Foreground,
 		Restart: supervisor.Restart(r.Restart), MemoryBytes: int64(r.MemoryMB) << 20, Transient: c.caller.Agent && !r.Keep,
-		Service: r.Background,
+		Service: r.Background, Variables: platform.MergeEnv(nil, r.Env...), Modules: r.Modules,
 	}
 	if r.Timeout != nil || !r.Background {
 		spec.Timeout = c.timeout(r.Timeout)
 	}
 	err = repl.Activate(&spec)
 	return spec, err
-}
-
-// withModulePath installs Paddock's PowerShell modules under root, and adds them to
-// the PSModulePath of env.
-func withModulePath(env []string, root string) ([]string, error) {
-	dir, err := agentblocks.Install(root)
-	if err != nil {
-		return nil, err
-	}
-	path := append(filepath.SplitList(platform.Getenv(env, "PSModulePath")), dir)
-	return platform.MergeEnv(env, "PSModulePath="+strings.Join(path, string(filepath.ListSeparator))), nil
 }

@@ -24,7 +24,7 @@ type web struct {
 	mu     sync.Mutex
 	server *webterm.Server
 	closed bool
-	// caller is the last client to ask. A REPL that has ended starts again with its
+	// caller is the last client to ask. A session that has ended starts again with its
 	// environment and attributes, since a page has none of its own.
 	caller repls.Caller
 }
@@ -94,6 +94,6 @@ func (d *daemon) resetFromPage(s *supervisor.Session) error {
 	d.web.mu.Lock()
 	caller := repls.Caller{Dir: info.Dir, Workspace: info.Workspace, Env: d.web.caller.Env, Attributes: d.web.caller.Attributes, StartErr: configErr}
 	d.web.mu.Unlock()
-	_, err := d.repls.Reset(context.Background(), caller, s, time.Now().Add(pagePatience))
+	_, err := d.repls.Reset(context.Background(), caller, s, nil, time.Now().Add(pagePatience))
 	return err
 }

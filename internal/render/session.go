@@ -55,6 +55,57 @@ func summary(s api.Status) string {
 	return text
 }
 
+// condition says what a session's status does not, or returns "".
+func condition(s api.Session) string {
+	switch {
+	case s.Restarting:
+		return "restarting"
+	case s.Suspended:
+		return "suspended"
+	case s.EndedByLinger:
+		return "by linger"
+	}
+	return ""
+}
+
+// endsCell says when a live session will be stopped for want of an agent.
+func endsCell(s api.Session) string {
+	switch {
+	case s.Linger != nil:
+		return "agent+" + roughly(*s.Linger)
+	case s.EndsIn != nil:
+		return "in " + roughly(*s.EndsIn)
+	case s.Live && s.Keep:
+		return "kept"
+	}
+	return "-"
+}
+
+// endsRow is endsCell in whole words.
+func endsRow(s api.Session) string {
+	switch {
+	case s.Linger != nil:
+		return roughly(*s.Linger) + " after its agents have left (linger)"
+	case s.EndsIn != nil:
+		return "in " + roughly(*s.EndsIn) + ", unless an agent uses it (linger)"
+	}
+	return endsCell(s)
+}
+
+// roughly gives whole seconds, and leaves out the zeros of a time such as 10m0s.
+func roughly(s float64) string {
+	text := time.Duration(s * float64(time.Second)).Round(time.Second).String()
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(text)
+}
+
+// stateCell is the summary of a session, with its condition.
+func stateCell(s api.Session) string {
+	if note := condition(s); note != "" {
+		return summary(s.Status) + " (" + note + ")"
+	}
+	return summary(s.Status)
+}
+
 func seconds(s float64) string {
 	d := time.Duration(s * float64(time.Second))
 	if d < 10*time.Second {
@@ -82,15 +133,15 @@ func Table(w io.Writer, l api.Listing) {
 		fmt.Fprintf(w, "no sessions in %s\n", OneLine(l.Workspace, longText))
 	} else {
 		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "ID\tNAME\tSTATE\tUPTIME\tCPU\tMEMORY\tPORTS\tCOMMAND")
+		fmt.Fprintln(table, "ID\tNAME\tSTATE\tUPTIME\tCPU\tMEMORY\tPORTS\tENDS\tCOMMAND")
 		for _, s := range l.Sessions {
 			cpu, memory, ports := usageCells(s)
 			command := OneLine(s.Command, shortText)
 			if s.Workspace != l.Workspace {
 				command += "  (in " + OneLine(s.Workspace, shortText) + ")"
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n",
-				s.ID, cmp.Or(OneLine(s.Name, longText), "-"), summary(s.Status), seconds(s.Uptime), cpu, memory, ports, command)
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n",
+				s.ID, cmp.Or(OneLine(s.Name, longText), "-"), stateCell(s), seconds(s.Uptime), cpu, memory, ports, endsCell(s), command)
 		}
 		_ = table.Flush()
 	}
@@ -118,10 +169,13 @@ func Tree(w io.Writer, s api.Session) {
 // Details writes all that is known of the session, with its latest commands.
 func Details(w io.Writer, s api.Session, commands int) {
 	fmt.Fprintln(w, Status(s.Status))
+	if condition(s) != "" {
+		fmt.Fprintln(w, "state:", stateCell(s))
+	}
 	cpu, memory, ports := usageCells(s)
 	for _, row := range [][2]string{
 		{"name", s.Name}, {"command", s.Command}, {"directory", s.Dir}, {"workspace", s.Workspace}, {"environment", s.Environment},
-		{"started", s.Created.Format(time.DateTime)}, {"uptime", seconds(s.Uptime)},
+		{"started", s.Created.Format(time.DateTime)}, {"uptime", seconds(s.Uptime)}, {"ends", endsRow(s)},
 		{"cpu", cpu}, {"memory", memory}, {"ports", ports}, {"log lines", strconv.FormatInt(s.Lines, 10)},
 	} {
 		if row[1] != "" && row[1] != "-" {

@@ -55,10 +55,8 @@ func (c Caller) Environ(dir string, terminal bool, changes []string) ([]string, 
 // ForegroundEnviron is Environ for a foreground run, whose output goes to the caller
 // as it would without Paddock. It leaves man's pager, Python's buffering and the locale alone.
 func (c Caller) ForegroundEnviron(dir string, terminal bool, changes []string) ([]string, error) {
-	for _, change := range changes {
-		if name, _, ok := strings.Cut(change, "="); !ok || name == "" {
-			return nil, fmt.Errorf("env takes NAME=VALUE, not %q", change)
-		}
+	if err := checkChanges(changes); err != nil {
+		return nil, err
 	}
 	usual := []string{"PAGER=cat", "GIT_PAGER=cat", "PWD=" + dir}
 	if terminal {
@@ -66,4 +64,17 @@ func (c Caller) ForegroundEnviron(dir string, terminal bool, changes []string) (
 		usual = append(usual, "TERM=xterm-256color", "COLUMNS", "LINES", "TERM_PROGRAM", "TERM_SESSION_ID")
 	}
 	return platform.MergeEnv(c.Env, append(usual, changes...)...), nil
+}
+
+func checkChanges(changes []string) error {
+	for _, change := range changes {
+		name, _, ok := strings.Cut(change, "=")
+		if !ok || name == "" {
+			return fmt.Errorf("env takes NAME=VALUE, not %q", change)
+		}
+		if strings.ContainsRune(change, 0) {
+			return fmt.Errorf("env %q has a NUL byte, which no variable can hold", name)
+		}
+	}
+	return nil
 }

@@ -62,26 +62,6 @@ func (r *Registry) Find(ctx context.Context, caller Caller, request Request) (ta
 	return r.ensureLive(caller, request, s)
 }
 
-// Reset starts the session's program afresh under the same id, and returns its
-// REPL, or nil for a session that is a command. A REPL gets the caller's attributes.
-// Reset queues and fails as Find does.
-func (r *Registry) Reset(ctx context.Context, caller Caller, s *supervisor.Session, deadline time.Time) (*repl.REPL, error) {
-	if !s.Info().REPL {
-		return nil, s.Rerun()
-	}
-	request := Request{Session: s.ID(), Deadline: deadline}
-	s, leave, err := r.acquire(ctx, caller, request)
-	if err != nil {
-		return nil, err
-	}
-	defer leave()
-	target, revived, err := r.ensureLive(caller, request, s)
-	if err != nil || revived {
-		return target, err
-	}
-	return target, target.ResetWith(caller.Attributes)
-}
-
 // withDefaults leaves Session empty only for a private REPL or a New one.
 func (request Request) withDefaults(caller Caller) Request {
 	if request.New {

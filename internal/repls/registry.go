@@ -1,5 +1,6 @@
 // Package repls decides which REPL a caller means, and has it running: it finds a
-// live one, starts a new one, revives one that has ended, or resets one.
+// live one, starts a new one, revives one that has ended, or resets one. A command's
+// reset is here too (reset.go), since it queues and is given its environment in the same way.
 //
 // A Request is first resolved to an identity, which is the same whether a REPL is
 // asked for by id, by name or as a client's private one (find.go). The caller then

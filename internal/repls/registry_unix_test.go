@@ -200,7 +200,7 @@ func TestReset(t *testing.T) {
 	target, _ := f.must(f.agent, Request{Preset: "bash"})
 	reset := func() {
 		t.Helper()
-		if got, err := f.Reset(t.Context(), f.agent, target.Session(), patient()); err != nil || got != target {
+		if got, err := f.Reset(t.Context(), f.agent, target.Session(), nil, patient()); err != nil || got != target {
 			t.Fatalf("got %p for %p, %v", got, target, err)
 		}
 		f.wantOutput(target, `echo "[$x]"; x=1`, "[]")
@@ -212,7 +212,7 @@ func TestReset(t *testing.T) {
 
 	command := f.run("job")
 	pid := command.Info().PID
-	if got, err := f.Reset(t.Context(), f.agent, command, patient()); got != nil || err != nil || command.Info().PID == pid {
+	if got, err := f.Reset(t.Context(), f.agent, command, nil, patient()); got != nil || err != nil || command.Info().PID == pid {
 		t.Errorf("a command's reset gave %v, %v and pid %d", got, err, command.Info().PID)
 	}
 }

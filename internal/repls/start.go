@@ -3,6 +3,7 @@ package repls
 import (
 	"cmp"
 	"log"
+	"slices"
 
 	"github.com/paddock/paddock/internal/agentblocks"
 	"github.com/paddock/paddock/platform"
@@ -30,13 +31,20 @@ func (r *Registry) start(caller Caller, request Request) (*repl.REPL, error) {
 }
 
 // revive starts an ended REPL as it was recorded, but for what the request says.
-// The environment and attributes are the caller's, since they are never recorded.
+// The environment and attributes are the caller's, since they are never recorded, and
+// the variables that it was given are added for as long as they are in memory.
 func (r *Registry) revive(caller Caller, request Request, s *supervisor.Session) (*repl.REPL, error) {
-	info := s.Info()
+	info, missing := s.Info(), ""
 	if request.Preset == "" || request.Preset == info.Preset {
 		request.Preset = info.Preset
 		request.Cwd = cmp.Or(request.Cwd, info.Dir)
 		request.Environment = cmp.Or(request.Environment, info.Environment)
+		known, err := s.Recall()
+		if err != nil {
+			return nil, err
+		}
+		missing = missingNames(known.Forgotten, request.Env)
+		request.Env = slices.Concat(known.Spec.Variables, request.Env)
 	}
 	request.Keep = request.Keep || !info.Transient
 	options, err := r.options(caller, request)
@@ -50,6 +58,9 @@ func (r *Registry) revive(caller Caller, request Request, s *supervisor.Session)
 	}
 	if err := target.Restart(options); err != nil {
 		return nil, err
+	}
+	if missing != "" {
+		s.AddShortfall("it no longer has the env that it was given, which is kept in memory only: reset it with env for " + missing)
 	}
 	r.remember(target)
 	return target, nil
@@ -74,7 +85,7 @@ func (r *Registry) options(caller Caller, request Request) (repl.Options, error)
 	}
 	return repl.Options{
 		Preset: preset, Dir: dir, Env: env, Attributes: caller.Attributes, Environment: request.Environment,
-		Transient: caller.Agent && !request.Keep,
+		Transient: caller.Agent && !request.Keep, Variables: platform.MergeEnv(nil, request.Env...),
 	}, nil
 }
 
