@@ -31,13 +31,15 @@ func (t *treeSpan) get() (start Pos, exited time.Time) {
 	return t.start, t.exited
 }
 
-// markTreeStart gives what is printed from now on to the tree that is about to start.
-func (s *Session) markTreeStart() {
+// markTreeStart gives what is printed from now on to the tree that is about to start, and
+// returns where that begins.
+func (s *Session) markTreeStart() Pos {
 	start := s.output.settle(true)
 	s.treeSpan.begin(start)
 	if start.Offset > 0 {
 		s.journal.add(recordLine{Tree: newRecordedPos(start)})
 	}
+	return start
 }
 
 // TreeStart returns where in the log the output of the current tree begins, or that of the

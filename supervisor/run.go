@@ -29,8 +29,7 @@ type run struct {
 
 // spawn starts l's program as the session's current run.
 func (s *Session) spawn(l *life) error {
-	from := s.output.settle(true)
-	s.treeSpan.begin(from)
+	from := s.markTreeStart()
 	spec := l.spec
 	argv, env, err := s.program(spec)
 	if err != nil {

@@ -63,10 +63,9 @@ func (d *daemon) dispatchAmong(peers []*peer, c *call, operation string, request
 		return forward(owner, c, operation, request, c.forwardedHeader())
 	}
 	// What this caller starts must not run in the other daemon's confinement.
-	if _, err := d.askPeer(c.ctx, owner, peerRequest{Ask: askHandOver, Daemon: d.locks.name, Wanted: wanted{Session: found.ID}}); err != nil {
-		return nil, peerError{err, owner}
+	if err := d.takeOver(c, owner, found.ID); err != nil {
+		return nil, err
 	}
-	d.sup.Receive(found.ID)
 	return here()
 }
 

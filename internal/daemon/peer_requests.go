@@ -64,6 +64,8 @@ type match struct {
 	ID      string    `json:"id"`
 	Live    bool      `json:"live,omitempty"`
 	Created time.Time `json:"created"`
+	// Unrecorded comes only with a session that is handed over.
+	Unrecorded *unrecorded `json:"unrecorded,omitempty"`
 }
 
 func (d *daemon) ownMatch(w wanted) match {
@@ -171,11 +173,7 @@ func (d *daemon) servePeer(request peerRequest) (match, error) {
 	case askFind:
 		return d.ownMatch(request.Wanted), nil
 	case askHandOver:
-		s, err := d.sup.Find("", request.Wanted.Session)
-		if err != nil {
-			return match{}, err
-		}
-		return match{}, d.sup.HandOver(s, request.Daemon)
+		return d.handOver(request.Wanted.Session, request.Daemon)
 	case askNameFree:
 		return match{}, d.sup.CheckNameFree(request.Wanted.Workspace, request.Wanted.Session)
 	}

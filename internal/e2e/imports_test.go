@@ -57,7 +57,7 @@ func TestImportGraph(t *testing.T) {
 		"internal/toolsets/replmcp":      "internal/api internal/client internal/render internal/mcptool internal/toolsets/adapter",
 		"internal/toolsets/pwshrepl":     "internal/api internal/client internal/render internal/mcptool internal/toolsets/adapter internal/config",
 		"internal/toolsets/agentrepl":    "internal/api internal/client internal/render internal/mcptool internal/toolsets/adapter",
-		"internal/daemon":                "internal/news signals platform internal/terminal internal/logstore supervisor presets repl webterm internal/api internal/render internal/config internal/digest internal/agentblocks internal/reading internal/traces internal/repls internal/problem",
+		"internal/daemon":                "internal/news signals platform internal/terminal internal/logstore supervisor presets repl webterm internal/api internal/render internal/config internal/digest internal/reading internal/traces internal/repls internal/problem",
 		"internal/doctor":                "platform presets repl internal/api internal/client internal/config internal/render",
 		"internal/testkit":               "platform",
 		"internal/apicheck":              "",
