@@ -6,7 +6,7 @@ import "testing"
 func skipUnavailable(t testing.TB, program string) {
 	t.Helper()
 	switch program {
-	case "zsh", "stty":
+	case "zsh", "stty", "redis-server", "redis-cli":
 		t.Skipf("Windows has no %s, except in an emulation of Unix", program)
 	case "python3.11", "python3.13":
 		t.Skip("on Windows, Python's programs are not named by version")
