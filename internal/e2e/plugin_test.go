@@ -19,6 +19,7 @@ import (
 // adds a row here with a new version, and leaves the earlier rows as they are.
 var pluginVersions = []struct{ version, digest string }{
 	{"1.0.0", "f7039be7c82d1e79"},
+	{"1.1.0", "6abd8c1d0919be26"},
 }
 
 func TestPluginVersionFollowsItsFiles(t *testing.T) {
