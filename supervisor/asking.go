@@ -73,29 +73,30 @@ func (s *Session) Question() (question string, waits bool) {
 	if log == nil || s.Tree() == nil || s.activity.silentSinceInput() {
 		return "", false
 	}
-	question = log.LastLine()
-	if strings.TrimSpace(question) == "" {
-		question = finishedQuestion(log)
-	}
+	question = lastQuestion(log)
 	if question == "" {
 		return "", false
 	}
 	return question, s.Status(nil).State == Input
 }
 
-// finishedQuestion returns the last whole line if it asks something, or ends a menu.
-func finishedQuestion(log *logstore.Log) string {
-	var last string
+// lastQuestion returns the log's last line if it reads like a question. More is asked of
+// a finished line, since a prompt usually leaves the cursor behind it.
+func lastQuestion(log *logstore.Log) string {
+	last := log.LastLine()
+	if strings.TrimSpace(last) != "" {
+		if strings.HasSuffix(last, " ") || looksLikePrompt(last) || showsMenu(log) {
+			return last
+		}
+		return ""
+	}
 	for line := range log.Lines(log.TailPos(1, Both), log.End(), Both) {
 		last = strings.TrimSpace(string(line.Text))
 	}
-	for _, end := range []string{"?", "？", ":", "/n]", "/n)", "/no)", "/no]"} {
+	for _, end := range []string{"?", "？", ":", "/n]", "/n)", "/no]", "/no)"} {
 		if strings.HasSuffix(strings.ToLower(last), end) {
 			return last
 		}
-	}
-	if showsMenu(log) {
-		return last
 	}
 	return ""
 }

@@ -27,6 +27,7 @@ type dialFunc func(context.Context) (net.Conn, api.Build, error)
 type link struct {
 	host string // It is "" for this machine.
 	dial dialFunc
+	news linkNews
 
 	// dialLock is a mutex that a context can give up on. It guards conn, closed and dialErr.
 	dialLock     chan struct{}

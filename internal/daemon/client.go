@@ -75,7 +75,7 @@ func (d *daemon) clientLocked(conn *connection, header http.Header, defaultLinge
 	c := d.clients[header.Get(api.ClientHeader)]
 	if c == nil {
 		c = newClient(header, defaultLinger, d.started)
-		c.feed = d.news.NewFeed()
+		c.feed = d.news.NewFeed(conn.workspace)
 		if header.Get(api.NewsHeader) == "" {
 			c.feed.Close() // Nobody would read it.
 		}

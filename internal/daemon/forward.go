@@ -135,7 +135,7 @@ func forward(p *peer, c *call, operation string, request any, header http.Header
 
 // droppedForward lets a call be made again only if that can do nothing twice.
 func droppedForward(p *peer, operation string, cause error) error {
-	if operation == "list" || operation == "stop" {
+	if operation == "list" || operation == "news" || operation == "stop" {
 		return peerError{errors.Join(errPeerGone, cause), p}
 	}
 	return fmt.Errorf("the connection to the session's daemon dropped (%w), so it is not known whether the call was carried out: list shows the sessions as they are now", cause)

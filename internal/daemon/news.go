@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/signals"
@@ -104,37 +105,50 @@ func (c *call) emitNews(after uint64) (uint64, error) {
 
 // serveNews carries out a NewsRequest here and in every peer.
 func (d *daemon) serveNews(c *call, r api.NewsRequest) (api.Reply, error) {
+	var peers []*peer
+	if !c.conn.greeting.Forwarded {
+		peers = d.peers.all()
+	}
+	ctx, cancel := context.WithCancel(c.ctx)
+	defer cancel()
+	var forwarding sync.WaitGroup
+	for _, p := range peers {
+		forwarding.Go(func() {
+			if gone := forwardNews(ctx, p, c, r); gone && r.Follow {
+				cancel() // The client must ask anew, for what became of the peer's services.
+			}
+		})
+	}
+	if r.Follow {
+		d.followNews(ctx, c)
+		cancel()
+	}
+	forwarding.Wait()
 	for _, id := range r.Resume {
 		if s, err := d.sup.Find(c.caller.Workspace, id); err == nil { // A peer may have it.
 			c.client.feed.WatchLive(s)
 		}
 	}
-	var peers []*peer
-	if !c.conn.greeting.Forwarded {
-		peers = d.peers.all()
-	}
-	ctx, cancel := context.WithCancelCause(c.ctx)
-	var forwarding sync.WaitGroup
-	defer cancel(nil)
-	defer forwarding.Wait()
-	for _, p := range peers {
-		forwarding.Go(func() {
-			part := &call{ctx: ctx, conn: c.conn, out: c.out, input: http.NoBody}
-			_, err := forward(p, part, "news", &r, c.forwardedHeader())
-			// A peer that lacks the feature has no news, and is no reason to stop.
-			if r.Follow && (err == nil || errors.Is(err, errPeerGone)) {
-				cancel(err)
-			}
-		})
-	}
-	if r.Follow {
-		cancel(d.followNews(ctx, c))
-	}
 	return api.Reply{}, nil
 }
 
-// followNews sends news as it happens, until ctx ends.
-func (d *daemon) followNews(ctx context.Context, c *call) error {
+// forwardNews passes on a peer's news, and reports whether the peer has gone, once its
+// sessions are another's. A peer that fails otherwise, as an older one does, has no news.
+func forwardNews(ctx context.Context, p *peer, c *call, r api.NewsRequest) (gone bool) {
+	part := &call{ctx: ctx, conn: c.conn, out: c.out, input: http.NoBody}
+	if _, err := forward(p, part, "news", &r, c.forwardedHeader()); !errors.Is(err, errPeerGone) {
+		return false
+	}
+	select {
+	case <-p.gone:
+	case <-ctx.Done():
+	case <-time.After(peerPatience):
+	}
+	return true
+}
+
+// followNews sends news as it happens, until ctx ends or the client has gone.
+func (d *daemon) followNews(ctx context.Context, c *call) {
 	// A client that only listens does not keep an idle daemon from leaving.
 	d.countCalls(-1)
 	defer d.countCalls(1)
@@ -142,15 +156,15 @@ func (d *daemon) followNews(ctx context.Context, c *call) error {
 	sent := feed.Received(c.header.Get(api.NewsHeader))
 	for {
 		advanced := feed.Advanced()
-		var err error
-		sent, err = c.emitNews(sent)
+		newest, err := c.emitNews(sent)
 		if err != nil {
-			return err
+			return
 		}
+		sent = newest
 		select {
 		case <-advanced:
 		case <-ctx.Done():
-			return ctx.Err()
+			return
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/paddock/paddock/internal/client"
 	"github.com/paddock/paddock/internal/mcptool"
+	"github.com/paddock/paddock/internal/render"
 )
 
 // Options configure a server.
@@ -49,30 +50,35 @@ func newServer(version string, set mcptool.Set) *server.MCPServer {
 			declared.Annotations.ReadOnlyHint = &tool.ReadOnly
 		}
 		s.AddTool(declared, func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			return callTool(ctx, tool, request), nil
+			text, failed := callTool(ctx, tool, request)
+			if set.News != nil && ctx.Err() == nil { // A cancelled call gets no reply.
+				text = render.WithNews(text, set.News())
+			}
+			result := mcp.NewToolResultText(text)
+			result.IsError = failed
+			return result, nil
 		})
 	}
 	return s
 }
 
 // callTool gives every failure as a tool's error, which a model gets to see.
-func callTool(ctx context.Context, tool mcptool.Tool, request mcp.CallToolRequest) *mcp.CallToolResult {
+func callTool(ctx context.Context, tool mcptool.Tool, request mcp.CallToolRequest) (text string, failed bool) {
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		defer reportProgress(ctx, meta.ProgressToken)()
 	}
 	start := time.Now()
 	args, err := tool.Check(request.Params.Arguments)
-	var text string
 	if err == nil {
 		text, err = tool.Call(ctx, args)
 	}
 	switch {
 	case err == nil:
-		return mcp.NewToolResultText(text)
+		return text, false
 	case tool.Refusal != nil:
-		return mcp.NewToolResultError(tool.Refusal(err, args, time.Since(start)))
+		return tool.Refusal(err, args, time.Since(start)), true
 	}
-	return mcp.NewToolResultError(err.Error())
+	return err.Error(), true
 }
 
 // progressInterval is well inside the time after which clients give up on a call.

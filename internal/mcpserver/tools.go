@@ -49,8 +49,9 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 		{Name: "keep", Kind: mcptool.Flag, Help: "Outlive this client, until stopped"},
 		host,
 	}
+	c.WantNews()
 	t := tools{c}
-	return mcptool.Set{Instructions: instructions, Tools: []mcptool.Tool{
+	return mcptool.Set{Instructions: instructions, News: c.TakeNews, Tools: []mcptool.Tool{
 		{Name: "run", Call: t.run, Description: "Start a command as a new session and wait for its end. For state that lasts between calls, use eval.", Params: append([]mcptool.Param{
 			{Name: "command", Help: "Shell text"},
 			{Name: "argv", Kind: mcptool.Texts, Help: "Program and arguments, in place of command"},

@@ -17,6 +17,8 @@ type Set struct {
 	Tools        []Tool
 	// DefaultSession is the sessionId that a call means if it gives none.
 	DefaultSession string
+	// News, if set, returns what the client should hear in whichever reply comes next, once.
+	News func() string
 	// Close, if set, is called when the client has gone. It undoes what the tools did
 	// outside their sessions.
 	Close func()

@@ -2,6 +2,7 @@ package news
 
 import (
 	"crypto/rand"
+	"slices"
 	"sync"
 	"time"
 
@@ -66,15 +67,20 @@ func (d *Desk) Refresh(s *supervisor.Session) {
 	}
 }
 
-// snapshotOf reports false for a session that is between two trees, or changing just now.
-// Session.Changed announces when that is over.
+// passing are the phases in which a tree is being started or ended.
+var passing = []supervisor.Phase{supervisor.PhaseStarting, supervisor.PhaseStopping, supervisor.PhaseReplacing, supervisor.PhaseUnhealthy}
+
+// snapshotOf reports false for a session that is changing just now. Session.Changed
+// announces when that is over.
 func (d *Desk) snapshotOf(s *supervisor.Session) (now snapshot, settled bool) {
 	phase := s.Phase()
 	info := s.Info()
-	now = snapshot{status: d.describe(info), tree: info.Started, live: phase != supervisor.PhaseEnded && phase != supervisor.PhaseGaveUp}
-	now.status.Name = info.Name
-	settled = !now.live || phase == supervisor.PhaseRunning || phase == supervisor.PhaseLeftovers
-	return now, settled && phase == s.Phase()
+	now = snapshot{status: d.describe(info), workspace: info.Workspace, tree: info.Started}
+	now.status.Name, now.status.Warning = info.Name, s.Conceal(now.status.Warning)
+	now.live = phase != supervisor.PhaseEnded && phase != supervisor.PhaseGaveUp
+	// A program that has succeeded and left processes behind has only put itself in the background.
+	now.ended = !now.live || (phase == supervisor.PhaseLeftovers && !info.Status.Succeeded())
+	return now, !slices.Contains(passing, phase) && phase == s.Phase()
 }
 
 func (d *Desk) refreshLocked(v *service) {
@@ -100,6 +106,9 @@ func (d *Desk) refreshLocked(v *service) {
 func (d *Desk) reviseLocked(w *watch, now snapshot) {
 	d.serial++
 	w.item.Status, w.item.Live, w.item.Serial = now.status, now.live, d.serial
+	if now.workspace != w.feed.workspace {
+		w.item.Name = "" // The client could not use it.
+	}
 	w.feed.advanceLocked(d.serial)
 }
 
@@ -134,7 +143,7 @@ func (d *Desk) Look(s *supervisor.Session) (undecided bool) {
 	if undecided && question != v.question {
 		question = ""
 	}
-	if !v.now.ended() && v.now.tree.Before(began) {
+	if !v.now.ended && v.now.tree.Before(began) {
 		d.setQuestionLocked(v, question, began)
 	}
 	return undecided

@@ -7,8 +7,7 @@
 // number that its client has had. So a call compares two numbers when nothing has
 // happened, and a reply that is lost uses nothing up.
 //
-// In the client, an Inbox gathers the items of all daemons (inbox.go). It drops what a
-// reply has told, and gives the rest out once, as a line of bounded length (words.go).
+// In the client, package inbox gathers the items of all daemons, and gives each out once.
 //
 // A Desk's lock comes after the daemon's and a client's, and before the supervisor's.
 package news

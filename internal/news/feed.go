@@ -12,7 +12,8 @@ import (
 
 // A Feed is the news that one daemon has for one client.
 type Feed struct {
-	desk *Desk
+	desk      *Desk
+	workspace string
 
 	watches map[*supervisor.Session]*watch
 	posted  map[string]api.NewsItem // The key is the name.
@@ -39,9 +40,10 @@ func (w *watch) noteEvent(now snapshot) {
 	w.deeds.signalled = time.Time{} // A signal explains one event.
 }
 
-// NewFeed returns a feed that watches nothing yet. It must be closed.
-func (d *Desk) NewFeed() *Feed {
-	return &Feed{desk: d, watches: map[*supervisor.Session]*watch{}, posted: map[string]api.NewsItem{}}
+// NewFeed returns a feed that watches nothing yet, for a client in a workspace. It must
+// be closed.
+func (d *Desk) NewFeed(workspace string) *Feed {
+	return &Feed{desk: d, workspace: workspace, watches: map[*supervisor.Session]*watch{}, posted: map[string]api.NewsItem{}}
 }
 
 // Watch makes news of what happens to a service from now on.
@@ -56,7 +58,7 @@ func (f *Feed) Watch(s *supervisor.Session) {
 func (f *Feed) WatchLive(s *supervisor.Session) {
 	f.desk.mu.Lock()
 	defer f.desk.mu.Unlock()
-	if w, first := f.watchLocked(s); first && w.service.now.ended() {
+	if w, first := f.watchLocked(s); first && w.service.now.ended {
 		w.noteEvent(w.service.now)
 	}
 }

@@ -17,15 +17,13 @@ var signalExits = map[signals.Signal]int{signals.Interrupt: 130, "QUIT": 131, si
 
 // A snapshot is how a service stands while it is not on its way from one tree to another.
 type snapshot struct {
-	status api.Status
-	live   bool
+	status    api.Status
+	workspace string
+	// A service has ended when it is not live, or its program has failed.
+	live, ended bool
 	// tree is when its latest tree started.
 	tree time.Time
 }
-
-// ended reports whether the service is over. A program that has succeeded and left
-// processes behind has only put itself in the background.
-func (s snapshot) ended() bool { return !s.live || (s.status.Exit != nil && *s.status.Exit != 0) }
 
 // exitedWith reports whether the program has finished by itself, with one of these statuses.
 func (s snapshot) exitedWith(exits ...int) bool {
@@ -34,7 +32,7 @@ func (s snapshot) exitedWith(exits ...int) bool {
 
 // eventBetween reports whether a service has ended or restarted between two snapshots.
 func eventBetween(before, now snapshot) bool {
-	return !now.tree.Equal(before.tree) || now.ended() != before.ended()
+	return !now.tree.Equal(before.tree) || now.ended != before.ended
 }
 
 // deeds are what one client has done to a service.
@@ -52,7 +50,7 @@ func (d deeds) explain(now snapshot, at time.Time) bool {
 	switch {
 	case now.status.State == api.Stopped:
 		return d.acting > 0
-	case now.ended():
+	case now.ended:
 		return signalled && !now.status.GaveUp && now.exitedWith(0, signalExits[d.signal])
 	case now.status.Restarts > 0:
 		return signalled
