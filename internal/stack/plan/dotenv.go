@@ -80,23 +80,13 @@ func dotenvValue(written string, known variables, budget *int) (string, error) {
 	if strings.Count(written, "$") > maxReferences {
 		return "", errors.New("the value has too many $: put it between single quotes")
 	}
-	// To the library alone $$ is one dollar, which would spoil a password, and outside quotes
-	// it does not know \$.
-	escaped := strings.NewReplacer(`\\`, `\\`, `\$`, `$$`, `$$`, `$$$$`).Replace(written)
-	values, err := dotenv.UnmarshalWithLookup("value="+escaped, func(name string) (string, bool) {
+	values, err := dotenv.UnmarshalWithLookup("value="+protectDollars(written, known), func(name string) (string, bool) {
 		value, isSet := known.lookup(name)
 		*budget -= len(value)
-		switch {
-		case *budget < 0:
+		if *budget < 0 {
 			return "", true
-		case isSet:
-			return value, true
-		case strings.Contains(written, "${"+name+"}"):
-			return "", true
-		case strings.Contains(written, "$"+name):
-			return "$" + name, true // Dropping it would cut short a password such as pa$sword.
 		}
-		return "", false
+		return value, isSet
 	})
 	switch {
 	case *budget < 0:
@@ -107,4 +97,23 @@ func dotenvValue(written string, known variables, budget *int) (string, error) {
 		return "", errors.New("a variable cannot hold a NUL")
 	}
 	return values["value"], nil
+}
+
+// protectDollars rewrites the dollars that the library would misread in its own escape, $$.
+// It would halve a $$ and drop a $NAME that is not set, and either spoils a password.
+func protectDollars(written string, known variables) string {
+	return variableReference().ReplaceAllStringFunc(written, func(reference string) string {
+		_, isSet := known.lookup(strings.Trim(reference, "${}"))
+		switch {
+		case reference == `\$`:
+			return "$$"
+		case reference == "$$":
+			return "$$$$"
+		case reference == `\\` || isSet:
+			return reference
+		case strings.HasPrefix(reference, "${"):
+			return strings.TrimSuffix(reference, "}") + ":-}" // Without a default it logs a warning.
+		}
+		return "$" + reference
+	})
 }

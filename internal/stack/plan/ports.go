@@ -65,5 +65,5 @@ func replaceVariables(script string, replacement func(name string) (string, bool
 
 // variableReference also matches what a backslash escapes and $$, so that those are passed over.
 var variableReference = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\\$|\$\$|\$\w+|\$\{\w+\}`)
+	return regexp.MustCompile(`\\[\\$]|\$\$|\$\w+|\$\{\w+\}`)
 })
