@@ -203,7 +203,10 @@ func TestWrongComposeFiles(t *testing.T) {
 	}
 	const fine = "processes: {a: {command: x}}\n"
 	for text, want := range map[string]string{
-		"":                               ":1: there are no services",
+		"":               ":1: there are no services",
+		fine + "x-a: *b": ":2: *b has no &b",
+		"processes: {a: {command: npm\u00a0start}}":      ":1: the command has a no-break space",
+		"processes: {a: {command: '${A//a/${A//a/b}}'}}": "cannot hold another",
 		"- a":                            ":1: the file must be a mapping",
 		"a: b\n c: d: e":                 ":2: not valid YAML",
 		fine + "env_cmds: {A: b}":        `:2: the key "env_cmds"`,

@@ -76,6 +76,8 @@ var (
 	bareReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A\$[A-Za-z_]\w*`) })
 	// envsubst takes ${NAME:?…} and ${NAME:+…} for ${NAME:-…}.
 	conditionalReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\$\{(\w+):([?+])(.*)\}`) })
+	// The cost of these grows with the square of the text's length.
+	patternReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+(?://|#|%)`) })
 
 	errBadReference = errors.New("a ${…} is malformed or of a form that process-compose lacks (write $$ for a $ that is meant for the shell)")
 	errTooLong      = errors.New("the value is longer than 1 MiB once expanded")
@@ -138,23 +140,24 @@ func evaluate(reference string, known variables, isScript bool) (value string, e
 			value, err = "", errBadReference
 		}
 	}()
-	// Each replacement can multiply the length, so the most that it could be is reckoned first.
-	replacements := strings.Count(reference, "//") - strings.Count(reference, "://")
-	total := len(reference)
-	tooLong := func() bool { return total > maxValue || (replacements > 0 && total*total > 4*maxPlanBytes) }
-	if tooLong() || (replacements > 1 && strings.Count(reference, "${") > 1) {
-		return "", errBadReference
+	limit := maxValue
+	switch len(patternReference().FindAllString(reference, 2)) {
+	case 1:
+		limit = maxMatched
+	case 2:
+		return "", errors.New("a ${…} that matches a pattern cannot hold another")
 	}
+	total := len(reference)
 	value, err = envsubst.Eval(reference, func(name string) string {
 		total += len(known.get(name))
-		if tooLong() {
+		if total > limit {
 			return ""
 		}
 		return known.get(name)
 	})
 	switch {
-	case tooLong():
-		return "", errTooLong
+	case total > limit:
+		return "", fmt.Errorf("a ${…} works on more than %d KiB of text", limit>>10)
 	case err != nil:
 		return "", errBadReference
 	}

@@ -22,10 +22,11 @@ import (
 const (
 	maxFileBytes  = 1 << 20
 	maxServices   = 500
-	maxNameRunes  = 100     // as for any session
-	maxNodes      = 200_000 // YAML values, counting each use of an alias or of extends
-	maxDepth      = 50      // of YAML values, of ${…} and of files that extend files
-	maxValue      = 1 << 20 // bytes of one value, once expanded
+	maxNameRunes  = 100      // as for any session
+	maxNodes      = 200_000  // YAML values, counting each use of an alias or of extends
+	maxDepth      = 50       // of YAML values, of ${…} and of files that extend files
+	maxValue      = 1 << 20  // bytes of one value, once expanded
+	maxMatched    = 16 << 10 // bytes that a ${…} with a pattern works on
 	maxPlanBytes  = 32 << 20
 	maxProblems   = 10   // that one error lists
 	maxReferences = 1000 // in one value of a .env
@@ -145,6 +146,15 @@ func checkName(at position, name string) error {
 	if name == "" || utf8.RuneCountInString(name) > maxNameRunes ||
 		strings.ContainsFunc(name, unicode.IsControl) || strings.TrimSpace(name) != name {
 		return at.errorf("a service's name has 1 to %d characters, no control characters, and no space at either end", maxNameRunes)
+	}
+	return nil
+}
+
+// checkScript catches a command that was copied from a web page. The shell does not split words
+// at a no-break space, and its complaint would not show one. After a quote it may be meant.
+func checkScript(at position, script string) error {
+	if i := strings.IndexAny(script, "\u00a0'\"#\n"); i >= 0 && strings.HasPrefix(script[i:], "\u00a0") {
+		return at.errorf("the command has a no-break space (U+00A0): type a plain space, or put it between quotes")
 	}
 	return nil
 }

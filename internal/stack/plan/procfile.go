@@ -50,7 +50,7 @@ func readProcfile(path string, source Source) ([]Service, error) {
 			return nil, at.errorf("expected NAME: COMMAND from the start of the line, with only letters, digits, _ and - in NAME (# starts a comment)")
 		}
 		name, command := match[1], strings.TrimSpace(match[2])
-		if err := checkName(at, name); err != nil {
+		if err := cmp.Or(checkName(at, name), checkScript(at, command)); err != nil {
 			return nil, err
 		}
 		switch {

@@ -32,12 +32,13 @@ func TestWrongProcfiles(t *testing.T) {
 		fmt.Fprintf(&many, "s%d: x\n", i)
 	}
 	for text, want := range map[string]string{
-		"a: x\n b: x":  "Procfile:2: expected NAME: COMMAND",
-		"a.b: x":       "Procfile:1: expected",
-		"a:  ":         "Procfile:1: expected",
-		"a: x\n\na: y": `Procfile:3: "a" is already on line 1`,
-		"# none":       "no services",
-		many.String():  "Procfile:501: a stack may have at most 500",
+		"a: x\n b: x":       "Procfile:2: expected NAME: COMMAND",
+		"a: npm\u00a0start": "Procfile:1: the command has a no-break space",
+		"a.b: x":            "Procfile:1: expected",
+		"a:  ":              "Procfile:1: expected",
+		"a: x\n\na: y":      `Procfile:3: "a" is already on line 1`,
+		"# none":            "no services",
+		many.String():       "Procfile:501: a stack may have at most 500",
 	} {
 		files{"Procfile": text}.refused(t, want)
 	}

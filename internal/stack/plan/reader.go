@@ -103,6 +103,9 @@ func (r *reader) text(n *node, kind textKind) string {
 	if !r.is(n, yaml.ScalarNode) {
 		return ""
 	}
+	if kind&script != 0 {
+		r.note(checkScript(n.position, n.text))
+	}
 	text, err := n.text, error(nil)
 	if !n.literal {
 		text, err = expand(text, r.known, kind&script != 0)

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -63,7 +62,7 @@ func (r *reader) parseYAML(path string) (*node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return root, nil
 		} else if err != nil {
-			return nil, syntaxError(path, err)
+			return nil, syntaxError(path, text, err)
 		}
 		next, err := r.convert(document.Content[0], path, "the file", 0)
 		switch {
@@ -78,14 +77,17 @@ func (r *reader) parseYAML(path string) (*node, error) {
 	}
 }
 
-// syntaxError puts the parser's error in the form of the others. It has the line only in its text.
-func syntaxError(path string, err error) error {
-	match := regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`).FindStringSubmatch(err.Error())
-	line, err := strconv.Atoi(match[1])
-	if err != nil {
-		return fmt.Errorf("%s: not valid YAML: %s", path, match[2])
+// syntaxError puts the parser's error in the form of the others. It has the line only in its
+// text, and has none for the first line, an unknown alias or a control character.
+func syntaxError(path, text string, err error) error {
+	match := regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(unknown anchor '(.*)' referenced|.*)`).FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(match[1])
+	cause, alias := match[2], match[3]
+	if alias != "" {
+		before, _, _ := strings.Cut(text, "*"+alias)
+		return position{path, 1 + strings.Count(before, "\n")}.errorf("*%s has no &%[1]s above it", alias)
 	}
-	return position{path, line}.errorf("not valid YAML at or below this line: %s", match[2])
+	return position{path, max(line, 1)}.errorf("not valid YAML at or below this line: %s (look for a tab, a no-break space or missing quotes)", cause)
 }
 
 // convert copies a parsed value, with a copy of its target in place of each alias.
