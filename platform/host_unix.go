@@ -25,6 +25,9 @@ const (
 	// reapTimeout bounds the wait for a killed keeper, which lasts for as long as the
 	// keeper is frozen or a debugger holds it.
 	reapTimeout = 5 * time.Second
+	// resumePause, for each keeper, separates two rounds of resuming them all. Every keeper
+	// that exits causes a round, so without it the end of n trees would cost n² signals.
+	resumePause = 500 * time.Microsecond
 )
 
 // A Host starts trees. If this process dies, they end.
@@ -76,12 +79,14 @@ func NewHost(adopt bool) (*Host, error) {
 func (h *Host) resumeStoppedKeepers() {
 	for range h.childChanged {
 		h.mu.Lock()
+		pause := time.Duration(len(h.keepers)) * resumePause
 		for _, k := range h.keepers {
 			if !slices.Contains(h.idle, k) {
 				k.resume()
 			}
 		}
 		h.mu.Unlock()
+		time.Sleep(pause)
 	}
 }
 

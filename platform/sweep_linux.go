@@ -25,13 +25,15 @@ func tagEnv(spec Spec) []string {
 	return MergeEnv(spec.Env, spec.Tag.variable())
 }
 
-func (tag Tag) isOnProcess(pid int) bool {
+// isTagged reports whether a process carries one of the tags. It asks the kernel once,
+// because a sweep can be for thousands.
+func isTagged(pid int, tags []Tag) bool {
 	value, taggable := proc.Tag(pid)
 	if taggable {
-		return tag.owns(value)
+		return slices.ContainsFunc(tags, func(tag Tag) bool { return tag.owns(value) })
 	}
 	env, _ := proc.ReadFile(proc.Path(pid, "/environ"))
-	return bytes.Contains(env, []byte(tag.variable()+"\x00"))
+	return slices.ContainsFunc(tags, func(tag Tag) bool { return bytes.Contains(env, []byte(tag.variable()+"\x00")) })
 }
 
 // Sweep kills the processes that carry one of the tags, and their descendants.
@@ -56,7 +58,7 @@ func Sweep(tags ...Tag) Result {
 				}
 				listed[pid], fresh = true, true
 				p, ok := proc.Read(pid)
-				if !ok || !slices.ContainsFunc(tags, func(tag Tag) bool { return tag.isOnProcess(pid) }) {
+				if !ok || !isTagged(pid, tags) {
 					continue
 				}
 				proc.WalkFrom(p, func(p proc.Process) {

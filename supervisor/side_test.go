@@ -77,7 +77,7 @@ func BenchmarkRunSide(b *testing.B) {
 	defer sup.Close()
 	s, err := sup.Start(supervisor.Spec{Argv: testkit.Helper("sleep"), Env: testkit.Env(b)})
 	for err == nil && b.Loop() {
-		_, err = s.RunSide(b.Context(), supervisor.SideCommand{Script: "exit 0"})
+		_, err = s.RunSide(b.Context(), side("exit", "0"))
 	}
 	if err != nil {
 		b.Fatal(err)

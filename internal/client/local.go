@@ -85,13 +85,16 @@ func (l Local) daemonLog() string {
 
 // ask greets the daemon at dir for a purpose other than calls, and waits until that is done.
 func (l Local) ask(ctx context.Context, dir, purpose string) (api.Welcome, error) {
-	ctx, cancel := context.WithTimeout(ctx, connectPatience)
+	timed, cancel := context.WithTimeout(ctx, connectPatience)
 	defer cancel()
-	conn, welcome, err := l.greet(ctx, dir, l.newGreeting(purpose))
+	conn, welcome, err := l.greet(timed, dir, l.newGreeting(purpose))
 	if err != nil {
 		return welcome, err
 	}
 	defer conn.Close()
+	if purpose != api.AskStop { // A stop lasts as long as its services' shutdowns, one after another.
+		ctx = timed
+	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	_, _ = io.Copy(io.Discard, conn) // The daemon closes the connection when it is done.
 	return welcome, ctx.Err()
