@@ -1,6 +1,9 @@
 package supervisor
 
-import "context"
+import (
+	"context"
+	"sync/atomic"
+)
 
 // A Run is one start of a session's program, whether by Start, by Session.Restart or
 // by a Restart policy. It is for whoever watches over the program's health.
@@ -11,6 +14,8 @@ type Run struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	failure chan string // holds the reason that Fail was first given
+
+	succeeded atomic.Bool
 }
 
 func newRun(from Pos) *Run {
@@ -21,6 +26,10 @@ func newRun(from Pos) *Run {
 // Context is done once the run is over or is being ended: its program has exited
 // (unless it has daemonized), it has failed, or its shutdown has begun.
 func (r *Run) Context() context.Context { return r.ctx }
+
+// Succeeded reports whether the program has exited with success, and has not daemonized.
+// That is known before Context is done.
+func (r *Run) Succeeded() bool { return r.succeeded.Load() }
 
 // Fail ends the run by the Spec's Shutdown, as a failure to which the Restart policy
 // applies. The reason, such as "readiness probe failed 3 times: connection refused", goes

@@ -93,6 +93,7 @@ func (s *Session) awaitRun(l *life, r *run) (status Status, stopping bool) {
 	if l.spec.Daemonizes && status.Succeeded() {
 		return s.awaitDaemon(l, r)
 	}
+	r.succeeded.Store(status.Succeeded())
 	return status, false
 }
 

@@ -27,9 +27,9 @@ var originalFields = map[string]string{
 	"attach":     "ID Cols Rows ReadOnly",
 	"list":       "ID All Brief Presets",
 	"activation": "Environment Cwd",
-	"up":         "Cwd File Only Env Wait Keep Foreground",
+	"up":         "Cwd File Only Env Wait Keep Foreground Whole",
 	"news":       "Resume Follow",
-	"down":       "Cwd File Grace",
+	"down":       "Cwd File Grace Whole",
 }
 
 // untaggedFields returns the names of the fields that are sent without a feature.

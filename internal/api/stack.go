@@ -19,14 +19,16 @@ type UpRequest struct {
 	// Keep makes the services stay when the agent that started them has left.
 	Keep bool `json:",omitempty"`
 	// Foreground ignores Wait, and replies when no service is left, with an exit status.
-	// A FrameService announces each service as it starts, or at once if it runs
-	// already. If the call is cut off, the stack is brought down.
+	// After a FrameStack, a FrameService announces each service that runs, is started
+	// or reset, or turns out not to start. If the call is cut off, the stack is brought down.
 	Foreground bool `json:",omitempty"`
+	// Whole describes every service, whatever reply_bytes is. Foreground implies it.
+	Whole bool `json:",omitempty"`
 }
 
 // A DownRequest stops the services that up has started from a stack file, which need
-// not exist any more. Without a File it means every stack file in Cwd, or if there is
-// none, in the nearest folder above it within the workspace.
+// not exist any more. Without a File it means every stack file in Cwd, or if none of
+// those has been brought up, the files that clients in Cwd have named.
 type DownRequest struct {
 	// Host, Cwd and File are as in an UpRequest.
 	Host string `json:"-"`
@@ -35,6 +37,8 @@ type DownRequest struct {
 	// Grace is the time between asking a service to end and killing it. If it is nil,
 	// the file's time applies, or else DefaultGrace.
 	Grace *time.Duration `json:",omitempty"`
+	// Whole is as in an UpRequest.
+	Whole bool `json:",omitempty"`
 }
 
 // Address implements Addressed.
@@ -43,8 +47,11 @@ func (r *UpRequest) Address() (string, *string) { return r.Host, new(string) }
 // Address implements Addressed.
 func (r *DownRequest) Address() (string, *string) { return r.Host, new(string) }
 
-// FrameService holds a Service. It comes only in answer to a Foreground UpRequest.
-const FrameService FrameKind = 'V'
+// These frames come only in answer to a Foreground UpRequest.
+const (
+	FrameStack   FrameKind = 'K' // a StackReply, with every service as it is at first
+	FrameService FrameKind = 'V' // a Service
+)
 
 // The states of a stack, besides Running (some services are not ready yet) and Stopped.
 const (

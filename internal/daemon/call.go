@@ -29,6 +29,8 @@ func (d *daemon) routes() http.Handler {
 	route(d, mux, "attach", d.attach)
 	route(d, mux, "list", d.list)
 	route(d, mux, "news", d.serveNews)
+	route(d, mux, "up", d.up)
+	route(d, mux, "down", d.down)
 	route(d, mux, "activation", activation)
 	return mux
 }

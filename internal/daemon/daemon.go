@@ -11,7 +11,7 @@
 // (confinement.go). They know each other (locks.go, peers.go, peer_requests.go), and
 // each has a call about another's session carried out there (locate.go, forward.go).
 //
-// Locks are taken in this order: daemon.mu, client.mu, a reading.Cursor's, and then
+// Locks are taken in this order: daemon.mu, the stack.Runner's, client.mu, a reading.Cursor's, and then
 // those of package supervisor. None of them is held while a call waits.
 package daemon
 
@@ -29,6 +29,7 @@ import (
 	"github.com/paddock/paddock/internal/config"
 	"github.com/paddock/paddock/internal/news"
 	"github.com/paddock/paddock/internal/repls"
+	"github.com/paddock/paddock/internal/stack"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/supervisor"
 )
@@ -41,6 +42,7 @@ type daemon struct {
 	sup      *supervisor.Supervisor
 	repls    *repls.Registry
 	news     *news.Desk
+	stacks   *stack.Runner
 	settings settings
 	audit    auditLog
 	web      web
@@ -106,6 +108,7 @@ func Serve(ctx context.Context, home config.Home, build api.Build, beside bool, 
 	}
 	defer d.sup.Close()
 	d.repls = repls.New(d.sup, home)
+	d.stacks = stack.NewRunner(ctx, d.sup)
 	d.news = news.NewDesk(func(info supervisor.Info) api.Status { return sessionStatus(info, info.Status) })
 	if err := d.listenAt(locks.folder(locks.name)); err != nil {
 		return err

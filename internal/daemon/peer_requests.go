@@ -33,6 +33,8 @@ const (
 	askHandOver peerAsk = "hand-over"
 	// askNameFree fails if a live session has the name Wanted.Session.
 	askNameFree peerAsk = "name-free"
+	// askStack says whether the stack Wanted.Stack is live, and which ports all stacks have.
+	askStack peerAsk = "stack"
 )
 
 // A peerRequest is the line that follows the greeting api.AskPeer and its welcome. Peers
@@ -57,6 +59,7 @@ type wanted struct {
 	Preset  string `json:"preset,omitempty"`
 	Client  string `json:"client,omitempty"`
 	Agent   bool   `json:"agent,omitempty"`
+	Stack   string `json:"stack,omitempty"`
 }
 
 // A match is one daemon's best session for a call. The zero value is none.
@@ -64,6 +67,7 @@ type match struct {
 	ID      string    `json:"id"`
 	Live    bool      `json:"live,omitempty"`
 	Created time.Time `json:"created"`
+	Ports   []int     `json:"ports,omitempty"`
 	// Unrecorded comes only with a session that is handed over.
 	Unrecorded *unrecorded `json:"unrecorded,omitempty"`
 }
@@ -174,6 +178,8 @@ func (d *daemon) servePeer(request peerRequest) (match, error) {
 		return d.ownMatch(request.Wanted), nil
 	case askHandOver:
 		return d.handOver(request.Wanted.Session, request.Daemon)
+	case askStack:
+		return match{Live: d.stacks.Active(request.Wanted.Stack), Ports: d.stacks.Ports()}, nil
 	case askNameFree:
 		return match{}, d.sup.CheckNameFree(request.Wanted.Workspace, request.Wanted.Session)
 	}

@@ -69,12 +69,12 @@ func (d *daemon) alone() bool {
 	return d.connections == 0
 }
 
-// leaveIf begins to leave if no session is live and the condition holds. No call
-// starts after that.
+// leaveIf begins to leave if no session is live or still to be started, and the
+// condition holds. No call starts after that.
 func (d *daemon) leaveIf(condition func() bool) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if condition() && len(d.sup.Live()) == 0 {
+	if condition() && !d.stacks.Busy() && len(d.sup.Live()) == 0 {
 		d.leaving, d.leavingIdle = true, true
 		d.leave()
 	}
