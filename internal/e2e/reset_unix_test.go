@@ -1,0 +1,74 @@
+//go:build unix
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/paddock/paddock/internal/testkit"
+)
+
+func TestResetOnARemoteHost(t *testing.T) {
+	p := newPaddock(t)
+	p.configure(hostEntry("box", p.another().proxyArgv()...))
+	a := p.agent()
+	id := a.call("run", args{"host": "box", "command": "echo $SIDE $MODE $LEVEL", "env": args{"MODE": "dev"}, "wait_s": long}).id
+	a.reset(id, "env", args{"LEVEL": "2"}).is("restarted=true id=" + id)
+	a.wantLastLines(id, "far dev 2")
+	other := a.call("run", args{"host": "box", "name": "job", "command": "true", "wait_s": long}).id
+	holder := a.call("run", args{"host": "box", "name": "job", "argv": testkit.Helper("sleep"), "background": true}).id
+	a.reset(other).isRefused("session "+other, "live session "+holder)
+}
+
+func TestResetKeepsTheShellTheTerminalAndTheInput(t *testing.T) {
+	testkit.Need(t, "bash")
+	p := newPaddock(t)
+	a := p.agent()
+	sized := a.call("run", args{"command": "echo ${BASH_VERSION:+bash} $(stty size)", "shell": "bash", "tty": true, "wait_s": long})
+	fed := a.call("run", args{"command": "cat", "stdin": "fig\n", "wait_s": long}).id
+	a.reset(fed)
+	a.wantLastLines(fed, "[paddock: reset]", "fig")
+	p.cli("daemon", "stop")
+	a.reset(fed).isRefused("stdin", "run it again")
+	a.reset(sized.id)
+	a.wantLastLines(sized.id, "[paddock: reset]", "bash 43 132")
+}
+
+func TestResetOfAForegroundRun(t *testing.T) {
+	p := newPaddock(t)
+	a := p.agent()
+	p.cli("run", "--name", "plain", "--", "echo", "again")
+	a.reset("plain")
+	a.wantLastLines("plain", "again", "[paddock: reset]", "again")
+
+	file, err := os.Create(filepath.Join(t.TempDir(), "third"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	run := p.command("run", "--name", "tied", "--", "sh", "-c", "echo x >&3")
+	run.ExtraFiles = []*os.File{file}
+	if err := run.Run(); err != nil {
+		t.Fatal(err)
+	}
+	a.reset("tied").isRefused("open files", "run it again")
+}
+
+func TestListSaysRestartingAndSuspended(t *testing.T) {
+	p := newPaddock(t)
+	a := p.agent()
+	a.call("run", args{"name": "flaky", "command": "exit 1", "restart": "always", "background": true})
+	testkit.Eventually(t, "it is between two starts", func() bool {
+		s := p.described("flaky")
+		return s.Restarting && s.State == "running" && s.PID == 0
+	})
+	a.call("run", args{"name": "held", "argv": testkit.Helper("print", "up", "sleep"), "background": true, "until": "up", "wait_s": long})
+	a.call("signal", args{"id": "held", "signal": "STOP"})
+	testkit.Eventually(t, "it is suspended", func() bool { return p.described("held").Suspended })
+	a.call("list", nil).has("running (suspended)")
+	a.call("list", args{"id": "held"}).has("state=running", "(suspended)")
+	a.call("signal", args{"id": "held", "signal": "CONT"})
+	testkit.Eventually(t, "it runs again", func() bool { return !p.described("held").Suspended })
+}
