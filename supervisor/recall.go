@@ -105,7 +105,7 @@ func (s *Session) Recall() (Recollection, error) {
 	case l != nil:
 		known = Recollection{Spec: l.spec, Live: true, HasEnv: true}
 	case m.recipe != nil && m.recipe.HadFiles:
-		err = s.cannotRecall("had open files of the program that started it: run it again")
+		err = s.cannotRecall("inherited open files from the program that started it, and they are gone: run it again")
 	case m.spec != nil:
 		known = Recollection{Spec: *m.spec, HasEnv: info.Stack != ""}
 	default:

@@ -17,6 +17,12 @@ func TestResetOnARemoteHost(t *testing.T) {
 	id := a.call("run", args{"host": "box", "command": "echo $SIDE $MODE $LEVEL", "env": args{"MODE": "dev"}, "wait_s": long}).id
 	a.reset(id, "env", args{"LEVEL": "2"}).is("restarted=true id=" + id)
 	a.wantLastLines(id, "far dev 2")
+
+	// A foreground run there gets none of the descriptors that this test may have inherited.
+	p.cli("--host", "box", "run", "--name", "plain", "--", "echo", "again")
+	a.reset("box:plain")
+	a.wantLastLines("box:plain", "again", "[paddock: reset]", "again")
+
 	other := a.call("run", args{"host": "box", "name": "job", "command": "true", "wait_s": long}).id
 	holder := a.call("run", args{"host": "box", "name": "job", "argv": testkit.Helper("sleep"), "background": true}).id
 	a.reset(other).isRefused("session "+other, "live session "+holder)
@@ -36,13 +42,9 @@ func TestResetKeepsTheShellTheTerminalAndTheInput(t *testing.T) {
 	a.wantLastLines(sized.id, "[paddock: reset]", "bash 43 132")
 }
 
-func TestResetOfAForegroundRun(t *testing.T) {
+func TestResetRefusesAForegroundRunWithDescriptors(t *testing.T) {
 	p := newPaddock(t)
 	a := p.agent()
-	p.cli("run", "--name", "plain", "--", "echo", "again")
-	a.reset("plain")
-	a.wantLastLines("plain", "again", "[paddock: reset]", "again")
-
 	file, err := os.Create(filepath.Join(t.TempDir(), "third"))
 	if err != nil {
 		t.Fatal(err)
