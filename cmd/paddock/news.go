@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/render"
 )
 
@@ -13,7 +14,7 @@ func (a *app) showNews() (stop func()) {
 	a.client.WantNews()
 	show := func() {
 		if news := a.client.TakeNews(); news != "" {
-			fmt.Fprintf(os.Stderr, "[news=%s]\n", render.Quote(news))
+			fmt.Fprintln(os.Stderr, render.Status(api.Status{News: news}))
 		}
 	}
 	done, stopped := make(chan struct{}), make(chan struct{})

@@ -47,4 +47,6 @@ type Status struct {
 	URL       string `json:"url,omitempty"`
 	Warning   string `json:"warning,omitempty"`
 	Hint      string `json:"hint,omitempty"`
+	// News is added by the client, which gathers it from all hosts.
+	News string `json:"news,omitempty"`
 }

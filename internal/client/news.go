@@ -124,10 +124,13 @@ func (c *Client) noteTold(request, reply any) {
 	if c.news == nil {
 		return
 	}
-	c.news.Told(api.StatusesOf(reply)...)
-	if r, ok := request.(api.ListRequest); ok && r.ID != "" {
-		for _, session := range reply.(api.Listing).Sessions {
-			c.news.Told(session.Status)
+	switch r := request.(type) {
+	case api.LogsRequest: // Nobody is shown its status.
+	case api.ListRequest:
+		if sessions := reply.(api.Listing).Sessions; r.ID != "" && len(sessions) > 0 {
+			c.news.Told(sessions[0].Status)
 		}
+	default:
+		c.news.Told(api.StatusesOf(reply)...)
 	}
 }

@@ -46,7 +46,7 @@ type callNews struct {
 // intend notes what a request will do to the sessions that it opens.
 func (n *callNews) intend(request any) {
 	switch r := request.(type) {
-	case api.StopRequest, api.DownRequest:
+	case api.StopRequest:
 		n.acts = true
 	case api.ManageRequest:
 		n.acts = r.Action == "reset"
@@ -76,6 +76,13 @@ func (d *daemon) sendNews(c *call, reply any) {
 	told := api.StatusesOf(reply)
 	c.news.mu.Lock()
 	defer c.news.mu.Unlock()
+	if _, isStack := reply.(api.StackReply); isStack { // It tells of services that it has not opened.
+		for _, status := range told {
+			if s, err := d.sup.Find(c.caller.Workspace, status.ID); err == nil {
+				c.news.opened = append(c.news.opened, s)
+			}
+		}
+	}
 	for _, s := range c.news.opened {
 		d.news.Refresh(s)
 		if slices.ContainsFunc(told, func(status api.Status) bool { return status.State == api.Input && status.ID == s.ID() }) {

@@ -1,10 +1,13 @@
 package e2e
 
 import (
+	"context"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/paddock/paddock/internal/testkit"
 )
@@ -123,11 +126,29 @@ func TestNewsOfRestartsAndTimeouts(t *testing.T) {
 	p.cli("wait", "web", "--until", "steady")
 	a.call("list", nil).bringsNews("web: restarted (3 restarts in all)")
 
+	// On a slow machine the run's own reply tells of the timeout. Either way it is told once.
 	started := a.call("run", args{"name": "slow", "argv": testkit.Helper("sleep"), "background": true, "timeout_s": 0.3})
-	if started.status["state"] == "running" && started.status["news"] == "" {
-		p.cli("wait", "slow")
-		a.call("list", nil).bringsNews("slow: timeout")
+	p.cli("wait", "slow")
+	if told := started.text + a.call("list", nil).status["news"]; strings.Count(told, "timeout") != 1 {
+		t.Errorf("the client was told %q", told)
 	}
+}
+
+func TestNewsOutlastsACancelledCall(t *testing.T) {
+	p := newPaddock(t)
+	a := p.agent()
+	steps, end := p.doomed("cache")
+	a.serve("cache", steps)
+	ctx, cancel := context.WithCancel(t.Context())
+	var call sync.WaitGroup
+	call.Go(func() {
+		_, _ = a.CallTool(ctx, &mcp.CallToolParams{Name: "run", Arguments: args{"name": "job", "argv": testkit.Helper("sleep"), "wait_s": long}})
+	})
+	testkit.Eventually(t, "the call to begin", func() bool { return p.cli("info", "job").status == 0 })
+	end()
+	cancel()
+	call.Wait()
+	a.awaitNews("cache: exit 3")
 }
 
 func TestNewsOfASessionThatItsDaemonLost(t *testing.T) {

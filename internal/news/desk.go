@@ -2,9 +2,11 @@ package news
 
 import (
 	"crypto/rand"
+	"maps"
 	"slices"
 	"sync"
 	"time"
+	"weak"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/supervisor"
@@ -28,8 +30,8 @@ type Desk struct {
 	mu       sync.Mutex
 	serial   uint64
 	services map[*supervisor.Session]*service
-	// planned has the exit statuses with which each one-off is meant to end. The key is its id.
-	planned map[string][]int
+	// planned has the exit statuses with which each one-off is meant to end.
+	planned map[weak.Pointer[supervisor.Session]][]int
 }
 
 // A service is a session that some feed watches.
@@ -46,7 +48,10 @@ type service struct {
 
 // NewDesk returns a Desk that words a session's status with describe.
 func NewDesk(describe func(supervisor.Info) api.Status) *Desk {
-	return &Desk{source: rand.Text()[:8], describe: describe, services: map[*supervisor.Session]*service{}, planned: map[string][]int{}}
+	return &Desk{
+		source: rand.Text()[:8], describe: describe,
+		services: map[*supervisor.Session]*service{}, planned: map[weak.Pointer[supervisor.Session]][]int{},
+	}
 }
 
 // ExpectEnd says that a service is a one-off, whose end with status 0 or one of these is
@@ -54,7 +59,8 @@ func NewDesk(describe func(supervisor.Info) api.Status) *Desk {
 func (d *Desk) ExpectEnd(s *supervisor.Session, exits ...int) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.planned[s.ID()] = append([]int{0}, exits...)
+	maps.DeleteFunc(d.planned, func(session weak.Pointer[supervisor.Session], _ []int) bool { return session.Value() == nil })
+	d.planned[weak.Make(s)] = append([]int{0}, exits...)
 }
 
 // Refresh takes in at once how a session stands, so that what one call has done or seen

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"weak"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/signals"
@@ -34,7 +35,7 @@ type watch struct {
 // noteEvent decides whether the event that the item now describes is news.
 func (w *watch) noteEvent(now snapshot) {
 	w.item.Event = w.item.Serial
-	if w.deeds.explain(now, time.Now()) || now.exitedWith(w.feed.desk.planned[now.status.ID]...) {
+	if w.deeds.explain(now, time.Now()) || now.exitedWith(w.feed.desk.planned[weak.Make(w.service.session)]...) {
 		w.item.Event = 0
 	}
 	w.deeds.signalled = time.Time{} // A signal explains one event.
