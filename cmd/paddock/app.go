@@ -82,6 +82,9 @@ func takes(least, most int) cobra.PositionalArgs {
 func printJSON(v any) error {
 	if reply, ok := v.(api.Reply); ok {
 		reply.Omissions = nil // The notes in the output say the same.
+		for i := range reply.Blocks {
+			reply.Blocks[i].Omissions = nil
+		}
 		v = reply
 	}
 	encoder := json.NewEncoder(os.Stdout)

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/client"
 	"github.com/paddock/paddock/internal/render"
 )
 
@@ -14,32 +16,37 @@ func (a *app) logs() *cobra.Command {
 	var request api.LogsRequest
 	var view string
 	cmd := &cobra.Command{
-		Use:   "logs ID",
+		Use:   "logs ID...",
 		Short: "Print a session's log",
-		Long:  "Print a session's whole log as clean text. With --json, each line is an object with its number and time.",
+		Long: `Print a session's whole log as clean text. With --json, each line is an object with its number and time.
+With several sessions, each line comes after its session's name. The ID '*' means the workspace's services.`,
 		Example: `  paddock logs web
   paddock logs -f --tail 20 --timestamps web
   paddock logs --grep 'ERROR|panic' --stream stderr web
+  paddock logs -f web worker
   paddock logs --view screen editor`,
-		Args: takes(1, 1),
+		Args: takes(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			request.ID, request.JSON = args[0], a.json
+			request.Target, request.Several = sessionsOf(args)
+			request.JSON = a.json
 			if view != "text" {
-				return a.report(a.client.Read(cmd.Context(), api.ReadRequest{
-					Target: request.Target, View: view,
+				return a.reportEach(a.client.Read(cmd.Context(), api.ReadRequest{
+					Target: request.Target, Several: request.Several, View: view,
 					From: request.From, Lines: request.Lines, Tail: request.Tail, Grep: request.Grep, Stream: request.Stream,
 				}, nil))
 			}
 			request.OnlyNew = cmd.Flags().Changed("tail") && request.Tail == 0
-			reply, err := a.client.Logs(cmd.Context(), request, writeTo(os.Stdout))
-			if reply.Dropped > 0 || reply.Warning != "" {
-				fmt.Fprintln(os.Stderr, render.Status(reply.Status))
+			reply, err := a.client.Logs(cmd.Context(), request, a.logPrinter())
+			for _, status := range api.StatusesOf(reply) {
+				if status.Dropped > 0 || status.Warning != "" || status.Hint != "" {
+					fmt.Fprintln(os.Stderr, render.Status(status))
+				}
 			}
 			return err
 		},
 	}
 	flags := cmd.Flags()
-	flags.BoolVarP(&request.Follow, "follow", "f", false, "go on printing until the session ends")
+	flags.BoolVarP(&request.Follow, "follow", "f", false, "go on printing until the sessions have ended")
 	flags.Int64VarP(&request.Tail, "tail", "n", 0, "start with the last `N` lines")
 	flags.Int64Var(&request.From, "from", 0, "start at line `N`, from 1")
 	flags.Int64Var(&request.Lines, "lines", 0, "print at most `N` lines")
@@ -47,5 +54,24 @@ func (a *app) logs() *cobra.Command {
 	flags.StringVar(&request.Stream, "stream", "", "print only `stdout` or stderr")
 	flags.BoolVarP(&request.Timestamps, "timestamps", "t", false, "put each line's time before it")
 	flags.StringVar(&view, "view", "text", "text, screen (the terminal as shown) or summary (errors, grouped)")
-	return a.onSession(cmd)
+	return a.onSessions(cmd)
+}
+
+// logPrinter returns a stream that prints the log of one session, or the logs of several.
+func (a *app) logPrinter() *client.Stream {
+	plain, labels := writeTo(os.Stdout), newLineLabels(os.Stdout)
+	return &client.Stream{Output: func(kind api.FrameKind, data []byte) error {
+		if kind != api.FrameLines {
+			return plain.Output(kind, data)
+		}
+		var lines api.Lines
+		if err := json.Unmarshal(data, &lines); err != nil {
+			return err
+		}
+		if a.json {
+			return writeJSONLines(os.Stdout, lines.ID, lines.Name, lines.Text)
+		}
+		labels.announce(lines.ID, lines.Name)
+		return labels.write(lines.ID, lines.Text)
+	}}
 }

@@ -9,13 +9,16 @@ import (
 func (a *app) signal() *cobra.Command {
 	var root bool
 	cmd := a.onSession(&cobra.Command{
-		Use:     "signal ID SIGNAL",
+		Use:     "signal ID... SIGNAL",
 		Short:   "Send a signal to a session",
-		Long:    "Send a signal, such as INT, TERM, TSTP, CONT, HUP, KILL or USR1. INT is Ctrl-C.",
-		Example: "  paddock signal python INT\n  paddock signal web HUP --root",
-		Args:    takes(2, 2),
+		Long:    "Send a signal, such as INT, TERM, TSTP, CONT, HUP, KILL or USR1. INT is Ctrl-C.\nThe ID '*' means the workspace's services.",
+		Example: "  paddock signal python INT\n  paddock signal web HUP --root\n  paddock signal web worker USR1",
+		Args:    takes(2, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.report(a.client.Signal(cmd.Context(), api.SignalRequest{Target: api.Target{ID: args[0]}, Signal: args[1], Root: root}))
+			last := len(args) - 1
+			request := api.SignalRequest{Signal: args[last], Root: root}
+			request.Target, request.Several = sessionsOf(args[:last])
+			return a.reportEach(a.client.Signal(cmd.Context(), request))
 		},
 	})
 	cmd.Flags().BoolVar(&root, "root", false, "signal the program alone, not its children")

@@ -17,3 +17,15 @@ func (r *EvalRequest) Address() (string, *string) { return r.Host, &r.Session }
 
 // Address implements Addressed.
 func (r *ListRequest) Address() (string, *string) { return r.Host, &r.ID }
+
+// Address implements Addressed.
+func (r *ReadRequest) Address() (string, *string) { return r.Host, &r.ID }
+
+// Address implements Addressed.
+func (r *LogsRequest) Address() (string, *string) { return r.Host, &r.ID }
+
+// Address implements Addressed.
+func (r *SignalRequest) Address() (string, *string) { return r.Host, &r.ID }
+
+// Address implements Addressed.
+func (r *StopRequest) Address() (string, *string) { return r.Host, &r.ID }

@@ -163,6 +163,7 @@ type SendRequest struct {
 // or View say otherwise, it gives what the client has not read yet.
 type ReadRequest struct {
 	Target
+	Several
 	Waiting
 	From, Lines, Tail int64  `json:",omitempty"`
 	Grep              string `json:",omitempty"`
@@ -177,11 +178,14 @@ type ReadRequest struct {
 	Latest bool `json:",omitempty"`
 	// Quiet gives the status alone, and leaves the output unread.
 	Quiet bool `json:",omitempty"`
+	// All waits for each of Several, and not only for the first.
+	All bool `json:",omitempty" feature:"several"`
 }
 
 // A LogsRequest streams the log, without a bound, and marks nothing as read.
 type LogsRequest struct {
 	Target
+	Several
 	From, Lines, Tail int64
 	Grep, Stream      string
 	Follow            bool
@@ -193,6 +197,7 @@ type LogsRequest struct {
 // A SignalRequest sends a signal.
 type SignalRequest struct {
 	Target
+	Several
 	Signal string
 	// Root sends it to the program alone, and not to its descendants.
 	Root bool `json:",omitempty" feature:"signal-root"`
@@ -201,7 +206,11 @@ type SignalRequest struct {
 // A StopRequest ends a session's tree.
 type StopRequest struct {
 	Target
+	Several
 	Grace time.Duration
+	// OwnGrace prefers the grace that a session has from its stack file to Grace. It needs
+	// no feature, because a daemon that does not know it has no such session.
+	OwnGrace bool `json:",omitempty"`
 }
 
 // A HangUpRequest closes one output of a session, as a reader that leaves would.

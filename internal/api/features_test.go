@@ -21,7 +21,7 @@ var originalFields = map[string]string{
 	"read":       waitingFields + "ID From Lines Tail Grep Stream View Latest Quiet",
 	"logs":       "ID From Lines Tail Grep Stream Follow OnlyNew Timestamps JSON",
 	"signal":     "ID Signal",
-	"stop":       "ID Grace",
+	"stop":       "ID Grace OwnGrace",
 	"hangup":     "ID Stream",
 	"manage":     waitingFields + "ID Action Value Args",
 	"attach":     "ID Cols Rows ReadOnly",

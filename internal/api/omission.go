@@ -10,7 +10,7 @@ type Omission struct {
 	End   int `json:"end"`
 	// Bytes is how much is left out. It is 0 for OmittedMatches.
 	Bytes int64 `json:"bytes,omitempty"`
-	// Count is the number of frames, or of matches if they were counted.
+	// Count is the number of frames or sessions, or of matches if they were counted.
 	Count int `json:"count,omitempty"`
 	// Line, counted from 1, and Stream say where to read on. Stream is "stdout",
 	// "stderr", or "" for both.
@@ -18,6 +18,8 @@ type Omission struct {
 	Stream string `json:"stream,omitempty"`
 	// Errors are the most telling error lines among OmittedLines. The note shows them.
 	Errors []NumberedLine `json:"errors,omitempty"`
+	// Sessions are the ids of OmittedSessions: all Count of them, or as many as fit.
+	Sessions []string `json:"sessions,omitempty"`
 }
 
 // An OmissionKind says what an Omission leaves out.
@@ -35,6 +37,8 @@ const (
 	OmittedFrames OmissionKind = "frames"
 	// OmittedScreen is the bottom of a screen. It has no Line, and an empty note.
 	OmittedScreen OmissionKind = "screen"
+	// OmittedSessions is the Blocks that a reply had no room for. They stay unread.
+	OmittedSessions OmissionKind = "sessions"
 )
 
 // A NumberedLine is a line of the log, without its newline.

@@ -98,22 +98,22 @@ func (c *Client) Send(ctx context.Context, r api.SendRequest, s *Stream) (api.Re
 
 // Read waits for a session, and reads its output.
 func (c *Client) Read(ctx context.Context, r api.ReadRequest, s *Stream) (api.Reply, error) {
-	return call[api.Reply](ctx, c, "read", r, s)
+	return callOneOrSeveral(ctx, c, "read", &r, &r.Target, &r.Several, s)
 }
 
 // Logs streams a session's log.
 func (c *Client) Logs(ctx context.Context, r api.LogsRequest, s *Stream) (api.Reply, error) {
-	return call[api.Reply](ctx, c, "logs", r, s)
+	return callOneOrSeveral(ctx, c, "logs", &r, &r.Target, &r.Several, s)
 }
 
 // Signal sends a signal.
 func (c *Client) Signal(ctx context.Context, r api.SignalRequest) (api.Reply, error) {
-	return call[api.Reply](ctx, c, "signal", r, nil)
+	return callOneOrSeveral(ctx, c, "signal", &r, &r.Target, &r.Several, nil)
 }
 
 // Stop ends a session.
 func (c *Client) Stop(ctx context.Context, r api.StopRequest) (api.Reply, error) {
-	return call[api.Reply](ctx, c, "stop", r, nil)
+	return callOneOrSeveral(ctx, c, "stop", &r, &r.Target, &r.Several, nil)
 }
 
 // HangUp closes one of a session's outputs.
@@ -158,8 +158,11 @@ func (c *Client) Activation(ctx context.Context, r api.ActivationRequest) (api.A
 
 // Daemon returns the build of the daemon that serves calls which name no host. A caller
 // that can do without a feature asks this first.
-func (c *Client) Daemon(ctx context.Context) (api.Build, error) {
-	l, err := c.linkTo(c.Host)
+func (c *Client) Daemon(ctx context.Context) (api.Build, error) { return c.DaemonOn(ctx, c.Host) }
+
+// DaemonOn is Daemon for a host, or for this machine if that is "".
+func (c *Client) DaemonOn(ctx context.Context, host string) (api.Build, error) {
+	l, err := c.linkTo(host)
 	if err != nil {
 		return api.Build{}, err
 	}

@@ -70,6 +70,9 @@ func (c *Client) explain(failure *api.Error, request any) {
 		return
 	}
 	_, session := r.Address()
+	if *session == "" {
+		return // The request names several.
+	}
 	if host, _, ok := strings.Cut(*session, ":"); ok {
 		_, err := c.hostArgv(host)
 		failure.Message += fmt.Sprintf("; as HOST:ID, %v", err)

@@ -49,7 +49,7 @@ type call struct {
 	out    *responder
 	conn   *connection
 	header http.Header
-	news   callNews
+	news   *callNews
 	// tooLate means that the daemon had begun to leave, for being idle, before the call came.
 	tooLate bool
 }
@@ -66,6 +66,9 @@ func route[Request, Reply any](d *daemon, mux *http.ServeMux, name string, opera
 			c.news.intend(request)
 			return d.dispatch(c, name, &request, func() (any, error) { return carryOut(c, operation, request) })
 		})
+		if err == nil && name != "news" {
+			c.noteNewsTold()
+		}
 		d.sendNews(c, reply)
 		c.out.finish(reply, err)
 	})
@@ -94,7 +97,7 @@ func (d *daemon) beginCall(w http.ResponseWriter, r *http.Request) (c *call, end
 	number, _ := strconv.ParseUint(r.Header.Get(api.CallHeader), 10, 64) // A call without one cannot be undone.
 	ctx, endForClient := client.begin(r.Context(), number, parseUndelivered(r.Header))
 	c = &call{
-		ctx: ctx, client: client, number: number, config: config, input: r.Body, conn: conn, header: r.Header, tooLate: tooLate,
+		ctx: ctx, client: client, number: number, config: config, input: r.Body, conn: conn, header: r.Header, tooLate: tooLate, news: &callNews{},
 		caller: repls.Caller{ID: client.id, Agent: client.agent, Dir: conn.greeting.Dir, Workspace: conn.workspace, Env: conn.greeting.Env, Attributes: conn.greeting.Attributes, StartErr: configErr},
 		out:    newResponder(w, host(r.Header.Get(api.HostHeader))),
 	}

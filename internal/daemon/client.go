@@ -42,6 +42,7 @@ type client struct {
 	uses        map[*supervisor.Session]*sessionUse
 	running     map[uint64]context.CancelFunc // its calls, by number
 	undelivered []uint64                      // the latest calls that it has given up on
+	newsTold    time.Time                     // when its latest reply with the news was made
 }
 
 // A sessionUse is what ties a client to a session that it has used.

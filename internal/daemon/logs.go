@@ -14,10 +14,27 @@ func (d *daemon) logs(c *call, r api.LogsRequest) (api.Reply, error) {
 	if err != nil {
 		return api.Reply{}, err
 	}
+	if r.NamesAny() {
+		return d.logsOfSeveral(c, r, selection)
+	}
 	h, err := d.find(c, r.Target)
 	if err != nil {
 		return api.Reply{}, err
 	}
+	follower, end, status := h.beginLogs(r, selection)
+	if r.Follow && selection.Lines == 0 {
+		h.followToEnd(h.ctx, follower)
+		end = h.log.End()
+	}
+	err = follower.CopyTo(end)
+	status.Dropped = max(status.Dropped, follower.Missed())
+	status.State = string(h.session.Info().Status.State)
+	return api.Reply{Status: status}, err
+}
+
+// beginLogs returns a Follower at the first of the selected lines, where those end for now,
+// and a status that says what the log has lost of them.
+func (h *handle) beginLogs(r api.LogsRequest, selection reading.Selection) (*reading.Follower, supervisor.Pos, api.Status) {
 	span := selection.Span(h.log)
 	switch {
 	case r.OnlyNew:
@@ -25,25 +42,18 @@ func (d *daemon) logs(c *call, r api.LogsRequest) (api.Reply, error) {
 	case selection.Grep != nil && selection.Tail > 0:
 		span.From = reading.LastMatches(h.ctx, h.log, span, selection)
 	}
-	reply := api.Reply{Status: api.Status{ID: h.session.ID()}}
-	h.noteLoss(&reply.Status, span.From)
+	status := api.Status{ID: h.session.ID()}
+	h.noteLoss(&status, span.From)
 
 	follower := h.follower(span.From)
 	follower.Selection, follower.Timestamps, follower.JSON = selection, r.Timestamps, r.JSON
 	follower.Call = h.ctx
-	if r.Follow && selection.Lines == 0 {
-		h.followToEnd(follower)
-		span.To = h.log.End()
-	}
-	err = follower.CopyTo(span.To)
-	reply.Dropped = max(reply.Dropped, follower.Missed())
-	reply.State = string(h.session.Info().Status.State)
-	return reply, err
+	return follower, span.To, status
 }
 
-// followToEnd follows the log until the session or the call ends.
-func (h *handle) followToEnd(follower *reading.Follower) {
-	live, ended := context.WithCancel(h.ctx)
+// followToEnd follows the log until the session or ctx ends.
+func (h *handle) followToEnd(ctx context.Context, follower *reading.Follower) {
+	live, ended := context.WithCancel(ctx)
 	defer ended()
 	go func() {
 		defer ended()

@@ -59,29 +59,58 @@ func (d *daemon) read(c *call, r api.ReadRequest) (api.Reply, error) {
 	if err != nil {
 		return api.Reply{}, err
 	}
+	if r.NamesAny() {
+		return d.readSeveral(c, r, w, q)
+	}
 	h, err := d.find(c, r.Target)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	if q.selection.Stream == logstore.Stderr && h.session.Info().Terminal {
-		return api.Reply{}, errors.New("a terminal has one stream: leave stream out, or run the command without tty")
+	if err := q.checkStream(h.session); err != nil {
+		return api.Reply{}, err
 	}
 	w = h.readWait(w, q.selection.Stream, r.Latest)
 	if r.Latest && w.Command != nil {
 		return h.awaitReply(w.on(w.Command))
 	}
-	status := h.await(w)
-	switch {
-	case r.Quiet:
+	status := d.awaitRead(h, w)
+	if r.Quiet {
 		return h.statusReply(status), nil
-	case q.view == screenView:
-		return h.screenReply(w.Command, status)
 	}
 	body, err := h.answer(q, w, status)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	return h.reply(w.Command, status, body)
+	return h.readReply(w.Command, status, body)
+}
+
+func (q query) checkStream(s *supervisor.Session) error {
+	if q.selection.Stream == logstore.Stderr && s.Info().Terminal {
+		return errors.New("a terminal has one stream: leave stream out, or run the command without tty")
+	}
+	return nil
+}
+
+// awaitRead is h.await, except that a port must have been opened for the session.
+func (d *daemon) awaitRead(h *handle, w wait) supervisor.Status {
+	if w.Port == 0 {
+		return h.await(w)
+	}
+	only := &reader{handle: h, wait: w}
+	d.newGroupWait(w, only).await(h.ctx)
+	return only.status
+}
+
+// readReply is reply for a read. The end of the session then counts as told, even if the
+// client was following no command.
+func (h *handle) readReply(c *supervisor.Command, status supervisor.Status, body content) (api.Reply, error) {
+	reply, err := h.reply(c, status, body)
+	reply.Cursor = body.cursor
+	ended := status.State != supervisor.Running && status.State != supervisor.Input && !h.session.Live()
+	if c == nil && ended {
+		h.delivery.ReportEnd(h.session.Last())
+	}
+	return reply, err
 }
 
 // readWait completes the wait of a read, which has no command of its own: it is for
@@ -93,6 +122,9 @@ func (h *handle) readWait(w wait, stream logstore.Stream, latest bool) wait {
 		w.Command = h.session.Newest()
 	} else {
 		w.Command = h.cursor.Subject(h.session)
+	}
+	if last := h.session.Last(); h.isProgram(w.Command) && h.isProgram(last) {
+		w.Command = last // A reset may have replaced the program that the client was following.
 	}
 	if w.Command == nil && !w.hasCondition() {
 		w.deadline = time.Now() // No command's end is to come.
@@ -107,10 +139,17 @@ func (h *handle) readWait(w wait, stream logstore.Stream, latest bool) wait {
 	return w
 }
 
-// answer returns what a query gets of the log, once the wait is over. A summary and
+// isProgram reports whether c is a start of the session's own program, and not code in it.
+func (h *handle) isProgram(c *supervisor.Command) bool {
+	return c != nil && !c.Info().Nested && !h.session.Info().REPL
+}
+
+// answer returns what a query gets of the session, once the wait is over. A summary and
 // the matches of a grep leave the cursor where it is.
 func (h *handle) answer(q query, w wait, status supervisor.Status) (content, error) {
 	switch {
+	case q.view == screenView:
+		return h.screen()
 	case q.view == summaryView:
 		span := q.selection.Span(h.log)
 		summary, err := h.source.Summary(h.ctx, span, q.selection)
@@ -162,12 +201,7 @@ func (h *handle) spanContent(w wait, status supervisor.Status, spans ...supervis
 	return content{read: spans}, nil
 }
 
-func (h *handle) screenReply(c *supervisor.Command, status supervisor.Status) (api.Reply, error) {
+func (h *handle) screen() (content, error) {
 	lines, col, row, err := h.session.Screen()
-	if err != nil {
-		return api.Reply{}, err
-	}
-	reply, err := h.reply(c, status, content{Excerpt: reading.Screen(lines, h.source.Budget)})
-	reply.Cursor = fmt.Sprintf("%d,%d", row, col)
-	return reply, err
+	return content{Excerpt: reading.Screen(lines, h.source.Budget), cursor: fmt.Sprintf("%d,%d", row, col)}, err
 }

@@ -3,6 +3,7 @@ package daemon
 import (
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/problem"
+	"github.com/paddock/paddock/internal/render"
 )
 
 // A host is a client's name for this machine. It is empty for a local client.
@@ -14,6 +15,20 @@ func (h host) qualify(id string) string {
 		return id
 	}
 	return string(h) + ":" + id
+}
+
+// presentReply names a reply's sessions as the client must, and words its notes.
+func (h host) presentReply(reply api.Reply) api.Reply {
+	reply.ID, reply.Name = h.qualify(reply.ID), h.qualify(reply.Name)
+	for i, block := range reply.Blocks {
+		reply.Blocks[i] = h.presentReply(block)
+	}
+	for _, o := range reply.Omissions {
+		if len(o.Sessions) > 0 {
+			o.Sessions[0] = h.qualify(o.Sessions[0]) // The host before a list is that of all its members.
+		}
+	}
+	return render.WithNotes(reply)
 }
 
 func (h host) qualifyListing(listing api.Listing) api.Listing {

@@ -18,6 +18,8 @@ type content struct {
 	from *logstore.Pos
 	// read is what counts as read once the reply has arrived.
 	read []supervisor.Span
+	// cursor is the ROW,COLUMN of a screen's cursor.
+	cursor string
 }
 
 // excerpt returns as much of the spans as a reply may hold, and counts all of them

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/paddock/paddock/internal/api"
-	"github.com/paddock/paddock/internal/render"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/repl"
 	"github.com/paddock/paddock/supervisor"
@@ -83,8 +82,7 @@ func (r *responder) finish(reply any, err error) {
 func (r *responder) present(reply any) any {
 	switch reply := reply.(type) {
 	case api.Reply:
-		reply.ID = r.host.qualify(reply.ID)
-		return render.WithNotes(reply)
+		return r.host.presentReply(reply)
 	case api.Listing:
 		return r.host.qualifyListing(reply)
 	}

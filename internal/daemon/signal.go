@@ -1,13 +1,15 @@
 package daemon
 
 import (
-	"errors"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/reading"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/signals"
+	"github.com/paddock/paddock/supervisor"
 )
 
 // signalEffect is how long a signal's reply waits to see whether it ends the command.
@@ -19,10 +21,22 @@ func (d *daemon) signal(c *call, r api.SignalRequest) (api.Reply, error) {
 	if err != nil {
 		return api.Reply{}, err
 	}
+	if r.NamesAny() {
+		return d.signalSeveral(c, r, sig)
+	}
 	h, err := d.find(c, r.Target)
 	if err != nil {
 		return api.Reply{}, err
 	}
+	status, err := h.signal(sig, r.Root)
+	if err != nil {
+		return api.Reply{}, err
+	}
+	return h.statusReply(status), nil
+}
+
+// signal sends a signal, and returns the status once that has had time to take effect.
+func (h *handle) signal(sig signals.Signal, root bool) (supervisor.Status, error) {
 	w := wait{deadline: time.Now()}
 	if last := h.session.Last(); last.Running() {
 		w.Command, w.IgnoreInput = last, true
@@ -31,31 +45,46 @@ func (d *daemon) signal(c *call, r api.SignalRequest) (api.Reply, error) {
 		}
 	}
 	send := h.session.Signal
-	if r.Root {
+	if root {
 		send = h.session.SignalRoot
 	}
 	if err := send(sig); err != nil {
-		return api.Reply{}, err
+		return h.session.Info().Status, err
 	}
-	return h.statusReply(h.await(w)), nil
+	return h.await(w), nil
 }
 
-// stop replies with what the tree printed while it was being ended.
-func (d *daemon) stop(c *call, r api.StopRequest) (api.Reply, error) {
-	if r.Grace < 0 {
-		return api.Reply{}, errors.New("grace_s cannot be negative")
-	}
-	h, err := d.find(c, r.Target)
+func (d *daemon) signalSeveral(c *call, r api.SignalRequest, sig signals.Signal) (api.Reply, error) {
+	return d.acrossDaemons(c, r.Several, func(c *call, p part) (api.Reply, error) {
+		r := r
+		r.Several = p.Several
+		return carryOutPart(c, p, "signal", r, func(c *call, r api.SignalRequest) (api.Reply, error) {
+			return d.signalHere(c, r, sig)
+		})
+	})
+}
+
+// signalHere gives a warning for each session that cannot take the signal, and fails only if none can.
+func (d *daemon) signalHere(c *call, r api.SignalRequest, sig signals.Signal) (api.Reply, error) {
+	handles, _, err := d.openSeveral(c, r.Several, nil)
 	if err != nil {
 		return api.Reply{}, err
 	}
-	before := h.log.End()
-	status := h.session.Stop(r.Grace)
-	lastWords := reading.Between(before, h.log.End())
-	if h.session.Info().REPL {
-		lastWords.From = lastWords.To // A shell's "exit" tells the client nothing.
+	blocks, errs := make([]*block, len(handles)), make([]error, len(handles))
+	var group sync.WaitGroup
+	for i, h := range handles {
+		blocks[i] = &block{handle: h}
+		group.Go(func() {
+			blocks[i].status, errs[i] = h.signal(sig, r.Root)
+			blocks[i].warn(errs[i])
+		})
 	}
-	return h.reply(h.session.Last(), status, h.excerpt(wait{}, status, lastWords))
+	group.Wait()
+	if len(errs) > 0 && !slices.Contains(errs, nil) {
+		return api.Reply{}, errs[0]
+	}
+	troubleFirst(r.Several, blocks)
+	return c.blocksReply(r.Several, handles, blocks)
 }
 
 // hangUp does to a session what the loss of its reader would.

@@ -47,8 +47,11 @@ func (w wait) on(c *supervisor.Command) wait {
 }
 
 // await waits as w says, and returns the status then.
-func (h *handle) await(w wait) supervisor.Status {
-	ctx, cancel := context.WithDeadline(h.ctx, w.deadline)
+func (h *handle) await(w wait) supervisor.Status { return h.awaitWithin(h.ctx, w) }
+
+// awaitWithin is await for a wait that may end before its call does.
+func (h *handle) awaitWithin(ctx context.Context, w wait) supervisor.Status {
+	ctx, cancel := context.WithDeadline(ctx, w.deadline)
 	defer cancel()
 	return h.session.Wait(ctx, w.Wait)
 }

@@ -17,6 +17,8 @@ import (
 const instructions = `Paddock runs commands and REPLs as sessions whose whole process tree it can end.
 - eval: code in a REPL that keeps its state (` + platform.DefaultREPL + `, python, node…). Give session a name to share it or keep it across restarts.
 - run: one command, as a new session. For a server or watcher use background=true with until or until_port.
+- up: starts a project's Procfile or process-compose.yaml. In read, signal and stop, id=* means all services (background runs too), and a,b several.
+- news= in any reply says that a service died or asks something: read it, and restart it with manage reset.
 - A reply starts with [id state exit…]. state=running: wait_s ran out and the work goes on; call read with wait_s, never poll or sleep. state=input: it asks a question; answer with send.
 - wait_s only waits. timeout_s kills the command and all it started; a REPL keeps its variables.
 - Long output is shortened, and the log is whole: read with from, tail, grep or view=summary.
@@ -35,6 +37,8 @@ const maxListed = 20
 // Their texts are terse, because every agent pays for their schema on every turn.
 func PaddockTools(c *client.Client) (mcptool.Set, error) {
 	id := mcptool.Param{Name: "id", Required: true, Help: "Session id or name"}
+	ids := mcptool.Param{Name: "id", Required: true, Help: "Session id or name; several as a,b; or * for all services"}
+	untilPort := mcptool.Param{Name: "until_port", Kind: mcptool.Count, Max: 65535, Help: "Stop waiting when it listens on this local port"}
 	until := mcptool.Param{Name: "until", Help: "Regex: stop waiting when unread output matches"}
 	host := mcptool.Param{Name: "host", Help: "Another machine: ssh://user@name, or a name from config.toml"}
 	wait := func(usual int) mcptool.Param {
@@ -61,7 +65,7 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "tty", Kind: mcptool.Flag, Help: "Run on a terminal, for interactive programs"},
 			{Name: "background", Kind: mcptool.Flag, Help: "Reply at once, or when until or until_port is met; stdin stays open"},
 			until,
-			{Name: "until_port", Kind: mcptool.Count, Max: 65535, Help: "Stop waiting when this local port listens"},
+			untilPort,
 			{Name: "restart", Enum: []string{"on-failure", "always"}},
 			{Name: "memory_mb", Kind: mcptool.Count, Max: 1 << 30, Help: "Memory limit for the whole tree"},
 		}, start...)},
@@ -79,22 +83,22 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "secret", Kind: mcptool.Flag, Help: "Keep text out of every log"},
 			wait(sendWait), until,
 		}},
-		{Name: "read", Call: t.read, ReadOnly: true, Description: "Read a session's output: by default what you have not seen. With wait_s, first waits for until, else for the command's end.", Params: []mcptool.Param{
-			id,
+		{Name: "read", Call: t.read, ReadOnly: true, Description: "Read a session's output: by default what you have not seen. With wait_s, first waits for until, else for the command's end; with several ids, for the first.", Params: []mcptool.Param{
+			ids,
 			{Name: "from", Kind: mcptool.Count, Help: "Line number in the whole log, from 1"},
 			{Name: "lines", Kind: mcptool.Count, Help: "At most this many lines"},
 			{Name: "tail", Kind: mcptool.Count, Help: "The last N lines"},
 			{Name: "grep", Help: "Regex: matching lines of the whole log, numbered"},
 			{Name: "stream", Enum: []string{"stdout", "stderr"}},
 			{Name: "view", Enum: []string{"text", "screen", "summary"}, Help: "screen: the terminal as shown; summary: errors and warnings, grouped"},
-			wait(0), until,
+			wait(0), until, untilPort,
 		}},
 		{Name: "signal", Call: t.signal, Description: "Send a signal to a session. INT is Ctrl-C.", Params: []mcptool.Param{
-			id, {Name: "signal", Required: true, Help: "INT, TERM, TSTP, CONT, QUIT, HUP, KILL, USR1…"},
+			ids, {Name: "signal", Required: true, Help: "INT, TERM, TSTP, CONT, QUIT, HUP, KILL, USR1…"},
 			{Name: "root", Kind: mcptool.Flag, Help: "The program alone, not its children"},
 		}},
 		{Name: "stop", Call: t.stop, Description: "End a session's whole process tree. Its log stays readable.", Params: []mcptool.Param{
-			id, {Name: "grace_s", Kind: mcptool.Number, Help: "Seconds before force (default 2)"},
+			ids, {Name: "grace_s", Kind: mcptool.Number, Help: "Seconds before force (default 2, or as its stack file says)"},
 		}},
 		{Name: "list", Call: t.list, ReadOnly: true, Description: "List this workspace's sessions and the presets. With id: details, history and process tree.", Params: []mcptool.Param{
 			{Name: "id"}, {Name: "all", Kind: mcptool.Flag, Help: "Other workspaces and all ended sessions too"}, host,
@@ -172,7 +176,9 @@ func (t tools) signal(ctx context.Context, a mcptool.Arguments) (string, error) 
 }
 
 func (t tools) stop(ctx context.Context, a mcptool.Arguments) (string, error) {
-	return replyText(t.Stop(ctx, api.StopRequest{Target: targetOf(a), Grace: a.Seconds("grace_s", api.DefaultGrace.Seconds())}))
+	return replyText(t.Stop(ctx, api.StopRequest{
+		Target: targetOf(a), Grace: a.Seconds("grace_s", api.DefaultGrace.Seconds()), OwnGrace: !a.Has("grace_s"),
+	}))
 }
 
 func (t tools) manage(ctx context.Context, a mcptool.Arguments) (string, error) {

@@ -69,11 +69,22 @@ func Note(o api.Omission, id, way string) string {
 		return fmt.Sprintf("[… more matches; to see them: %s and the same grep]\n", way)
 	case api.OmittedFrames:
 		return fmt.Sprintf("  [… %d more frames in the log]\n", o.Count)
+	case api.OmittedSessions:
+		return sessionsNote(o)
 	case api.OmittedScreen:
 		return ""
 	default:
 		return fmt.Sprintf("[… %d bytes omitted; to see them: %s]\n%s", o.Bytes, way, errorsAmong(o.Errors))
 	}
+}
+
+func sessionsNote(o api.Omission) string {
+	which := "them"
+	if len(o.Sessions) < o.Count {
+		which = fmt.Sprint("the next ", len(o.Sessions))
+	}
+	return fmt.Sprintf("[… %d more sessions did not fit, and stay unread; to see %s: read id=%s with the same selection]\n",
+		o.Count, which, strings.Join(o.Sessions, ","))
 }
 
 func errorsAmong(lines []api.NumberedLine) string {

@@ -39,8 +39,19 @@ func Quote(text string) string {
 	return strings.TrimSuffix(quoted.String(), "\n")
 }
 
-// Reply is the reply as an agent gets it.
+// Reply is the reply as an agent gets it. One with Blocks has no status line of its own:
+// it is those, one after the other, and then its note on any that did not fit.
 func Reply(r api.Reply) string {
+	if len(r.Blocks) > 0 {
+		var texts []string
+		for i, block := range r.Blocks {
+			if i == 0 && r.Warning != "" {
+				block.Warning = strings.TrimPrefix(block.Warning+"; "+r.Warning, "; ")
+			}
+			texts = append(texts, Reply(block))
+		}
+		return strings.TrimSuffix(strings.Join(texts, "\n")+"\n"+strings.TrimSuffix(r.Output, "\n"), "\n")
+	}
 	if r.Output == "" {
 		return Status(r.Status)
 	}
