@@ -14,7 +14,7 @@ func TestSeveralOnARemoteHost(t *testing.T) {
 	p.configure(hostEntry("box", p.another().proxyArgv()...))
 	a := p.agent()
 	for _, name := range []string{"box:a", "box:b", "near"} {
-		p.serve(name, "up", "print", "up", "sleep")
+		p.startService(name, "up", "print", "up", "sleep")
 	}
 	for _, id := range []string{"box:a,b", "box:a, box:b", "box:*"} {
 		a.call("read", args{"id": id, "tail": 1}).is("name=box:a").has("[id=box:", "name=box:b").lacks("near")
@@ -34,7 +34,7 @@ func TestSeveralAcrossDaemons(t *testing.T) {
 	p.needWrapper(withoutNewPrivs)
 	steps := testkit.Helper("print", "up", "await", p.gate("print"), "print", "served", "sleep")
 	p.confined(withoutNewPrivs, append([]string{"run", "-d", "--name", "inner", "--until", "up", "--"}, steps...)...)
-	p.serve("outer", "up", "print", "up", "sleep")
+	p.startService("outer", "up", "print", "up", "sleep")
 	if len(p.daemons()) != 2 {
 		t.Fatal("want two daemons")
 	}
@@ -55,7 +55,7 @@ func TestAContainersPortCountsForItsClient(t *testing.T) {
 		t.Fatal("cannot make a stand-in for docker", err)
 	}
 	a := p.agent()
-	a.serve("other", "sleep")
+	a.startService("other", "sleep")
 	a.call("run", args{"name": "db", "argv": []string{p.gate("docker"), "60"}, "background": true})
 	_, port := listenOnLoopback(t, 0)
 	a.call("read", args{"id": "*", "until_port": port, "wait_s": long}).is("name=db matched=true")

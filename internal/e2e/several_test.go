@@ -18,14 +18,14 @@ import (
 	"github.com/paddock/paddock/internal/testkit"
 )
 
-// serve starts a service that takes the steps of testkit.Helper.
-func (a *agent) serve(name string, steps ...string) reply {
+// startService starts a service that takes the steps of testkit.Helper.
+func (a *agent) startService(name string, steps ...string) reply {
 	a.t.Helper()
 	return a.call("run", args{"name": name, "argv": testkit.Helper(steps...), "background": true}).is("")
 }
 
-// serve is agent.serve from the command line, so that no agent has read the service.
-func (p *paddock) serve(name, until string, steps ...string) {
+// startService is agent.startService from the command line, so that no agent has read the service.
+func (p *paddock) startService(name, until string, steps ...string) {
 	p.t.Helper()
 	if r := p.cli(append([]string{"run", "-d", "--name", name, "--until", until, "--"}, testkit.Helper(steps...)...)...); r.status != 0 {
 		p.t.Fatalf("%s: %+v", name, r)
@@ -47,8 +47,8 @@ func TestReadOfSeveralWaitsForTheFirst(t *testing.T) {
 	p := newPaddock(t)
 	a := p.agent()
 	a.call("read", args{"id": "*"}).is("state=done").has("no service")
-	a.serve("quiet", "await", p.gate("ask"), "ask", "Name? ", "sleep")
-	a.serve("noisy", "await", p.gate("print"), "warn", "error: oven cold", "await", p.gate("exit"), "exit", "3")
+	a.startService("quiet", "await", p.gate("ask"), "ask", "Name? ", "sleep")
+	a.startService("noisy", "await", p.gate("print"), "warn", "error: oven cold", "await", p.gate("exit"), "exit", "3")
 	a.call("read", args{"id": "quiet, noisy"}).is("state=running id=").prints("")
 	a.call("read", args{"id": "quiet,nosuch"}).isRefused(`"nosuch"`)
 
@@ -70,8 +70,8 @@ func TestReadOfSeveralWaitsForTheFirst(t *testing.T) {
 func TestAnEndToldAsNewsEndsNoWait(t *testing.T) {
 	p := newPaddock(t)
 	a := p.agent()
-	a.serve("cache", "await", p.gate("exit"), "exit", "3")
-	a.serve("web", "await", p.gate("print"), "print", "served", "sleep")
+	a.startService("cache", "await", p.gate("exit"), "exit", "3")
+	a.startService("web", "await", p.gate("print"), "print", "served", "sleep")
 	p.write("exit", "")
 	p.expect(3, "", "wait", "cache")
 	a.call("list", nil)
@@ -82,7 +82,7 @@ func TestAnEndToldAsNewsEndsNoWait(t *testing.T) {
 func TestAnExactNameWinsOverAListAndAStar(t *testing.T) {
 	p := newPaddock(t)
 	for _, name := range []string{"a", "b", "a,b", "*"} {
-		p.serve(name, "is", "print", "is "+name, "sleep")
+		p.startService(name, "is", "print", "is "+name, "sleep")
 	}
 	a := p.agent()
 	a.call("read", args{"id": "a,b"}).is("name=").prints("is a,b")
@@ -98,8 +98,8 @@ func TestStarSparesWhatIsNoService(t *testing.T) {
 	p := newPaddock(t)
 	a := p.agent()
 	a.call("run", args{"name": "build", "argv": testkit.Helper("sleep"), "wait_s": 0})
-	a.serve("one", "sleep")
-	a.serve("two", "sleep")
+	a.startService("one", "sleep")
+	a.startService("two", "sleep")
 	a.call("stop", args{"id": "*", "grace_s": 0}).is("name=one state=stopped").has("name=two state=stopped").lacks("build")
 	a.call("read", args{"id": "build"}).is("state=running")
 	a.call("stop", args{"id": "*"}).has("no service")
@@ -112,7 +112,7 @@ func TestBlocksShareAReplyAndLoseNothing(t *testing.T) {
 	p := newPaddock(t)
 	p.configure(fmt.Sprint("reply_bytes = ", budget))
 	for i := range services {
-		p.serve(fmt.Sprint("s", i), "^2000\n", "seq", "2000", "sleep")
+		p.startService(fmt.Sprint("s", i), "^2000\n", "seq", "2000", "sleep")
 	}
 	a := p.agent()
 	cancelled, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
@@ -152,8 +152,8 @@ func TestReadWaitsForTheSessionsOwnPort(t *testing.T) {
 	p := newPaddock(t)
 	a := p.agent()
 	foreign, port := listenOnLoopback(t, 0)
-	a.serve("other", "sleep")
-	a.serve("web", "await", p.gate("listen"), "listen", strconv.Itoa(port), "sleep")
+	a.startService("other", "sleep")
+	a.startService("web", "await", p.gate("listen"), "listen", strconv.Itoa(port), "sleep")
 	a.call("read", args{"id": "web", "until_port": port, "wait_s": 0.1}).is("matched=")
 	_ = foreign.Close()
 	p.write("listen", "")
@@ -165,8 +165,8 @@ func TestReadWaitsForTheSessionsOwnPort(t *testing.T) {
 
 func TestCommandsTakeSeveralSessions(t *testing.T) {
 	p := newPaddock(t)
-	p.serve("db", "up", "print", "up", "await", p.gate("db"), "exit", "0")
-	p.serve("worker", "two", "print", "one", "print", "two", "await", p.gate("worker"), "exit", "4")
+	p.startService("db", "up", "print", "up", "await", p.gate("db"), "exit", "0")
+	p.startService("worker", "two", "print", "one", "print", "two", "await", p.gate("worker"), "exit", "4")
 	p.expect(0, "db     | up\nworker | one\nworker | two\n", "logs", "db", "worker")
 	p.expect(0, "db     | up\nworker | two\n", "logs", "*", "--tail", "1")
 	var line struct {
@@ -192,8 +192,8 @@ func TestCommandsTakeSeveralSessions(t *testing.T) {
 		t.Errorf("got %+v", first)
 	}
 
-	p.serve("a", "up", "print", "up", "sleep")
-	p.serve("b", "up", "print", "up", "sleep")
+	p.startService("a", "up", "print", "up", "sleep")
+	p.startService("b", "up", "print", "up", "sleep")
 	r := p.expect(125, "", "stop", "a", "nosuch", "b", "--grace", "0")
 	if strings.Count(r.stderr, "state=stopped") != 2 || strings.Contains(r.stderr, "name=") {
 		t.Errorf("%+v", r)
@@ -202,7 +202,7 @@ func TestCommandsTakeSeveralSessions(t *testing.T) {
 
 func TestLogsFollowSeveralAcrossAReset(t *testing.T) {
 	p := newPaddock(t)
-	p.serve("a", "first", "print", "first", "sleep")
+	p.startService("a", "first", "print", "first", "sleep")
 	follow := p.command("logs", "-f", "*")
 	out, err := follow.StdoutPipe()
 	if err != nil || follow.Start() != nil {
@@ -221,7 +221,7 @@ func TestLogsFollowSeveralAcrossAReset(t *testing.T) {
 	await("a | first")
 	p.cli("reset", "a")
 	await("a | first")
-	p.serve("late", "Name", "print", "second", "ask", "Name?", "sleep")
+	p.startService("late", "Name", "print", "second", "ask", "Name?", "sleep")
 	await("late | second")
 	p.expect(0, "", "stop", "--all", "--grace", "0")
 	await("late | Name?")
