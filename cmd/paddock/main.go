@@ -64,6 +64,7 @@ Exit status: the command's own; 75 if it is still running or asks for input; 124
 		Example: `  paddock eval python 'x = 41'
   paddock eval python 'x + 1'
   paddock run --timeout 30s -- make test
+  paddock up
   paddock mcp`,
 		Version:       version(),
 		SilenceUsage:  true,
@@ -75,7 +76,7 @@ Exit status: the command's own; 75 if it is still running or asks for input; 124
 	root.AddCommand(
 		a.run(), a.eval(), a.ls(), a.info(), a.tree(), a.logs(), a.wait(), a.send(), a.signal(), a.stop(),
 		a.reset(), a.activate(), a.pkg(), a.prompt(), a.presets(), a.digest(),
-		a.attach(), a.web(),
+		a.up(), a.down(), a.attach(), a.web(),
 		a.mcp(), a.daemon(), a.proxy(), a.version(),
 		a.install(), a.doctor(), a.man(),
 	)

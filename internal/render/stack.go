@@ -19,7 +19,7 @@ func Stack(r api.StackReply) string {
 func Services(r api.StackReply) string {
 	var text strings.Builder
 	if r.EndedBy != "" {
-		fmt.Fprintf(&text, "the end of %s has brought the stack down\n", Quote(r.EndedBy))
+		fmt.Fprintln(&text, EndedBy(r))
 	}
 	byUrgency := func(a, b api.Service) int { return urgency(b) - urgency(a) }
 	for _, service := range slices.SortedStableFunc(slices.Values(r.Services), byUrgency) {
@@ -33,6 +33,11 @@ func Services(r api.StackReply) string {
 		fmt.Fprintf(&text, "[… and %s; list shows their sessions]\n", strings.Join(counts, ", "))
 	}
 	return text.String()
+}
+
+// EndedBy says which service's end has stopped the others.
+func EndedBy(r api.StackReply) string {
+	return "the end of " + Quote(r.EndedBy) + " has brought the stack down"
 }
 
 func urgency(s api.Service) int {
