@@ -76,14 +76,7 @@ func (d *daemon) sendNews(c *call, reply any) {
 	told := api.StatusesOf(reply)
 	c.news.mu.Lock()
 	defer c.news.mu.Unlock()
-	if _, isStack := reply.(api.StackReply); isStack { // It tells of services that it has not opened.
-		for _, status := range told {
-			if s, err := d.sup.Find(c.caller.Workspace, status.ID); err == nil {
-				c.news.opened = append(c.news.opened, s)
-			}
-		}
-	}
-	for _, s := range c.news.opened {
+	for _, s := range slices.Concat(c.news.opened, d.sessionsOfStack(reply)) {
 		d.news.Refresh(s)
 		if slices.ContainsFunc(told, func(status api.Status) bool { return status.State == api.Input && status.ID == s.ID() }) {
 			d.news.Look(s)
@@ -95,6 +88,20 @@ func (d *daemon) sendNews(c *call, reply any) {
 	if header := c.header.Get(api.NewsHeader); header != "" {
 		_, _ = c.emitNews(c.client.feed.Received(header)) // The next call carries what this one could not.
 	}
+}
+
+// sessionsOfStack returns the sessions that a stack's reply tells of, which its call has not opened.
+func (d *daemon) sessionsOfStack(reply any) (sessions []*supervisor.Session) {
+	stack, _ := reply.(api.StackReply)
+	for _, service := range stack.Services {
+		if service.ID == "" {
+			continue
+		}
+		if s, err := d.sup.Find("", service.ID); err == nil { // A peer may have it.
+			sessions = append(sessions, s)
+		}
+	}
+	return sessions
 }
 
 // emitNews sends the items beyond a serial, if there are any, and returns the newest's.

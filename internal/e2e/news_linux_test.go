@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/paddock/paddock/internal/testkit"
@@ -63,4 +64,35 @@ func TestNewsComesFromAnotherDaemonOfTheHome(t *testing.T) {
 	a.awaitNews("first: stopped")
 	p.kill(confined)
 	a.awaitNews("second: lost")
+}
+
+func TestNewsOfAStack(t *testing.T) {
+	p := newPaddock(t)
+	p.write("process-compose.yaml", `
+processes:
+  seed: {command: "until [ -e go ]; do sleep 0.01; done"}
+  migrate:
+    command: "until [ -e fail ]; do sleep 0.01; done; exit 4"
+    depends_on: {seed: {condition: process_completed_successfully}}
+  web:
+    command: sleep 60
+    depends_on: {migrate: {condition: process_completed_successfully}}
+  cache: {command: sleep 60}
+`)
+	a := p.agent()
+	a.call("up", args{"wait_s": 0}).is("state=running").bringsNews("")
+	p.write("go", "")
+	testkit.Eventually(t, "migrate to start", func() bool { return p.cli("info", "migrate").status == 0 })
+	a.call("list", nil).bringsNews("")
+
+	p.write("fail", "")
+	var heard string
+	testkit.Eventually(t, "news of both", func() bool {
+		heard += a.call("list", nil).status["news"]
+		return strings.Contains(heard, "migrate: exit 4") && strings.Contains(heard, "web: skipped")
+	})
+
+	a.call("up", args{"wait_s": long}).is("state=failed").bringsNews("")
+	a.call("stop", args{"id": "cache"}).bringsNews("")
+	a.call("list", nil).bringsNews("")
 }
