@@ -99,7 +99,7 @@ func (t *terminal) handleMessage(message []byte) error {
 	case o.Do == "interrupt":
 		return t.session.Signal(signals.Interrupt)
 	case o.Do == "stop":
-		return t.act(func(s *supervisor.Session) error { s.Stop(supervisor.DefaultGrace); return nil })
+		return t.act(func(s *supervisor.Session) error { s.Stop(s.Grace()); return nil })
 	case o.Do == "reset" && t.server.options.Reset != nil:
 		return t.act(t.server.options.Reset)
 	default:
