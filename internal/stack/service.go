@@ -79,7 +79,7 @@ func (s *service) startSession(spec supervisor.Spec) (*supervisor.Session, error
 		return s.stack.runner.sup.Start(spec)
 	}
 	defer s.act.on(s.previous)()
-	return s.previous, s.previous.Restart(spec)
+	return s.previous, s.previous.AsReset(func() error { return s.previous.Restart(spec) })
 }
 
 // update makes a change under the Runner's lock, and tells the schedule what follows.
