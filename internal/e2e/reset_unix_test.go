@@ -74,3 +74,20 @@ func TestListSaysRestartingAndSuspended(t *testing.T) {
 	a.call("signal", args{"id": "held", "signal": "CONT"})
 	testkit.Eventually(t, "it runs again", func() bool { return !p.described("held").Suspended })
 }
+
+func TestResetOfAnEndedService(t *testing.T) {
+	p := newPaddock(t)
+	p.write(".env", "MODE=dev\n")
+	p.write("process-compose.yaml", `processes:
+  job:
+    command: printenv MODE LEVEL; exit 1
+    availability: {restart: on_failure, max_restarts: 1, backoff_seconds: 0}
+`)
+	a := p.agent()
+	a.call("up", args{"wait_s": long})
+	a.call("read", args{"id": "job", "until": "never", "wait_s": long}).is("gave_up=true restarts=1")
+	a.reset("job", "env", args{"LEVEL": "2"}).is("restarted=true")
+	a.call("read", args{"id": "job", "until": "never", "wait_s": long}).is("gave_up=true restarts=1").has("dev\n2\n")
+	p.cli("daemon", "stop")
+	a.reset("job").isRefused("run up")
+}
