@@ -32,6 +32,9 @@ func (d *daemon) stop(c *call, r api.StopRequest) (api.Reply, error) {
 
 // stopHere stops this daemon's part of several sessions, dependants first.
 func (d *daemon) stopHere(c *call, r api.StopRequest) (api.Reply, error) {
+	if r.Services {
+		d.stacks.CancelPending(c.caller.Workspace)
+	}
 	handles, _, err := d.openSeveral(c, r.Several, nil)
 	if err != nil {
 		return api.Reply{}, err
