@@ -51,7 +51,7 @@ func TestEveryKey(t *testing.T) {
 		Availability: Availability{Backoff: time.Second, ExitOnFailure: true},
 	}, {
 		Name: "api", Group: "api", Namespaces: []string{"front"},
-		Command:  Command{Argv: []string{"serve", "80", "a b"}, Dir: web},
+		Command:  Command{Argv: []string{"serve", "80", "a b"}, Shell: composeShell, Dir: web},
 		Env:      []string{"PC_PROC_NAME=api", "PC_REPLICA_NUM=0"},
 		Terminal: true, Daemon: true, SuccessCodes: []int{130, 143},
 		DependsOn: []Dependency{{"db", LogReady}},

@@ -62,6 +62,7 @@ type Service struct {
 }
 
 // A Command is Argv if that is set, and otherwise Script in Shell, as in supervisor.Spec.
+// An entrypoint has a Shell too, which is that of its probes and shutdown command.
 type Command struct {
 	Argv          []string
 	Script, Shell string

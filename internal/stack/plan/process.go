@@ -114,7 +114,7 @@ func (p *project) readCommand(n *node, dir string) Command {
 	if (len(argv) == 0 || argv[0] == "") && len(p.problems) == problems {
 		p.fail(n, "%q has nothing to run: give it a command or an entrypoint", n.key)
 	}
-	return Command{Argv: argv, Dir: dir}
+	return Command{Argv: argv, Shell: p.shell, Dir: dir}
 }
 
 // readEnv returns a process's variables, or else why its env_file cannot be read.
