@@ -1,6 +1,6 @@
 //go:build linux
 
-// Bench measures a paddock binary through real MCP stdio, beside tmux, pexpect and
+// Bench measures a paddock binary through real MCP stdio, beside tmux, pexpect, foreman and
 // a bare terminal and pipe, and prints the ratios. docs/performance.md has the method.
 //
 //	bench BINARY [NAME...]
@@ -28,7 +28,7 @@ func main() {
 		{"eval", (*bench).eval}, {"run", (*bench).runTrue}, {"start", (*bench).start},
 		{"terminal", (*bench).terminalFlood}, {"pipe", (*bench).pipeFlood}, {"read", (*bench).read},
 		{"stop", (*bench).stop}, {"idle", (*bench).idle}, {"noisy", (*bench).noisy}, {"digest", (*bench).digest},
-		{"scaling", (*bench).scaling},
+		{"scaling", (*bench).scaling}, {"stack", (*bench).stack},
 	} {
 		if only := os.Args[2:]; len(only) == 0 || slices.Contains(only, benchmark.name) {
 			measure(must(filepath.Abs(os.Args[1])), benchmark.run)
