@@ -29,7 +29,8 @@ In the foreground it prints every service's lines under its name until all have 
 Ctrl-C stops the services, dependants first, and a second Ctrl-C kills them.
 With -d it waits until all are ready, prints a line for each, and leaves them running.
 
-Exit status: 1 if a service failed, or the status of one whose end brought the stack down; 75 if --wait ran out.`,
+Exit status: that of the service whose end brought the stack down, or else of the first that failed.
+With -d a failure is 1, and it is 75 if --wait ran out.`,
 		Example: `  paddock up
   paddock up -d --wait 1m
   paddock up -f Procfile.test -e PORT=4000 web worker`,
