@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -59,7 +62,7 @@ With several sessions, each line comes after its session's name. The ID '*' mean
 
 // logPrinter returns a stream that prints the log of one session, or the logs of several.
 func (a *app) logPrinter() *client.Stream {
-	plain, labels := writeTo(os.Stdout), newLineLabels(os.Stdout)
+	plain, named := writeTo(os.Stdout), &namedLines{out: os.Stdout}
 	return &client.Stream{Output: func(kind api.FrameKind, data []byte) error {
 		if kind != api.FrameLines {
 			return plain.Output(kind, data)
@@ -71,7 +74,29 @@ func (a *app) logPrinter() *client.Stream {
 		if a.json {
 			return writeJSONLines(os.Stdout, lines.ID, lines.Name, lines.Text)
 		}
-		labels.announce(lines.ID, lines.Name)
-		return labels.write(lines.ID, lines.Text)
+		name := cmp.Or(lines.Name, lines.ID)
+		named.makeRoom(name)
+		return named.write(name, lines.Text)
 	}}
+}
+
+// writeJSONLines prints lines that are JSON objects, with their session's id and name added.
+func writeJSONLines(out io.Writer, id, name string, text []byte) error {
+	var labelled bytes.Buffer
+	encoder := json.NewEncoder(&labelled)
+	encoder.SetEscapeHTML(false)
+	for line := range bytes.Lines(text) {
+		object := struct {
+			ID   string          `json:"id"`
+			Name string          `json:"name,omitempty"`
+			Line json.RawMessage `json:"line"`
+			Text json.RawMessage `json:"text"`
+			Time json.RawMessage `json:"time"`
+		}{ID: id, Name: name}
+		if err := cmp.Or(json.Unmarshal(line, &object), encoder.Encode(object)); err != nil {
+			return err
+		}
+	}
+	_, err := labelled.WriteTo(out)
+	return err
 }

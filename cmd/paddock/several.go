@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -32,13 +33,13 @@ func (a *app) reportEach(reply api.Reply, err error) error {
 	if err != nil || a.json || len(reply.Blocks) == 0 {
 		return a.report(reply, err)
 	}
-	lines := newLineLabels(os.Stdout)
+	lines := &namedLines{out: os.Stdout}
 	for _, block := range reply.Blocks {
-		lines.announce(block.ID, block.Name)
+		lines.makeRoom(cmp.Or(block.Name, block.ID))
 	}
 	for _, block := range reply.Blocks {
 		if block.Output != "" {
-			err = errors.Join(err, lines.write(block.ID, []byte(strings.TrimSuffix(block.Output, "\n")+"\n")))
+			err = errors.Join(err, lines.write(cmp.Or(block.Name, block.ID), []byte(strings.TrimSuffix(block.Output, "\n")+"\n")))
 		}
 		fmt.Fprintln(os.Stderr, render.Status(block.Status))
 	}

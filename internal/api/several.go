@@ -5,7 +5,7 @@ import "strings"
 // FeatureSeveral is the feature of Several.
 const FeatureSeveral = "several"
 
-// AllServices, in the place of an id, means the workspace's services.
+// AllServices is the id that means the workspace's services.
 const AllServices = "*"
 
 // Several names the sessions of a request in place of its Target, whose ID is then empty.
