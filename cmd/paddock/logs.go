@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -39,6 +40,9 @@ With several sessions, each line comes after its session's name. The ID '*' mean
 				}, nil))
 			}
 			request.OnlyNew = cmd.Flags().Changed("tail") && request.Tail == 0
+			if request.Follow && !a.json && (len(args) > 1 || strings.ContainsAny(args[0], ",*")) {
+				defer a.showNews()() // The end of one among several would go unseen.
+			}
 			reply, err := a.client.Logs(cmd.Context(), request, a.logPrinter())
 			for _, status := range api.StatusesOf(reply) {
 				if status.Dropped > 0 || status.Warning != "" || status.Hint != "" {

@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"bufio"
 	"context"
+	"errors"
+	"io"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -157,4 +160,28 @@ func TestNewsOfASessionThatItsDaemonLost(t *testing.T) {
 	a.serve("web", []string{"sleep"})
 	p.kill(p.daemonPID())
 	a.awaitNews("web: lost")
+}
+
+func TestNewsWhileFollowingSeveralLogs(t *testing.T) {
+	p := newPaddock(t)
+	steps, end := p.doomed("cache")
+	a := p.agent()
+	a.serve("cache", steps)
+	a.serve("web", []string{"sleep"})
+	var stderr strings.Builder
+	logs := p.command("logs", "-f", "cache", "web")
+	logs.Stderr = &stderr
+	stdout, err := logs.StdoutPipe()
+	if err := errors.Join(err, logs.Start()); err != nil {
+		t.Fatal(err)
+	}
+	lines := bufio.NewScanner(stdout)
+	lines.Scan()
+	lines.Scan()
+	end()
+	p.cli("stop", "web")
+	_, _ = io.Copy(io.Discard, stdout)
+	if err := logs.Wait(); err != nil || strings.Count(stderr.String(), "cache: exit 3") != 1 || strings.Count(stderr.String(), "web: stopped") != 1 {
+		t.Errorf("%v: %s", err, &stderr)
+	}
 }
