@@ -13,7 +13,7 @@ const (
 	// to no CPU, or else through settleSteps of them. Most that cannot run die before.
 	settleStep  = 150 * time.Millisecond
 	settleSteps = 7
-	idleCPU     = 15 * time.Millisecond
+	idleCPU     = 5 * time.Millisecond
 	// One that has printed its ready line only has to outlive that by afterReadyLine.
 	afterReadyLine = 20 * time.Millisecond
 	// launchPatience is how long a daemon's launcher gets to exit before it is taken for
