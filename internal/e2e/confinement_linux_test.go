@@ -326,13 +326,19 @@ func TestSandboxesStartOnlySoManyDaemons(t *testing.T) {
 	p.expectSessions(nil, "s0=stopped s1=stopped s2=stopped s3=stopped s4=stopped s5=stopped s6=stopped")
 }
 
+// agentsOfTwoDaemons connects a confined agent, and then one that its daemon cannot serve.
+func (p *paddock) agentsOfTwoDaemons() (inner, outer *agent) {
+	p.needWrapper(withoutNewPrivs)
+	inner = connect(p.t, &mcp.CommandTransport{Command: p.wrap(withoutNewPrivs, p.binary, "mcp")})
+	inner.call("run", args{"command": "cat", "background": true})
+	outer = p.agent()
+	outer.call("list", args{})
+	return inner, outer
+}
+
 func TestRacingDaemonsGiveANameOnce(t *testing.T) {
 	p := newPaddock(t)
-	p.needWrapper(withoutNewPrivs)
-	inner := connect(t, &mcp.CommandTransport{Command: p.wrap(withoutNewPrivs, p.binary, "mcp")})
-	inner.call("run", args{"command": "cat", "background": true})
-	outer := p.agent()
-	outer.call("list", args{})
+	inner, outer := p.agentsOfTwoDaemons()
 	for i := range 10 {
 		var replies [2]reply
 		var racing sync.WaitGroup

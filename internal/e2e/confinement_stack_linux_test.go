@@ -6,17 +6,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 func TestRacingDaemonsBringAStackUpOnce(t *testing.T) {
 	p := newPaddock(t)
-	p.needWrapper(withoutNewPrivs)
-	inner := connect(t, &mcp.CommandTransport{Command: p.wrap(withoutNewPrivs, p.binary, "mcp")})
-	inner.call("run", args{"command": "cat", "background": true})
-	outer := p.agent()
-	outer.call("list", args{})
+	inner, outer := p.agentsOfTwoDaemons()
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "Procfile"), []byte("web: echo web >> starts; cat\n"), 0o600); err != nil {
 		t.Fatal(err)

@@ -27,8 +27,8 @@ type Request struct {
 	Act            Act
 }
 
-// An Act, unless it is nil, is called before a session is stopped or restarted for a
-// caller, and done afterwards.
+// An Act is called before a session is stopped or restarted for a caller, and done
+// afterwards. It may be nil.
 type Act func(*supervisor.Session) (done func())
 
 func (act Act) on(sessions ...*supervisor.Session) (done func()) {
