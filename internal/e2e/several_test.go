@@ -149,6 +149,7 @@ func listenOnLoopback(t *testing.T, port int) (net.Listener, int) {
 }
 
 func TestReadWaitsForTheSessionsOwnPort(t *testing.T) {
+	testkit.SkipUnderWine(t, "the TCP table names no owners")
 	p := newPaddock(t)
 	a := p.agent()
 	foreign, port := listenOnLoopback(t, 0)
