@@ -178,6 +178,9 @@ type ReadRequest struct {
 	Latest bool `json:",omitempty"`
 	// Quiet gives the status alone, and leaves the output unread.
 	Quiet bool `json:",omitempty"`
+	// OwnPort keeps a listener that was there before the wait, outside the session, from
+	// meeting UntilPort.
+	OwnPort bool `json:",omitempty" feature:"own-port"`
 	// All waits for each of Several, and not only for the first.
 	All bool `json:",omitempty" feature:"several"`
 }

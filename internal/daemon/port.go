@@ -19,30 +19,30 @@ var containerClients = []string{"docker", "docker-compose", "podman", "podman-co
 type portWatch struct {
 	port int
 	sup  *supervisor.Supervisor
-	// seenFree means that the port has been without a listener since the wait began.
-	seenFree bool
+	// acceptsOutsider means that a listener in no session's tree counts. It is set once the
+	// port has been seen free, or from the start if the caller takes any listener.
+	acceptsOutsider bool
 }
 
 // openedFor returns the reader whose session the port now listens for, or nil.
 func (p *portWatch) openedFor(readers []*reader) *reader {
 	if !platform.Listening(p.port) {
-		p.seenFree = true
+		p.acceptsOutsider = true
 		return nil
 	}
 	candidates := slices.DeleteFunc(slices.Clone(readers), func(r *reader) bool {
 		phase := r.session.Phase()
-		return phase != supervisor.PhaseRunning && phase != supervisor.PhaseLeftovers
+		return phase != supervisor.PhaseRunning && phase != supervisor.PhaseDaemonized && phase != supervisor.PhaseLeftovers
 	})
 	if i := slices.IndexFunc(candidates, func(r *reader) bool { return p.isOwnedBy(r.session) }); i >= 0 {
 		return candidates[i]
 	}
 	i := slices.IndexFunc(candidates, func(r *reader) bool { return runsContainer(r.session) })
-	if len(candidates) == 0 || (i < 0 && !p.seenFree) {
+	if len(candidates) == 0 || (i < 0 && !p.acceptsOutsider) {
 		return nil
 	}
 	// The listener is looked for again, since its session may have closed it meanwhile.
 	if slices.ContainsFunc(p.sup.Live(), p.isOwnedBy) || !platform.Listening(p.port) {
-		p.seenFree = false
 		return nil
 	}
 	return candidates[max(i, 0)]

@@ -55,6 +55,7 @@ func (d *daemon) read(c *call, r api.ReadRequest) (api.Reply, error) {
 	if err != nil {
 		return api.Reply{}, err
 	}
+	w.OwnPort = r.OwnPort
 	q, err := newQuery(r)
 	if err != nil {
 		return api.Reply{}, err

@@ -63,7 +63,7 @@ type groupWait struct {
 func (d *daemon) newGroupWait(w wait, readers ...*reader) *groupWait {
 	g := &groupWait{readers: readers}
 	if w.Port != 0 {
-		g.port = &portWatch{port: w.Port, sup: d.sup}
+		g.port = &portWatch{port: w.Port, sup: d.sup, acceptsOutsider: !w.OwnPort}
 	}
 	return g
 }

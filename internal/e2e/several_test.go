@@ -156,6 +156,7 @@ func TestReadWaitsForTheSessionsOwnPort(t *testing.T) {
 	a.startService("other", "sleep")
 	a.startService("web", "await", p.gate("listen"), "listen", strconv.Itoa(port), "sleep")
 	a.call("read", args{"id": "web", "until_port": port, "wait_s": 0.1}).is("matched=")
+	p.expect(0, "", "wait", "web", "--until-port", strconv.Itoa(port)) // The first release took any listener.
 	_ = foreign.Close()
 	p.write("listen", "")
 	a.call("read", args{"id": "*", "until_port": port, "wait_s": long}).is("name=web matched=true").lacks("other")

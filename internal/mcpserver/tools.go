@@ -166,7 +166,7 @@ func (t tools) send(ctx context.Context, a mcptool.Arguments) (string, error) {
 
 func (t tools) read(ctx context.Context, a mcptool.Arguments) (string, error) {
 	return replyText(t.Read(ctx, api.ReadRequest{
-		Target: targetOf(a), Waiting: waitingOf(a, 0),
+		Target: targetOf(a), Waiting: waitingOf(a, 0), OwnPort: a.Int("until_port") != 0,
 		From: a.Int("from"), Lines: a.Int("lines"), Tail: a.Int("tail"), Grep: a.Text("grep"), Stream: a.Text("stream"), View: a.Text("view"),
 	}, nil))
 }
