@@ -78,13 +78,16 @@ func (c *Client) explain(failure *api.Error, request any) {
 		failure.Message += fmt.Sprintf("; as HOST:ID, %v", err)
 		return
 	}
+	for _, host := range c.UsedHosts() {
+		failure.Message += fmt.Sprintf("; if it is on %s, write %s:%s", host, host, *session)
+	}
+}
+
+// UsedHosts returns the other machines that the client has made calls to, sorted.
+func (c *Client) UsedHosts() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, host := range slices.Sorted(maps.Keys(c.links)) {
-		if host != "" {
-			failure.Message += fmt.Sprintf("; on %s it would be %s:%s", host, host, *session)
-		}
-	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.links)), func(host string) bool { return host == "" })
 }
 
 // linkTo returns the one link to a host, or to this machine's daemon for "".

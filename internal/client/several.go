@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/paddock/paddock/internal/api"
@@ -27,7 +28,22 @@ func callOneOrSeveral[Request any](ctx context.Context, c *Client, op string, re
 	if err := c.takeOffHost(several); err != nil {
 		return api.Reply{}, err
 	}
-	return call[api.Reply](ctx, c, op, *request, stream)
+	reply, err := call[api.Reply](ctx, c, op, *request, stream)
+	if several.Host == "" && slices.Contains(several.IDs, api.AllServices) {
+		c.hintAtOtherHosts(&reply)
+	}
+	return reply, err
+}
+
+// hintAtOtherHosts keeps a caller from taking this machine's services for all that it has.
+func (c *Client) hintAtOtherHosts(reply *api.Reply) {
+	status := &reply.Status
+	if len(reply.Blocks) > 0 {
+		status = &reply.Blocks[0].Status
+	}
+	for _, host := range c.UsedHosts() {
+		status.Hint = strings.TrimPrefix(fmt.Sprintf("%s; the services on %s are %s:*", status.Hint, host, host), "; ")
+	}
 }
 
 // IsNoSession reports whether a call failed because no session has its id.

@@ -79,7 +79,7 @@ func TestRemoteIDsWorkInTheNextCall(t *testing.T) {
 	// A colon alone does not make a host.
 	near := a.call("run", args{"name": "dev:web", "command": "echo near"})
 	a.call("read", args{"id": "dev:web", "from": 1}).is("id=" + near.id).prints("near")
-	a.call("read", args{"id": strings.TrimPrefix(own.id, "box:")}).isRefused("it would be " + own.id)
+	a.call("read", args{"id": strings.TrimPrefix(own.id, "box:")}).isRefused("if it is on box, write " + own.id)
 	a.call("read", args{"id": "bx:web"}).isRefused(`no host is named "bx"`, "it has: box")
 	a.call("read", args{"id": "box:"}).isRefused("HOST:ID")
 	a.eval("bash", "true", "session", own.id, "host", "ssh://127.0.0.1").isRefused("is on box")

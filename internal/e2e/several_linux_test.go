@@ -19,6 +19,8 @@ func TestSeveralOnARemoteHost(t *testing.T) {
 	for _, id := range []string{"box:a,b", "box:a, box:b", "box:*"} {
 		a.call("read", args{"id": id, "tail": 1}).is("name=box:a").has("[id=box:", "name=box:b").lacks("near")
 	}
+	a.call("read", args{"id": "*"}).is("name=near").has("the services on box are box:*")
+	a.call("list", args{}).has("not shown (list with host): box")
 	a.call("stop", args{"id": "near,box:a"}).isRefused("nothing was done", "box")
 	a.call("stop", args{"id": "box:a,near"}).isRefused("on box", `"near"`)
 	p.expect(0, "a | up\nb | up\n", "logs", "--host", "box", "a", "b")

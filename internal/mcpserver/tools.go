@@ -192,7 +192,7 @@ func (t tools) list(ctx context.Context, a mcptool.Arguments) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var body, presets strings.Builder
+	var body, footer strings.Builder
 	if a.Text("id") != "" {
 		render.Details(&body, listing.Sessions[0], maxListed)
 	} else {
@@ -205,10 +205,13 @@ func (t tools) list(ctx context.Context, a mcptool.Arguments) (string, error) {
 				missing = append(missing, p.Name)
 			}
 		}
-		fmt.Fprintf(&presets, "presets: %s", strings.Join(installed, ", "))
+		if hosts := t.UsedHosts(); len(hosts) > 0 && a.Text("host") == "" && t.Host == "" {
+			fmt.Fprintf(&footer, "not shown (list with host): %s\n", strings.Join(hosts, ", "))
+		}
+		fmt.Fprintf(&footer, "presets: %s", strings.Join(installed, ", "))
 		if missing != nil {
-			fmt.Fprintf(&presets, "\nnot available (eval says why): %s", strings.Join(missing, ", "))
+			fmt.Fprintf(&footer, "\nnot available (eval says why): %s", strings.Join(missing, ", "))
 		}
 	}
-	return strings.TrimSuffix(mcptool.FirstLines(body.String(), listing.ReplyBytes-presets.Len())+presets.String(), "\n"), nil
+	return strings.TrimSuffix(mcptool.FirstLines(body.String(), listing.ReplyBytes-footer.Len())+footer.String(), "\n"), nil
 }
