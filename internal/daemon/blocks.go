@@ -47,7 +47,7 @@ func (b *block) warn(err error) {
 // need returns the room that the block takes as it is drafted.
 func (b *block) need() reading.Need {
 	reply := b.statusReply(b.status)
-	reply.Name, reply.Cursor = b.session.Info().Name, b.body.cursor
+	reply.Name, reply.Cursor, reply.Hint = b.session.Info().Name, b.body.cursor, b.body.hint
 	reply.Output, reply.Omissions = b.body.Text, b.body.Omissions
 	reply = b.out.host.presentReply(reply)
 	need := reading.Need{Status: len(render.Status(reply.Status)) + len("\n"), Text: len(reply.Output)}

@@ -154,11 +154,11 @@ func (h *handle) answer(q query, w wait, status supervisor.Status) (content, err
 	case q.view == summaryView:
 		span := q.selection.Span(h.log)
 		summary, err := h.source.Summary(h.ctx, span, q.selection)
-		return content{Excerpt: summary, from: &span.From}, err
+		return h.findings(summary, span), err
 	case q.selection.Grep != nil:
 		span := q.selection.Span(h.log)
 		matches, err := h.source.Matches(h.ctx, span, q.selection)
-		return content{Excerpt: matches, from: &span.From}, err
+		return h.findings(matches, span), err
 	case q.selection.From > 0:
 		page, span := h.source.Page(q.selection.Span(h.log))
 		return content{Excerpt: page, from: &span.From, read: []supervisor.Span{span}}, nil
@@ -171,6 +171,16 @@ func (h *handle) answer(q query, w wait, status supervisor.Status) (content, err
 		return content{Excerpt: matches, from: &unread[0].From, read: read}, err
 	}
 	return h.spanContent(w, status, reading.FirstLines(h.log, h.unread(w.Command, q.selection.Stream), q.selection.Lines)...)
+}
+
+// findings is the content for what a search of the span has found. An error of an earlier
+// run would pass for a present one, so the hint says where the latest run begins.
+func (h *handle) findings(found reading.Excerpt, span supervisor.Span) content {
+	body := content{Excerpt: found, from: &span.From}
+	if start := h.session.TreeStart(); found.Text != "" && span.From.Line < start.Line && !h.session.Info().REPL {
+		body.hint = fmt.Sprintf("the latest run begins at line %d", start.Line+1)
+	}
+	return body
 }
 
 // unread returns at least one span, which may be empty. The last stops at the end of

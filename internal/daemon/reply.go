@@ -20,6 +20,8 @@ type content struct {
 	read []supervisor.Span
 	// cursor is the ROW,COLUMN of a screen's cursor.
 	cursor string
+	// hint is the reply's, unless it has another.
+	hint string
 }
 
 // excerpt returns as much of the spans as a reply may hold, and counts all of them
@@ -53,7 +55,7 @@ func (h *handle) reply(c *supervisor.Command, status supervisor.Status, body con
 		return api.Reply{}, err
 	}
 	reply := api.Reply{Status: h.reportStatus(c, status), Output: body.Text, Omissions: body.Omissions}
-	reply.Omitted = body.Omitted()
+	reply.Omitted, reply.Hint = body.Omitted(), cmp.Or(reply.Hint, body.hint)
 	if body.from != nil {
 		if body.Omits(api.OmittedFrames) {
 			reply.Hint = fmt.Sprintf("read from %d for the whole trace", body.from.Line+1)

@@ -165,6 +165,17 @@ func TestReadWaitsForTheSessionsOwnPort(t *testing.T) {
 	p.expect(75, "", "wait", "other", "--until-port", strconv.Itoa(port), "--wait", "0.1")
 }
 
+func TestASearchSaysWhereTheLatestRunBegins(t *testing.T) {
+	a := newPaddock(t).agent()
+	a.call("run", args{"name": "web", "argv": testkit.Helper("print", "error: port taken")}).is("exit=0")
+	a.call("read", args{"id": "web", "grep": "error"}).is("hint=")
+	a.call("manage", args{"id": "web", "action": "reset"})
+	a.call("read", args{"id": "web", "wait_s": long})
+	a.call("read", args{"id": "web", "grep": "error"}).has("1:error", "3:error", "the latest run begins at line 3")
+	a.call("read", args{"id": "web", "view": "summary"}).has("the latest run begins at line 3")
+	a.call("read", args{"id": "web", "grep": "error", "from": 3}).is("hint=").prints("3:error: port taken")
+}
+
 func TestCommandsTakeSeveralSessions(t *testing.T) {
 	p := newPaddock(t)
 	p.startService("db", "up", "print", "up", "await", p.gate("db"), "exit", "0")
