@@ -93,6 +93,15 @@ type Service struct {
 	Failed bool `json:"failed,omitempty"`
 	// Unchanged means that this call left it as it was.
 	Unchanged bool `json:"unchanged,omitempty"`
+	// Changed means that this call has restarted it, because its settings had changed.
+	Changed bool `json:"changed,omitempty"`
+	// ResetVariables names the variables to which a reset has given other values than up did.
+	ResetVariables []string `json:"reset_variables,omitempty"`
+	// Busy means that it has no probe and has used the CPU all along, so that it may still
+	// be starting even if it is Ready.
+	Busy bool `json:"busy,omitempty"`
+	// Suspended means that a signal has frozen it. It is then not Ready.
+	Suspended bool `json:"suspended,omitempty"`
 	// Ports are those that it listens on, and Port is the PORT that a Procfile gave it.
 	Ports []int `json:"ports,omitempty"`
 	Port  int   `json:"port,omitempty"`

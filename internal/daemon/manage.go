@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/problem"
 	"github.com/paddock/paddock/internal/repls"
 	"github.com/paddock/paddock/repl"
 	"github.com/paddock/paddock/supervisor"
@@ -67,6 +69,10 @@ func (h *handle) awaitRestart(target *repl.REPL) (api.Reply, error) {
 }
 
 func (h *handle) info(caller repls.Caller, _ api.ManageRequest, w wait) (api.Reply, error) {
+	if info := h.session.Info(); !info.REPL {
+		name := problem.Session(cmp.Or(info.Name, info.ID))
+		return api.Reply{}, problem.Errorf("session %s is a command, and action=info is for REPLs: list with id=%s describes it", name, name)
+	}
 	return h.evaluatePreset(caller, w, (*repl.REPL).InfoRequest)
 }
 

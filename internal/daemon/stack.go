@@ -157,8 +157,8 @@ func foregroundExit(summary stack.Summary) int {
 	if i < 0 {
 		return 0
 	}
-	if session := summary.Services[i].Session; session != nil && session.Info().Status.Exit != nil {
-		return max(*session.Info().Status.Exit, 1)
+	if exit := summary.Services[i].Info.Status.Exit; exit != nil {
+		return max(*exit, 1)
 	}
 	return 1
 }

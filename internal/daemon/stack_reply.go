@@ -54,19 +54,28 @@ func (d *daemon) withServices(c *call, reply api.StackReply, reports []stack.Rep
 		room = len(reports) * c.config.ReplyBytes * 2
 	}
 	order := make([]int, len(reports))
+	suspended := make([]bool, len(reports))
 	causes := 0
 	for i, report := range reports {
-		order[i] = i
+		order[i], suspended[i] = i, isFrozen(report)
 		if hasCause(report) {
 			causes++
 		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(attention(reports[b].State), attention(reports[a].State)) })
+	if reply.State == api.Ready && slices.Contains(suspended, true) {
+		reply.State = api.Running
+		room -= len(api.Running) - len(api.Ready)
+	}
+	need := func(i int) int { return attention(reports[i].State, suspended[i]) }
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(need(b), need(a)) })
 	share := min(max(room*2/3/max(causes, 1), leastCauseBytes), causeBytes)
 
 	services := make([]*api.Service, len(reports))
 	for _, i := range order {
 		service := describeService(c, reports[i])
+		if suspended[i] {
+			service.Ready, service.Suspended = false, true
+		}
 		if room > 0 {
 			addDetails(c, &service, reports[i], share, room)
 		}
@@ -93,8 +102,27 @@ func (d *daemon) withServices(c *call, reply api.StackReply, reports []stack.Rep
 }
 
 // attention is higher for the states that a caller has more need to hear of.
-func attention(state stack.State) int {
+func attention(state stack.State, suspended bool) int {
+	if suspended {
+		state = stack.Starting
+	}
 	return slices.Index([]stack.State{stack.Pending, stack.Starting, stack.Skipped, stack.Crashed, stack.Failed}, state)
+}
+
+// isFrozen reports whether a service that would count as running is suspended.
+func isFrozen(report stack.Report) bool {
+	runs := report.State == stack.Ready || report.State == stack.Starting
+	return runs && isSuspended(report.Info, processesOf(report.Session))
+}
+
+// processesOf gives what isSuspended needs, at less cost than Session.Usage.
+func processesOf(session *supervisor.Session) (processes []supervisor.Process) {
+	if tree := session.Tree(); tree != nil {
+		for _, p := range tree.Processes() {
+			processes = append(processes, supervisor.Process{PID: p.PID, Parent: p.Parent, Suspended: p.Suspended})
+		}
+	}
+	return processes
 }
 
 func countedAs(service api.Service) string {
@@ -111,15 +139,17 @@ func hasCause(report stack.Report) bool {
 	return report.Session != nil && (report.State == stack.Failed || report.State == stack.Crashed)
 }
 
-// describeService gives what is known of a service without asking the OS or reading its log.
+// describeService translates a report. It must not ask the session how it stands now: a later
+// end would contradict the stack's state, and would count as told without its cause.
 func describeService(c *call, report stack.Report) api.Service {
 	service := api.Service{
 		Ready: report.State == stack.Ready, Failed: report.State == stack.Failed,
-		Unchanged: report.Unchanged, Port: report.Port, Problem: report.Problem,
+		Unchanged: report.Unchanged, Changed: report.Changed, ResetVariables: report.ResetVariables,
+		Busy: report.Busy, Port: report.Port, Problem: report.Problem,
 	}
 	switch {
 	case report.Session != nil:
-		info := report.Session.Info()
+		info := report.Info
 		service.Status = sessionStatus(info, info.Status)
 		service.ID, service.LogLine = c.out.host.qualify(info.ID), report.Start.Line+1
 	case report.State == stack.Pending:

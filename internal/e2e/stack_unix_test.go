@@ -222,3 +222,15 @@ func TestStackOnARemoteHost(t *testing.T) {
 		t.Error("remote calls started a daemon here")
 	}
 }
+
+func TestUpDoesNotCallASuspendedServiceReady(t *testing.T) {
+	p := newPaddock(t)
+	p.compose(args{"api": helperService([]string{"print", "serving", "sleep"}, "ready_log_line", "serving")})
+	a := p.agent()
+	a.call("up", args{"wait_s": long}).is("state=ready")
+	a.call("signal", args{"id": "api", "signal": "STOP"})
+	testkit.Eventually(t, "api is suspended", func() bool { return p.session("api").Suspended })
+	a.call("up", args{"wait_s": long}).is("state=running").prints("api: suspended (unchanged; signal CONT resumes it)")
+	a.call("signal", args{"id": "api", "signal": "CONT"})
+	a.call("up", args{"wait_s": long}).is("state=ready").prints("api: ready (unchanged)")
+}

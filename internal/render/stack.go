@@ -87,6 +87,8 @@ func stateWords(s api.Service) []string {
 		return []string{api.Failed}
 	case s.Failed:
 		return []string{api.Failed, "state=" + s.State}
+	case s.Suspended:
+		return []string{"suspended"}
 	case s.Ready && s.State == api.Running:
 		return []string{api.Ready}
 	}
@@ -96,6 +98,18 @@ func stateWords(s api.Service) []string {
 func serviceRemarks(s api.Service) (remarks []string) {
 	if s.Unchanged {
 		remarks = append(remarks, "unchanged")
+	}
+	if s.Changed {
+		remarks = append(remarks, "restarted: changed")
+	}
+	if len(s.ResetVariables) > 0 {
+		remarks = append(remarks, "keeps "+OneLine(strings.Join(s.ResetVariables, ", "), longText)+" from a reset")
+	}
+	if s.Suspended {
+		remarks = append(remarks, "signal CONT resumes it")
+	}
+	if s.Busy {
+		remarks = append(remarks, "still busy, so it may not have finished starting")
 	}
 	if s.SkippedFor != nil {
 		remarks = append(remarks, "needs "+dependency(*s.SkippedFor))

@@ -71,7 +71,8 @@ func (r *Runner) stopSessions(sessions []*supervisor.Session, how Stopping) (rep
 	r.sup.StopAll(sessions, grace)
 	slices.SortStableFunc(sessions, func(a, b *supervisor.Session) int { return a.Info().Ended.Compare(b.Info().Ended) })
 	for _, session := range sessions {
-		reports = append(reports, Report{Name: session.Info().Name, State: Ended, Session: session})
+		info := session.Info()
+		reports = append(reports, Report{Name: info.Name, State: Ended, Session: session, Info: info})
 	}
 	return reports
 }

@@ -22,12 +22,18 @@ type Launch struct {
 	names []string
 	// fresh has the services that this call has started.
 	fresh map[*service]bool
+	// changed names those of them that were running, and had to be restarted.
+	changed []string
+	began   time.Time
 	// mayFail names those whose failure a dependant has been told not to mind.
 	mayFail map[string]bool
 }
 
-func (st *stack) newLaunch(asked []plan.Service, fresh []*service, removed []string) *Launch {
-	l := &Launch{Removed: removed, stack: st, fresh: map[*service]bool{}, mayFail: map[string]bool{}}
+func (st *stack) newLaunch(asked []plan.Service, fresh []*service, changes plan.Changes) *Launch {
+	l := &Launch{
+		Removed: changes.Removed, stack: st, changed: changes.Restart, began: time.Now(),
+		fresh: map[*service]bool{}, mayFail: map[string]bool{},
+	}
 	for _, s := range fresh {
 		l.fresh[s] = true
 	}

@@ -3,6 +3,7 @@ package stack
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/paddock/paddock/internal/stack/plan"
 	"github.com/paddock/paddock/supervisor"
@@ -40,11 +41,18 @@ type Report struct {
 	State State
 	// Session is nil if it has not started.
 	Session *supervisor.Session
+	// Info is the session's at the moment that State is about. It may have moved on since.
+	Info supervisor.Info
 	// Start is where in the log its latest start by Up or a reset begins, and Run where
 	// its latest run does.
 	Start, Run supervisor.Pos
-	// Unchanged means that the call has left it as it was.
-	Unchanged bool
+	// Unchanged means that the call has left it as it was, and Changed that the call has
+	// stopped it to start it with other settings.
+	Unchanged, Changed bool
+	// ResetVariables names those to which a reset has given other values than Up did.
+	ResetVariables []string
+	// Busy means that it has no probe, and has not stopped using the CPU while the call waited.
+	Busy bool
 	// OneOff means that another service waits for its end, at which these codes count as success.
 	OneOff       bool
 	SuccessCodes []int
@@ -84,7 +92,7 @@ func (s *service) runningState() State {
 	switch {
 	case t.ready():
 		return Ready
-	case !t.over() || s.session.Phase() != supervisor.PhaseBackingOff:
+	case !t.over || s.seen.phase != supervisor.PhaseBackingOff:
 		return Starting
 	case t.run.Succeeded() && !t.neverReady():
 		return Ready // It is a job that repeats.
@@ -97,6 +105,7 @@ func (s *service) runningState() State {
 func (l *Launch) report(s *service) Report {
 	report := Report{
 		Name: s.plan.Name, State: l.stateOf(s), Session: s.session, Unchanged: !l.fresh[s] && s.session != nil,
+		Info: s.seen.info, Changed: slices.Contains(l.changed, s.plan.Name), ResetVariables: s.resetVariables(),
 		OneOff: s.oneOff, SuccessCodes: s.plan.SuccessCodes, Port: s.plan.Port, SkippedFor: s.entry().skippedFor,
 	}
 	switch {
@@ -106,6 +115,7 @@ func (l *Launch) report(s *service) Report {
 		report.Problem = s.startErr.Error()
 	case s.trial != nil:
 		report.Start, report.Run = s.trial.command.Span().From, s.trial.run.From
+		report.Busy = s.plan.Readiness == nil && !s.trial.over && s.trial.lastBusy.After(l.began)
 		if report.State != Ready && report.State != Ended {
 			report.Problem = s.session.Conceal(s.problem())
 		}
@@ -113,15 +123,30 @@ func (l *Launch) report(s *service) Report {
 	return report
 }
 
+// resetVariables returns the names of the variables in which a live service differs from its spec.
+func (s *service) resetVariables() (names []string) {
+	if s.session == nil || !s.session.Live() {
+		return nil
+	}
+	known, _ := s.session.Recall() // It fails only if the session has just ended, and then has no variables.
+	for _, variable := range known.Spec.Variables {
+		if !slices.Contains(s.spec.Env, variable) {
+			name, _, _ := strings.Cut(variable, "=")
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // problem says why a service that has started is not ready, where its status does not.
 func (s *service) problem() string {
 	t, live := s.trial, s.entry().stage == running
 	switch {
-	case s.session.Info().Status.Unhealthy:
+	case s.seen.info.Status.Unhealthy:
 		return ""
 	case t.probeErr != nil && (live || s.entry().stage == succeeded):
 		return t.probeErr.Error()
-	case s.session.Phase() == supervisor.PhaseBackingOff:
+	case s.seen.phase == supervisor.PhaseBackingOff:
 		return "it has ended, and will be restarted"
 	case s.entry().stage == failed || !t.neverReady():
 		return ""

@@ -28,6 +28,9 @@ type service struct {
 	session  *supervisor.Session // is nil until it has started
 	startErr error
 	trial    *trial // is that of the latest run
+	// seen is how the session stood at the last refresh. All that a Report says comes from
+	// it, so that a session which ends meanwhile is not described half before and half after.
+	seen sighting
 	// falseStarts counts the latest runs in a row that failed before they were ready.
 	falseStarts int
 	// awaitedBy counts the calls of Up that have yet to learn how its start went.
@@ -95,8 +98,9 @@ func (s *service) refresh() {
 	if s.session == nil || s.ctx.Err() != nil {
 		return
 	}
-	// The stage is taken first, so that an end is never put down to the run before.
-	now := stageOf(s.session)
+	// The session is looked at first, so that an end is never put down to the run before.
+	s.seen = lookAt(s.session)
+	now := s.seen.stage()
 	if run := s.session.LatestRun(); s.trial == nil || s.trial.run != run {
 		s.beginTrial(run)
 		now = running
@@ -105,13 +109,27 @@ func (s *service) refresh() {
 	if s.trial.searching {
 		now = running // Its last words may be the ready line.
 	}
+	if status := &s.seen.info.Status; now == running && status.State != supervisor.Running {
+		*status = supervisor.Status{State: supervisor.Running, Restarts: status.Restarts} // Its end is not judged yet.
+	}
+	s.trial.over = s.trial.run.Context().Err() != nil
 	s.trial.wasReady = s.trial.wasReady || s.trial.ready()
-	s.stack.carryOut(s.stack.schedule.observe(s.plan.Name, progress{stage: now, printed: s.trial.printed, healthy: s.trial.healthy && !s.trial.over()}))
+	s.stack.carryOut(s.stack.schedule.observe(s.plan.Name, progress{stage: now, printed: s.trial.printed, healthy: s.trial.healthy && !s.trial.over}))
 }
 
-func stageOf(session *supervisor.Session) stage {
+// A sighting is how a session stood at one time.
+type sighting struct {
+	info  supervisor.Info
+	phase supervisor.Phase
+}
+
+func lookAt(session *supervisor.Session) sighting {
 	// The status is taken first, so that a tree that a reset has stopped is not taken for the end.
-	status, phase := session.Info().Status, session.Phase()
+	return sighting{info: session.Info(), phase: session.Phase()}
+}
+
+func (seen sighting) stage() stage {
+	status, phase := seen.info.Status, seen.phase
 	switch {
 	case phase == supervisor.PhaseStarting || phase == supervisor.PhaseReplacing || status.State == supervisor.Running:
 		return running
@@ -128,7 +146,7 @@ func (s *service) exit() int {
 	if s.session == nil {
 		return 1
 	}
-	switch status := s.session.Info().Status; {
+	switch status := s.seen.info.Status; {
 	case status.Succeeded():
 		return 0
 	case status.Exit != nil:

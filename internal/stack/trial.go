@@ -10,10 +10,13 @@ import (
 
 const (
 	// A program has settled once it has lived through a settleStep in which it used next
-	// to no CPU, or else through settleSteps of them. Most that cannot run die before.
-	settleStep  = 150 * time.Millisecond
-	settleSteps = 7
-	idleCPU     = 5 * time.Millisecond
+	// to no CPU. Most that cannot run die before.
+	settleStep = 150 * time.Millisecond
+	idleCPU    = 5 * time.Millisecond
+	// One that stays busy may be a worker, so it counts as settled after busyPatience, or
+	// after probedPatience if a readiness probe has the last word.
+	busyPatience   = 5 * time.Second
+	probedPatience = time.Second
 	// One that has printed its ready line only has to outlive that by afterReadyLine.
 	afterReadyLine = 20 * time.Millisecond
 	// launchPatience is how long a daemon's launcher gets to exit before it is taken for
@@ -38,6 +41,10 @@ type trial struct {
 	probeErr error
 	settled  bool
 	wasReady bool
+	// lastBusy is when it was last seen at work while settling. It is zero once it has rested.
+	lastBusy time.Time
+	// over means that the run had ended, or was being ended, at the service's last refresh.
+	over bool
 }
 
 // beginTrial replaces the service's trial with one for a new run.
@@ -68,11 +75,9 @@ func (s *service) beginTrial(run *supervisor.Run) {
 	}
 }
 
-func (t *trial) over() bool { return t.run.Context().Err() != nil }
-
 // ready reports whether the run goes on, and has given every sign of health that it has.
 func (t *trial) ready() bool {
-	return !t.over() && t.settled && (t.healthy || t.service.plan.Readiness == nil)
+	return !t.over && t.settled && (t.healthy || t.service.plan.Readiness == nil)
 }
 
 // neverReady reports whether the run has yet to give the sign that the file asks of it.
@@ -96,18 +101,36 @@ func (t *trial) settle(ctx context.Context) {
 	if t.service.plan.Daemon {
 		awaitLaunch(ctx, session)
 	}
-	var before time.Duration
-	for range settleSteps {
-		if !sleep(ctx, settleStep) {
-			return
-		}
-		used := cpuOf(session)
-		if (used - before).Abs() < idleCPU {
-			break
-		}
-		before = used
+	patience := busyPatience
+	if t.service.plan.Readiness != nil {
+		patience = probedPatience
 	}
-	t.service.update(func() { t.settled = true })
+	awaitRest(ctx, settleStep, patience, func() time.Duration { return cpuOf(session) }, t.note)
+}
+
+// awaitRest calls note after each step, until one has used next to no CPU or patience has run out.
+func awaitRest(ctx context.Context, step, patience time.Duration, cpu func() time.Duration, note func(lastBusy time.Time, settled bool)) {
+	deadline := time.Now().Add(patience)
+	var before time.Duration
+	for settled := false; !settled && sleep(ctx, step); {
+		used := cpu()
+		var lastBusy time.Time
+		if (used - before).Abs() >= idleCPU {
+			lastBusy = time.Now()
+		}
+		before, settled = used, lastBusy.IsZero() || lastBusy.After(deadline)
+		note(lastBusy, settled)
+	}
+}
+
+// note takes in one step of settling. Only the last concerns those who wait for the stack.
+func (t *trial) note(lastBusy time.Time, settled bool) {
+	t.service.stack.runner.mu.Lock()
+	defer t.service.stack.runner.mu.Unlock()
+	t.lastBusy, t.settled = lastBusy, settled
+	if settled {
+		t.service.refresh()
+	}
 }
 
 // awaitLaunch waits for a daemon's launcher to exit.

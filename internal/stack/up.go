@@ -72,7 +72,7 @@ func (r *Runner) Up(ctx context.Context, request Request) (*Launch, error) {
 	r.stacks[st.file] = st
 	st.origin, st.ending = request.Caller.Dir, nil
 	st.install(services, request.Act)
-	launch := st.newLaunch(request.Services, services, changes.Removed)
+	launch := st.newLaunch(request.Services, services, changes)
 	if request.Keep {
 		launch.keep()
 	}
@@ -122,7 +122,7 @@ func (st *stack) existing(named map[string]*supervisor.Session) []plan.Existing 
 		s.refresh()
 		existing := plan.Existing{Name: name, Digest: s.plan.Digest, Live: s.live()}
 		if s.session != nil {
-			now := stageOf(s.session)
+			now := lookAt(s.session).stage()
 			existing.Succeeded = now == succeeded
 			// What a failed program has left behind is no service, nor is one on its way out.
 			existing.Live = existing.Live && now != failed && s.session.Phase() != supervisor.PhaseStopping
