@@ -37,7 +37,7 @@ func (st *stack) sessionSpec(request Request, service plan.Service, oneOff bool)
 }
 
 func shutdownOf(described plan.Shutdown) (shutdown supervisor.Shutdown, err error) {
-	shutdown = supervisor.Shutdown{ProgramOnly: described.ParentOnly, Timeout: described.Timeout}
+	shutdown = supervisor.Shutdown{Keys: string(described.Keys), ProgramOnly: described.ParentOnly, Timeout: described.Timeout}
 	if described.Command != nil {
 		shutdown.Command = sideCommand(*described.Command)
 	}

@@ -157,7 +157,7 @@ processes:
 func TestWrongProcesses(t *testing.T) {
 	for line, want := range map[string]string{
 		`schedule: {cron: x}`:                                    `key "schedule"`,
-		`shutdown: {send_keys: q}`:                               `key "send_keys"`,
+		`shutdown: {send_keys: q}`:                               "send_keys needs a terminal",
 		`is_elevated: true`:                                      `key "is_elevated"`,
 		`command: again`:                                         `"command" is already on line 4`,
 		`replicas: ${SECRET}`:                                    "replicas must be a whole number",

@@ -80,6 +80,9 @@ func dotenvValue(written string, known variables, budget *int) (string, error) {
 	if strings.Count(written, "$") > maxReferences {
 		return "", errors.New("the value has too many $: put it between single quotes")
 	}
+	if strings.HasPrefix(written, `"`) {
+		written = protectBackslashes(written)
+	}
 	values, err := dotenv.UnmarshalWithLookup("value="+protectDollars(written, known), func(name string) (string, bool) {
 		value, isSet := known.lookup(name)
 		*budget -= len(value)
@@ -97,6 +100,19 @@ func dotenvValue(written string, known variables, budget *int) (string, error) {
 		return "", errors.New("a variable cannot hold a NUL")
 	}
 	return values["value"], nil
+}
+
+var backslashEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\.`) })
+
+// protectBackslashes doubles each backslash in a double-quoted value, unless it begins an
+// escape that most dotenv libraries know. The library has all of C's, which spoil a Windows path.
+func protectBackslashes(written string) string {
+	return backslashEscape().ReplaceAllStringFunc(written, func(escape string) string {
+		if strings.ContainsAny(escape[1:], `nr"\$`) {
+			return escape
+		}
+		return `\` + escape
+	})
 }
 
 // protectDollars rewrites the dollars that the library would misread in its own escape, $$.

@@ -131,6 +131,8 @@ const (
 type Shutdown struct {
 	// Command, if set, is run in place of sending a signal.
 	Command *Command
+	// Keys, if set and there is no Command, are typed in place of sending a signal.
+	Keys []byte
 	// Signal is the number of the signal, from 1 to 31, or 0 for the usual one.
 	Signal int
 	// ParentOnly sends the signal to the program alone, not to its descendants.

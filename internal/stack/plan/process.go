@@ -73,7 +73,7 @@ func (p *project) readProcess(n *node, replica, replicas int) *entry {
 		p.fail(n.get("ready_log_line"), "ready_log_line must be a part of one line, with no line break")
 	}
 	s.Availability = p.readAvailability(n.get("availability"))
-	s.Shutdown = p.readShutdown(n.get("shutdown"), dir)
+	s.Shutdown = p.readShutdown(n.get("shutdown"), dir, s.Terminal)
 	return &entry{Service: s, at: n.position, wants: p.readDependsOn(n.get("depends_on"))}
 }
 
@@ -184,8 +184,8 @@ func (p *project) readAvailability(n *node) Availability {
 	}
 }
 
-func (p *project) readShutdown(n *node, dir string) Shutdown {
-	p.allow(n, "command signal parent_only timeout_seconds")
+func (p *project) readShutdown(n *node, dir string, hasTerminal bool) Shutdown {
+	p.allow(n, "command send_keys signal parent_only timeout_seconds")
 	shutdown := Shutdown{
 		Signal:     p.number(n.get("signal"), 31),
 		ParentOnly: p.flag(n.get("parent_only")),
@@ -193,6 +193,14 @@ func (p *project) readShutdown(n *node, dir string) Shutdown {
 	}
 	if text := p.text(n.get("command"), script); strings.TrimSpace(text) != "" {
 		shutdown.Command = new(p.command(text, dir))
+	}
+	if text := p.text(n.get("send_keys"), plainText); text != "" {
+		shutdown.Keys = keystrokes(text)
+	}
+	if shutdown.Keys != nil && !hasTerminal {
+		p.fail(n.get("send_keys"), "send_keys needs a terminal: set is_interactive or is_tty")
+	}
+	if shutdown.Command != nil || shutdown.Keys != nil {
 		shutdown.Timeout = cmp.Or(shutdown.Timeout, 10*time.Second)
 	}
 	return shutdown

@@ -3,9 +3,7 @@ package plan
 import (
 	"errors"
 	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -56,8 +54,9 @@ func (r *reader) parseYAML(path string) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
+	text = maskReferences(text)
 	var root *node
-	for decoder := yaml.NewDecoder(strings.NewReader(maskReferences(text))); ; {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return root, nil
@@ -75,19 +74,6 @@ func (r *reader) parseYAML(path string) (*node, error) {
 		}
 		root = next
 	}
-}
-
-// syntaxError puts the parser's error in the form of the others. It has the line only in its
-// text, and has none for the first line, an unknown alias or a control character.
-func syntaxError(path, text string, err error) error {
-	match := regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(unknown anchor '(.*)' referenced|.*)`).FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(match[1])
-	cause, alias := match[2], match[3]
-	if alias != "" {
-		before, _, _ := strings.Cut(text, "*"+alias)
-		return position{path, 1 + strings.Count(before, "\n")}.errorf("*%s has no &%[1]s above it", alias)
-	}
-	return position{path, max(line, 1)}.errorf("not valid YAML at or below this line: %s (look for a tab, a no-break space or missing quotes)", cause)
 }
 
 // convert copies a parsed value, with a copy of its target in place of each alias.
