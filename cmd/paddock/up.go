@@ -25,7 +25,7 @@ func (a *app) up() *cobra.Command {
 The file is the first of process-compose.yaml, process-compose.yml, Procfile.dev and Procfile, with .env.
 What already runs unchanged is left alone.
 
-In the foreground it prints every service's lines under its name until all have ended, and the stack ends with it.
+In the foreground it prints every service's lines under its name until all have ended, and they end with it.
 Ctrl-C stops the services, dependants first, and a second Ctrl-C kills them.
 With -d it waits until all are ready, prints a line for each, and leaves them running.
 

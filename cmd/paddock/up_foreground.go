@@ -32,7 +32,7 @@ func (a *app) upForeground(ctx context.Context, request api.UpRequest) error {
 				return err
 			}
 			view.makeRoom(stack.Services)
-			stopper.start(ctx, stack.File, abandon)
+			stopper.start(ctx, api.DownRequest{File: stack.File, Only: request.Only}, abandon)
 		case kind == api.FrameService && !a.json:
 			var service api.Service
 			if err := json.Unmarshal(data, &service); err != nil {
@@ -45,6 +45,7 @@ func (a *app) upForeground(ctx context.Context, request api.UpRequest) error {
 	if err != nil {
 		abandon(err)
 	}
+	view.leaveRunning(reply.Services)
 	view.awaitLastLines()
 	if err := context.Cause(ctx); err != nil {
 		return err
@@ -68,14 +69,16 @@ type stackStopper struct {
 
 // start serves signals until ctx ends. The first stops the services in order, the second
 // kills them, and a third has its usual effect on this program.
-func (s *stackStopper) start(ctx context.Context, file string, abandon context.CancelCauseFunc) {
+func (s *stackStopper) start(ctx context.Context, request api.DownRequest, abandon context.CancelCauseFunc) {
 	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
 		if !signal.Ignored(sig) {
 			signal.Notify(s.caught, sig)
 		}
 	}
 	down := func(grace *time.Duration) {
-		if _, err := s.client.Down(ctx, api.DownRequest{File: file, Grace: grace}); err != nil {
+		request := request
+		request.Grace = grace
+		if _, err := s.client.Down(ctx, request); err != nil {
 			abandon(fmt.Errorf("cannot stop the services: %w", err))
 		}
 	}

@@ -30,6 +30,9 @@ type stackView struct {
 // A followedLog is how far one session has been shown. A session that is started again
 // is announced again, perhaps while its earlier lines are still being printed.
 type followedLog struct {
+	// ctx ends at leave, for a service that outlasts the view.
+	ctx   context.Context
+	leave context.CancelFunc
 	// turn is held while the log is being printed, and guards nextLine.
 	turn     sync.Mutex
 	nextLine int64
@@ -64,6 +67,7 @@ func (v *stackView) show(ctx context.Context, service api.Service) {
 	log := v.logs[service.ID]
 	if log == nil {
 		log = &followedLog{nextLine: max(1, service.LogLine)}
+		log.ctx, log.leave = context.WithCancel(ctx)
 		v.logs[service.ID] = log
 	}
 	log.starts++
@@ -71,7 +75,7 @@ func (v *stackView) show(ctx context.Context, service api.Service) {
 	v.following.Go(func() {
 		log.turn.Lock()
 		defer log.turn.Unlock()
-		if err := v.follow(ctx, service, log, start); err != nil {
+		if err := v.follow(log.ctx, service, log, start); err != nil && log.ctx.Err() == nil {
 			v.fail(fmt.Errorf("cannot show %s: %w", service.Name, err))
 		}
 	})
@@ -108,6 +112,18 @@ func (v *stackView) superseded(log *followedLog, start int) bool {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return log.starts > start
+}
+
+// leaveRunning stops printing the services that still run at the end, because others need them.
+func (v *stackView) leaveRunning(services []api.Service) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, service := range services {
+		if log := v.logs[service.ID]; log != nil && (service.State == api.Running || service.State == api.Input) {
+			log.leave()
+			v.following.Go(func() { v.say(render.Quote(service.Name) + ": left running, since another service needs it") })
+		}
+	}
 }
 
 // awaitLastLines returns when every service that was announced has been printed to its end.

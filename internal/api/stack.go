@@ -20,7 +20,9 @@ type UpRequest struct {
 	Keep bool `json:",omitempty"`
 	// Foreground ignores Wait, and replies when no service is left, with an exit status.
 	// After a FrameStack, a FrameService announces each service that runs, is started
-	// or reset, or turns out not to start. If the call is cut off, the stack is brought down.
+	// or reset, or turns out not to start. If the call is cut off, the stack is brought
+	// down. With Only, that leaves what a DownRequest with the same Only would, and the
+	// reply does not wait for those services.
 	Foreground bool `json:",omitempty"`
 	// Whole describes every service, whatever reply_bytes is. Foreground implies it.
 	Whole bool `json:",omitempty"`
@@ -28,12 +30,15 @@ type UpRequest struct {
 
 // A DownRequest stops the services that up has started from a stack file, which need
 // not exist any more. Without a File it means every stack file in Cwd, or if none of
-// those has been brought up, the files that clients in Cwd have named.
+// those has been brought up, the files that clients in Cwd have named. If there are none
+// and Cwd has no stack file, the folder above is tried, within the workspace.
 type DownRequest struct {
 	// Host, Cwd and File are as in an UpRequest.
 	Host string `json:"-"`
 	Cwd  string `json:",omitempty"`
 	File string `json:",omitempty"`
+	// Only is as in an UpRequest, but a dependency stays if another live service needs it.
+	Only []string `json:",omitempty" feature:"down-only"`
 	// Grace is the time between asking a service to end and killing it. If it is nil,
 	// the file's time applies, or else DefaultGrace.
 	Grace *time.Duration `json:",omitempty"`
@@ -94,7 +99,12 @@ type Service struct {
 	// Unchanged means that this call left it as it was.
 	Unchanged bool `json:"unchanged,omitempty"`
 	// Changed means that this call has restarted it, because its settings had changed.
-	Changed bool `json:"changed,omitempty"`
+	// Changes has "command", "directory" and "variables", if those are among them.
+	Changed bool     `json:"changed,omitempty"`
+	Changes []string `json:"changes,omitempty"`
+	// PortWasTaken is the port of its probe, if a process outside the service has been
+	// listening there since before it started. The probe may then say nothing about it.
+	PortWasTaken int `json:"port_was_taken,omitempty"`
 	// ResetVariables names the variables to which a reset has given other values than up did.
 	ResetVariables []string `json:"reset_variables,omitempty"`
 	// Busy means that it has no probe and has used the CPU all along, so that it may still

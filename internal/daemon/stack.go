@@ -12,6 +12,7 @@ import (
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/stack"
 	"github.com/paddock/paddock/internal/stack/plan"
+	"github.com/paddock/paddock/supervisor"
 )
 
 // up replies with an api.StackReply, which is a peer's as it came if that has the stack.
@@ -29,7 +30,7 @@ func (d *daemon) up(c *call, r api.UpRequest) (any, error) {
 	case owner != nil:
 		return forward(owner, c, "up", &r, c.forwardedHeader())
 	case r.Foreground:
-		return d.upInForeground(c, request.Plan.File, launch), nil
+		return d.upInForeground(c, request, launch), nil
 	}
 	summary := launch.Await(ctx)
 	for _, service := range summary.Services {
@@ -37,10 +38,17 @@ func (d *daemon) up(c *call, r api.UpRequest) (any, error) {
 	}
 	go d.followStarts(c.client, launch, summary, c.ctx.Err() == nil)
 	reply := upReply(request.Plan.File, summary)
-	if removed := launch.Removed; len(removed) > 0 {
-		reply.Warning = fmt.Sprintf("no longer in the file, and left running until stop or down: %s", someOf(removed))
-	}
+	warnOfFormerServices(&reply.Status, launch)
 	return d.withServices(c, reply, summary.Services, r.Whole), nil
+}
+
+func warnOfFormerServices(status *api.Status, launch *stack.Launch) {
+	if len(launch.Removed) > 0 {
+		addWarning(status, "disabled or no longer in the file, and left running until stop or down: "+someOf(launch.Removed))
+	}
+	if len(launch.ScaledAway) > 0 {
+		addWarning(status, "stopped, since replicas has changed: "+someOf(launch.ScaledAway))
+	}
 }
 
 // stackRequest reads the stack file as the caller would.
@@ -67,7 +75,8 @@ func stackRequest(c *call, r api.UpRequest) (stack.Request, error) {
 	caller := c.caller
 	caller.Dir = realPath(caller.Dir)
 	return stack.Request{
-		Plan: loaded, Services: services, Caller: caller, Keep: r.Keep, MaxSessions: c.config.MaxSessions, Act: c.client.act,
+		Plan: loaded, Services: services, Only: r.Only, Caller: caller,
+		Keep: r.Keep, MaxSessions: c.config.MaxSessions, Act: c.client.act,
 	}, err
 }
 
@@ -130,9 +139,10 @@ func (d *daemon) followStarts(client *client, launch *stack.Launch, last stack.S
 	}
 }
 
-// upInForeground announces the services until none is left. It brings the stack down if
-// the call ends first.
-func (d *daemon) upInForeground(c *call, file string, launch *stack.Launch) api.StackReply {
+// upInForeground announces the services until none is left. It brings down what it has
+// asked for if the call ends first.
+func (d *daemon) upInForeground(c *call, request stack.Request, launch *stack.Launch) api.StackReply {
+	file := request.Plan.File
 	go launch.Await(c.ctx)
 	first := launch.Summary()
 	c.emitJSON(api.FrameStack, d.withServices(c, upReply(file, first), first.Services, true))
@@ -141,7 +151,7 @@ func (d *daemon) upInForeground(c *call, file string, launch *stack.Launch) api.
 		c.emitJSON(api.FrameService, describeService(c, service))
 	}
 	if c.ctx.Err() != nil {
-		d.stacks.Down(file, stack.Stopping{Act: c.client.act})
+		d.stacks.Down(file, stack.Stopping{Only: request.Only, Act: c.client.act})
 	}
 	last := launch.Summary()
 	reply := upReply(file, last)
@@ -170,7 +180,7 @@ func (d *daemon) down(c *call, r api.DownRequest) (api.StackReply, error) {
 	reply := api.StackReply{Status: api.Status{State: api.Stopped}}
 	var ended []stack.Report
 	for _, file := range d.filesToBringDown(c, r) {
-		if reports := d.stacks.Down(file, stack.Stopping{Grace: r.Grace, Act: c.client.act}); len(reports) > 0 {
+		if reports := d.stacks.Down(file, stack.Stopping{Only: r.Only, Grace: r.Grace, Act: c.client.act}); len(reports) > 0 {
 			reply.File, ended = file, append(ended, reports...)
 		}
 	}
@@ -178,7 +188,11 @@ func (d *daemon) down(c *call, r api.DownRequest) (api.StackReply, error) {
 	if err := d.downInPeers(c, r, &reply); err != nil {
 		return api.StackReply{}, err
 	}
-	if reply.File == "" {
+	switch {
+	case reply.File != "":
+	case len(r.Only) > 0:
+		reply.Hint = "no service of this project runs under the name " + someOf(r.Only)
+	default:
 		reply.Hint = d.otherStacksHint(c)
 	}
 	return reply, nil
@@ -189,10 +203,24 @@ func (d *daemon) filesToBringDown(c *call, r api.DownRequest) []string {
 	if r.File != "" {
 		path = stackPath(c, path, r.File)
 	}
-	if r.File == "" || isFolder(path) {
+	switch {
+	case r.File == "":
+		return d.nearestFiles(path)
+	case isFolder(path):
 		return d.stacks.FilesIn(path)
 	}
 	return []string{path}
+}
+
+// nearestFiles returns the stack files of dir, or else of the nearest folder above it in its
+// workspace. A folder with a stack file of its own is another project, and ends the search.
+func (d *daemon) nearestFiles(dir string) []string {
+	for top := supervisor.Workspace(dir); ; dir = filepath.Dir(dir) {
+		files := d.stacks.FilesIn(dir)
+		if len(files) > 0 || plan.HasFile(dir) || dir == top || dir == filepath.Dir(dir) {
+			return files
+		}
+	}
 }
 
 // otherStacksHint names the stacks that run in the caller's workspace, if any do.

@@ -144,8 +144,8 @@ func hasCause(report stack.Report) bool {
 func describeService(c *call, report stack.Report) api.Service {
 	service := api.Service{
 		Ready: report.State == stack.Ready, Failed: report.State == stack.Failed,
-		Unchanged: report.Unchanged, Changed: report.Changed, ResetVariables: report.ResetVariables,
-		Busy: report.Busy, Port: report.Port, Problem: report.Problem,
+		Unchanged: report.Unchanged, Changed: report.Changed, Changes: report.Changes, ResetVariables: report.ResetVariables,
+		Busy: report.Busy, PortWasTaken: report.PortWasTaken, Port: report.Port, Problem: report.Problem,
 	}
 	switch {
 	case report.Session != nil:

@@ -234,3 +234,28 @@ func TestUpDoesNotCallASuspendedServiceReady(t *testing.T) {
 	a.call("signal", args{"id": "api", "signal": "CONT"})
 	a.call("up", args{"wait_s": long}).is("state=ready").prints("api: ready (unchanged)")
 }
+
+func TestUpInTheForegroundEndsOnlyWhatItAskedFor(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
+		t.Run(signal.String(), func(t *testing.T) {
+			p := newPaddock(t)
+			p.compose(args{
+				"db": servingService(), "cache": servingService(),
+				"a": servingService("depends_on", args{"db": args{}, "cache": args{}}),
+				"b": servingService("depends_on", args{"db": args{}}),
+			})
+			p.cli("up", "-d")
+			up := p.upInForeground("a")
+			up.await(3, "| serving")
+			_ = up.cmd.Process.Signal(signal)
+			exitOf(up.cmd)
+			testkit.Eventually(t, "a and cache end", func() bool { return !p.session("a").Live && !p.session("cache").Live })
+			if !p.session("b").Live || !p.session("db").Live {
+				t.Fatal("b and what it needs must stay")
+			}
+			if r := p.cli("down", "b"); !strings.HasPrefix(r.stdout, "b: stopped") || p.session("db").Live {
+				t.Errorf("%+v", r)
+			}
+		})
+	}
+}

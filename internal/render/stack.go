@@ -100,13 +100,16 @@ func serviceRemarks(s api.Service) (remarks []string) {
 		remarks = append(remarks, "unchanged")
 	}
 	if s.Changed {
-		remarks = append(remarks, "restarted: changed")
+		remarks = append(remarks, strings.TrimSpace("restarted: changed "+strings.Join(s.Changes, ", ")))
 	}
 	if len(s.ResetVariables) > 0 {
 		remarks = append(remarks, "keeps "+OneLine(strings.Join(s.ResetVariables, ", "), longText)+" from a reset")
 	}
 	if s.Suspended {
 		remarks = append(remarks, "signal CONT resumes it")
+	}
+	if s.PortWasTaken != 0 {
+		remarks = append(remarks, fmt.Sprintf("its probe's port %d was already in use, by a process outside it", s.PortWasTaken))
 	}
 	if s.Busy {
 		remarks = append(remarks, "still busy, so it may not have finished starting")

@@ -12,6 +12,9 @@ import (
 
 // Stopping says how services are stopped.
 type Stopping struct {
+	// Only is as in a Request. If it is set, Down leaves the services that it does not stand
+	// for, and the dependencies that those need.
+	Only []string
 	// Grace is nil for each service's own.
 	Grace *time.Duration
 	Act   Act
@@ -24,25 +27,28 @@ func (r *Runner) Down(file string, how Stopping) []Report {
 	st := r.stacks[file]
 	if st == nil {
 		r.mu.Unlock()
-		return r.stopSessions(r.liveSessions(file), how)
+		return r.stopSessions(r.liveSessions(file, among(how.Only)), how)
 	}
+	chosen := st.chosenBy(how.Only)
 	var reports []Report
 	for _, e := range slices.Backward(st.schedule.queue) {
-		reports = append(reports, Report{Name: e.name, State: Cancelled})
+		if chosen(e.name) {
+			reports = append(reports, Report{Name: e.name, State: Cancelled})
+		}
 	}
-	st.schedule.cancel()
 	st.stops++
+	st.carryOut(st.schedule.cancelSome(chosen))
 	r.mu.Unlock()
-	return append(reports, st.stop(how)...)
+	return append(reports, st.stop(chosen, how)...)
 }
 
-// stop is for a stack whose schedule has been cancelled, and whose stops count this call.
-func (st *stack) stop(how Stopping) []Report {
+// stop is for services whose starts have been cancelled, in a stack whose stops count this call.
+func (st *stack) stop(chosen choice, how Stopping) []Report {
 	r := st.runner
 	r.mu.Lock()
 	st.awaitStarts()
 	r.mu.Unlock()
-	reports := r.stopSessions(r.liveSessions(st.file), how)
+	reports := r.stopSessions(r.liveSessions(st.file, chosen), how)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, s := range st.services {
@@ -57,8 +63,11 @@ func (st *stack) awaitStarts() {
 	st.await(context.Background(), func() bool { return st.starts == 0 })
 }
 
-func (r *Runner) liveSessions(file string) []*supervisor.Session {
-	return slices.DeleteFunc(r.sup.Live(), func(session *supervisor.Session) bool { return session.Info().Stack != file })
+func (r *Runner) liveSessions(file string, chosen choice) []*supervisor.Session {
+	return slices.DeleteFunc(r.sup.Live(), func(session *supervisor.Session) bool {
+		info := session.Info()
+		return info.Stack != file || !chosen(info.Name)
+	})
 }
 
 // stopSessions reports on the sessions in the order in which they ended.

@@ -15,11 +15,13 @@ const afterFailure = time.Second
 
 // A Launch follows the services that one call of Up has asked for.
 type Launch struct {
-	// Removed names the services that still run, although the file no longer has them.
-	Removed []string
+	formerServices
 
 	stack *stack
 	names []string
+	only  []string // is the Request's
+	// endAwaited names the services whose end another of these waits for.
+	endAwaited map[string]bool
 	// fresh has the services that this call has started.
 	fresh map[*service]bool
 	// changed names those of them that were running, and had to be restarted.
@@ -29,15 +31,15 @@ type Launch struct {
 	mayFail map[string]bool
 }
 
-func (st *stack) newLaunch(asked []plan.Service, fresh []*service, changes plan.Changes) *Launch {
+func (st *stack) newLaunch(request Request, fresh []*service, changed []string) *Launch {
 	l := &Launch{
-		Removed: changes.Removed, stack: st, changed: changes.Restart, began: time.Now(),
+		stack: st, only: request.Only, endAwaited: oneOffs(request.Services), changed: changed, began: time.Now(),
 		fresh: map[*service]bool{}, mayFail: map[string]bool{},
 	}
 	for _, s := range fresh {
 		l.fresh[s] = true
 	}
-	for _, service := range asked {
+	for _, service := range request.Services {
 		l.names = append(l.names, service.Name)
 		st.services[service.Name].awaitedBy++
 		for _, dependency := range service.DependsOn {
@@ -133,7 +135,8 @@ func (l *Launch) decided() bool {
 
 // Starts yields each service when it has started, also anew after it had ended, and when it
 // turns out that it will not. It begins with those of which that is so already. It goes on
-// until ctx ends, or until no service is pending, or with toTheEnd until none is live.
+// until ctx ends, or until no service is pending, or with toTheEnd until a Down with the
+// same Only would find none live.
 func (l *Launch) Starts(ctx context.Context, toTheEnd bool) iter.Seq[Report] {
 	return func(yield func(Report) bool) {
 		told := map[*service]start{}
@@ -178,5 +181,6 @@ func (l *Launch) goesOn(toTheEnd bool) bool {
 	if !toTheEnd {
 		return l.any(func(s *service) bool { return s.session == nil && s.live() })
 	}
-	return l.stack.stops > 0 || l.any(func(s *service) bool { return s.entry().stage.active() || s.live() })
+	ours := l.stack.chosenBy(l.only)
+	return l.stack.stops > 0 || l.any(func(s *service) bool { return ours(s.plan.Name) && (s.entry().stage.active() || s.live()) })
 }

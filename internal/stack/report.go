@@ -49,6 +49,10 @@ type Report struct {
 	// Unchanged means that the call has left it as it was, and Changed that the call has
 	// stopped it to start it with other settings.
 	Unchanged, Changed bool
+	// Changes names some of those settings.
+	Changes []string
+	// PortWasTaken is that of its probe, if another's listener has been there from the start.
+	PortWasTaken int
 	// ResetVariables names those to which a reset has given other values than Up did.
 	ResetVariables []string
 	// Busy means that it has no probe, and has not stopped using the CPU while the call waited.
@@ -68,6 +72,9 @@ func (l *Launch) stateOf(s *service) State {
 	case pending, starting:
 		return Pending
 	case running:
+		if l.endAwaited[s.plan.Name] && !s.trial.over {
+			return Starting // Only its end will say how it went.
+		}
 		return s.runningState()
 	case succeeded, failed:
 		if now == succeeded && (s.oneOff || !s.trial.neverReady()) {
@@ -108,6 +115,9 @@ func (l *Launch) report(s *service) Report {
 		Info: s.seen.info, Changed: slices.Contains(l.changed, s.plan.Name), ResetVariables: s.resetVariables(),
 		OneOff: s.oneOff, SuccessCodes: s.plan.SuccessCodes, Port: s.plan.Port, SkippedFor: s.entry().skippedFor,
 	}
+	if report.Changed {
+		report.Changes = s.changes
+	}
 	switch {
 	case report.State == Pending:
 		report.WaitsFor = slices.Clone(s.entry().unmet)
@@ -115,7 +125,8 @@ func (l *Launch) report(s *service) Report {
 		report.Problem = s.startErr.Error()
 	case s.trial != nil:
 		report.Start, report.Run = s.trial.command.Span().From, s.trial.run.From
-		report.Busy = s.plan.Readiness == nil && !s.trial.over && s.trial.lastBusy.After(l.began)
+		report.PortWasTaken = s.trial.takenPort
+		report.Busy = s.plan.Readiness == nil && !l.endAwaited[s.plan.Name] && !s.trial.over && s.trial.lastBusy.After(l.began)
 		if report.State != Ready && report.State != Ended {
 			report.Problem = s.session.Conceal(s.problem())
 		}

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/paddock/paddock/internal/stack/plan"
+	"github.com/paddock/paddock/internal/testkit"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -59,4 +61,20 @@ func TestSettlingWaitsForRest(t *testing.T) {
 			t.Errorf("%s: it settled after %d steps, and busy is %v", c.name, steps, busy)
 		}
 	}
+}
+
+func TestAOneOffIsNotReadyBeforeItsEnd(t *testing.T) {
+	p := newProject(t)
+	launch := p.launch(p.service("migrate", "await", "go"), after(p.server("api"), "migrate", plan.Succeeded))
+	testkit.Eventually(t, "migrate settles", func() bool {
+		p.runner.mu.Lock()
+		defer p.runner.mu.Unlock()
+		trial := launch.stack.services["migrate"].trial
+		return trial != nil && trial.settled
+	})
+	if got := states(launch.Summary().Services); got != "migrate:starting api:pending" {
+		t.Errorf("they are %s", got)
+	}
+	p.touch("go")
+	p.expect(launch, "migrate:ready api:ready")
 }

@@ -116,7 +116,7 @@ func (st *stack) carryOut(next steps) {
 	if next.endedBy != "" && st.stops == 0 {
 		st.ending = &Ending{Service: next.endedBy, Exit: st.services[next.endedBy].exit()}
 		st.stops++
-		go st.stop(Stopping{})
+		go st.stop(everyService, Stopping{})
 	}
 	st.announce()
 }

@@ -142,6 +142,16 @@ func (s *schedule) cancel() {
 	s.queue = nil
 }
 
+// cancelSome gives up the chosen starts, and so skips those that wait for them.
+func (s *schedule) cancelSome(chosen choice) steps {
+	for _, e := range s.queue {
+		if e.stage == pending && chosen(e.name) {
+			e.stage = cancelled
+		}
+	}
+	return s.advance()
+}
+
 // advance skips what can no longer start, and starts what no longer has to wait.
 func (s *schedule) advance() (next steps) {
 	next.endedBy = s.skipHopeless()

@@ -17,6 +17,8 @@ type service struct {
 	filePort int
 	// oneOff means that another service waits for its end.
 	oneOff bool
+	// changes are its differences from the service that it replaces.
+	changes []string
 	// previous is the session whose id it takes over, if there is one.
 	previous *supervisor.Session
 	act      Act

@@ -41,6 +41,8 @@ type trial struct {
 	probeErr error
 	settled  bool
 	wasReady bool
+	// takenPort is the port of its probe, for as long as that seems to be another's.
+	takenPort int
 	// lastBusy is when it was last seen at work while settling. It is zero once it has rested.
 	lastBusy time.Time
 	// over means that the run had ended, or was being ended, at the service's last refresh.
@@ -160,6 +162,9 @@ func cpuOf(session *supervisor.Session) (used time.Duration) {
 
 // probe ends the run if the prober gives up. With tellsHealth, its results are the run's health.
 func (t *trial) probe(ctx context.Context, p prober, tellsHealth bool) {
+	if tellsHealth {
+		t.outwaitEarlierListener(ctx, p)
+	}
 	check := func(ctx context.Context) error { return p.check(ctx, t.service.session) }
 	err := p.watch(ctx, check, func(result error) {
 		t.service.update(func() {

@@ -17,7 +17,9 @@ type Request struct {
 	Plan *plan.Plan
 	// Services are those of the Plan that are wanted, as Plan.Select gives them.
 	Services []plan.Service
-	Caller   repls.Caller
+	// Only has the words by which they were selected, if any were given.
+	Only   []string
+	Caller repls.Caller
 	// Keep makes an agent's services stay when it has left.
 	Keep bool
 	// MaxSessions is the supervisor's limit, or 0 for none.
@@ -71,8 +73,10 @@ func (r *Runner) Up(ctx context.Context, request Request) (*Launch, error) {
 	r.forgetDeleted(sessions)
 	r.stacks[st.file] = st
 	st.origin, st.ending = request.Caller.Dir, nil
-	st.install(services, request.Act)
-	launch := st.newLaunch(request.Services, services, changes)
+	former := st.former(request, changes.Removed)
+	st.install(services, former.ScaledAway, request.Act)
+	launch := st.newLaunch(request, services, changes.Restart)
+	launch.formerServices = former
 	if request.Keep {
 		launch.keep()
 	}
@@ -212,6 +216,9 @@ func (st *stack) prepare(request Request, wanted []plan.Service, named map[strin
 		if err != nil {
 			return nil, err
 		}
+		if old := st.services[described.Name]; old != nil {
+			s.changes = differences(old.plan, described)
+		}
 		if previous := named[described.Name]; previous != nil && previous.Info().Stack == st.file {
 			s.previous = previous
 			if previous.Live() && !previous.Info().Transient {
@@ -223,9 +230,9 @@ func (st *stack) prepare(request Request, wanted []plan.Service, named map[strin
 	return services, nil
 }
 
-// install schedules the services, to start once the sessions that they replace have been
-// stopped in their order.
-func (st *stack) install(services []*service, act Act) {
+// install schedules the services, to start once the sessions that they replace, and the
+// surplus replicas, have been stopped in their order.
+func (st *stack) install(services []*service, surplus []string, act Act) {
 	var described []plan.Service
 	var replaced []*supervisor.Session
 	for _, s := range services {
@@ -240,11 +247,19 @@ func (st *stack) install(services []*service, act Act) {
 			replaced = append(replaced, s.previous)
 		}
 	}
+	for _, name := range surplus {
+		if session := st.services[name].session; session != nil {
+			replaced = append(replaced, session)
+		}
+	}
 	if len(replaced) > 0 {
 		st.schedule.hold()
 		go st.retire(replaced, act)
 	}
+	st.schedule.hold() // No surplus replica may start between these steps.
 	st.carryOut(st.schedule.add(described))
+	st.carryOut(st.schedule.cancelSome(func(name string) bool { return slices.Contains(surplus, name) }))
+	st.carryOut(st.schedule.release())
 }
 
 func (st *stack) retire(sessions []*supervisor.Session, act Act) {

@@ -45,16 +45,21 @@ type Source struct {
 	Overrides map[string]string
 }
 
+// usualNames are those of a stack file, in the order in which they are looked for.
+var usualNames = []string{"process-compose.yaml", "process-compose.yml", "Procfile.dev", "Procfile"}
+
+// HasFile reports whether Load would find a stack file in dir.
+func HasFile(dir string) bool { return firstPresent(dir, usualNames...) != "" }
+
 // Load finds the stack file, and reads and checks all of it. An error about its content
 // starts with the file and line, and never holds a variable's value.
 func Load(source Source) (*Plan, error) {
 	file, override := resolve(source.Dir, source.File), ""
 	if info, err := os.Stat(file); source.File == "" || (err == nil && info.IsDir()) {
 		source.Dir = file
-		names := []string{"process-compose.yaml", "process-compose.yml", "Procfile.dev", "Procfile"}
-		file = firstPresent(source.Dir, names...)
+		file = firstPresent(source.Dir, usualNames...)
 		if file == "" {
-			return nil, fmt.Errorf("%s has none of %s: give the stack's file or folder", source.Dir, strings.Join(names, ", "))
+			return nil, fmt.Errorf("%s has none of %s: give the stack's file or folder", source.Dir, strings.Join(usualNames, ", "))
 		}
 		override = firstPresent(source.Dir, "process-compose.override.yaml", "process-compose.override.yml")
 	}
