@@ -124,7 +124,7 @@ echo waiting; read -r`
 // The helper stands in for the shell, whose own signals do not work under Wine. Its child
 // hears the key, as it would not hear an event that was raised in the shell alone.
 func TestCygwinIsInterruptedByTheKey(t *testing.T) {
-	argv := testkit.Helper("catch", "print", "ready", "launch")
+	argv := testkit.Helper("catch", "print", "ready", "launch-named")
 	program, err := os.ReadFile(argv[0])
 	if err != nil {
 		t.Fatal(err)

@@ -17,7 +17,7 @@ import (
 type launcher struct{ *run }
 
 func newLauncher(t *testing.T, spec platform.Spec) launcher {
-	spec.Argv = testkit.Helper("catch", "print", "ready", "launch")
+	spec.Argv = testkit.Helper("catch", "print", "ready", "launch-named")
 	l := launcher{start(t, spec)}
 	l.await(t, "ready")
 	return l

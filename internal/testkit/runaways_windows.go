@@ -54,7 +54,7 @@ func runOSStep(step string, rest []string) {
 		}
 		runOSStep("deaf", nil)
 		time.Sleep(helperLife)
-	case "launch": // It starts a child with the steps in each file that is named on stdin.
+	case "launch-named": // It starts a child with the steps in each file that is named on stdin.
 		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 			spawn("plain", []string{"steps", lines.Text()})
 		}
