@@ -33,14 +33,21 @@ func (d *daemon) up(c *call, r api.UpRequest) (any, error) {
 		return d.upInForeground(c, request, launch), nil
 	}
 	summary := launch.Await(ctx)
+	trees := examineTrees(summary.Services)
+	// That has taken a while. A failure meanwhile is better told with its cause than as news.
+	if later := launch.Summary(); later.Ending == nil && slices.ContainsFunc(later.Services, failsStack) {
+		summary = later
+	}
 	for _, service := range summary.Services {
 		d.tie(c.client, service)
 	}
 	go d.followStarts(c.client, launch, summary, c.ctx.Err() == nil)
 	reply := upReply(request.Plan.File, summary)
 	warnOfFormerServices(&reply.Status, launch)
-	return d.withServices(c, reply, summary.Services, r.Whole), nil
+	return d.withExaminedServices(c, reply, summary.Services, trees, r.Whole), nil
 }
+
+func failsStack(service stack.Report) bool { return service.State.Fails() }
 
 func warnOfFormerServices(status *api.Status, launch *stack.Launch) {
 	if len(launch.Removed) > 0 {
@@ -163,7 +170,7 @@ func (d *daemon) upInForeground(c *call, request stack.Request, launch *stack.La
 
 // foregroundExit is the status of the first service that has failed, or else 0.
 func foregroundExit(summary stack.Summary) int {
-	i := slices.IndexFunc(summary.Services, func(service stack.Report) bool { return service.State.Fails() })
+	i := slices.IndexFunc(summary.Services, failsStack)
 	if i < 0 {
 		return 0
 	}

@@ -49,6 +49,11 @@ func upReply(file string, summary stack.Summary) api.StackReply {
 // withServices adds the services to a reply. Unless whole is set it keeps within
 // reply_bytes, and gives the room first to those that need attention.
 func (d *daemon) withServices(c *call, reply api.StackReply, reports []stack.Report, whole bool) api.StackReply {
+	return d.withExaminedServices(c, reply, reports, examineTrees(reports), whole)
+}
+
+// withExaminedServices is withServices for a caller that has already asked the OS.
+func (d *daemon) withExaminedServices(c *call, reply api.StackReply, reports []stack.Report, trees map[string]treeFacts, whole bool) api.StackReply {
 	room := c.config.ReplyBytes - len(render.Stack(reply)) - moreBytes
 	if whole {
 		room = len(reports) * c.config.ReplyBytes * 2
@@ -57,7 +62,8 @@ func (d *daemon) withServices(c *call, reply api.StackReply, reports []stack.Rep
 	suspended := make([]bool, len(reports))
 	causes := 0
 	for i, report := range reports {
-		order[i], suspended[i] = i, isFrozen(report)
+		runs := report.State == stack.Ready || report.State == stack.Starting
+		order[i], suspended[i] = i, runs && trees[report.Name].suspended
 		if hasCause(report) {
 			causes++
 		}
@@ -73,6 +79,9 @@ func (d *daemon) withServices(c *call, reply api.StackReply, reports []stack.Rep
 	services := make([]*api.Service, len(reports))
 	for _, i := range order {
 		service := describeService(c, reports[i])
+		if service.State == api.Running || service.Left > 0 {
+			service.Ports = trees[reports[i].Name].ports
+		}
 		if suspended[i] {
 			service.Ready, service.Suspended = false, true
 		}
@@ -107,22 +116,6 @@ func attention(state stack.State, suspended bool) int {
 		state = stack.Starting
 	}
 	return slices.Index([]stack.State{stack.Pending, stack.Starting, stack.Skipped, stack.Crashed, stack.Failed}, state)
-}
-
-// isFrozen reports whether a service that would count as running is suspended.
-func isFrozen(report stack.Report) bool {
-	runs := report.State == stack.Ready || report.State == stack.Starting
-	return runs && isSuspended(report.Info, processesOf(report.Session))
-}
-
-// processesOf gives what isSuspended needs, at less cost than Session.Usage.
-func processesOf(session *supervisor.Session) (processes []supervisor.Process) {
-	if tree := session.Tree(); tree != nil {
-		for _, p := range tree.Processes() {
-			processes = append(processes, supervisor.Process{PID: p.PID, Parent: p.Parent, Suspended: p.Suspended})
-		}
-	}
-	return processes
 }
 
 func countedAs(service api.Service) string {
@@ -169,15 +162,12 @@ func describeService(c *call, report stack.Report) api.Service {
 	return service
 }
 
-// addDetails adds a service's ports, a question that holds it up, and the cause of its
+// addDetails adds a question that holds a service up, and the cause of its
 // failure within share. With the cause, its text takes no more than room.
 func addDetails(c *call, service *api.Service, report stack.Report, share, room int) {
 	session := report.Session
 	if session == nil {
 		return
-	}
-	if tree := session.Tree(); tree != nil {
-		service.Ports = tree.Ports()
 	}
 	if report.State == stack.Starting && session.Status(nil).State == supervisor.Input {
 		service.State = api.Input
