@@ -21,10 +21,17 @@ func (t *Tree) Wait() int {
 }
 
 // Outlived waits as Wait does, and reports whether other processes remained when the
-// program ended, however briefly.
+// program ended, however briefly. On Linux an orphan that had already failed counts too.
 func (t *Tree) Outlived() bool {
 	<-t.exited
 	return t.outlived
+}
+
+// OrphanStatus waits until the tree has gone, and returns the status of the latest process
+// that failed after its parent had ended. It is 0 if none did, and on any OS but Linux.
+func (t *Tree) OrphanStatus() int {
+	<-t.gone
+	return t.orphanStatus
 }
 
 // Gone is closed when no process is left and all output has been delivered.

@@ -17,16 +17,17 @@ import (
 // from any goroutine but the one in Spec.Output, which may only Write.
 type Tree struct {
 	stdio
-	host        *Host
-	tag         Tag
-	pid         int
-	status      int
-	outlived    bool
-	shortfall   string
-	exited      chan struct{}
-	empty       chan struct{} // It is closed when no process is left.
-	gone        chan struct{}
-	memberCache memberCache
+	host         *Host
+	tag          Tag
+	pid          int
+	status       int
+	outlived     bool
+	orphanStatus int
+	shortfall    string
+	exited       chan struct{}
+	empty        chan struct{} // It is closed when no process is left.
+	gone         chan struct{}
+	memberCache  memberCache
 
 	// mu is read-locked while the keeper's descendants are walked: once the tree
 	// is empty, the keeper moves on to another.
@@ -102,7 +103,8 @@ func (t *Tree) follow(k *keeperProcess, suspended func()) {
 			t.Sync()
 			close(t.exited)
 		}()
-		_, err = k.next()
+		event, err = k.next()
+		t.orphanStatus = event.Value
 	}
 	t.mu.Lock()
 	t.keeper = nil

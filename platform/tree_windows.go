@@ -17,13 +17,14 @@ import (
 // from any goroutine but the one in Spec.Output, which may only Write.
 type Tree struct {
 	stdio
-	pid       int
-	status    int
-	outlived  bool
-	shortfall string
-	exited    chan struct{}
-	empty     chan struct{} // It is closed when no process is left.
-	gone      chan struct{}
+	pid          int
+	status       int
+	outlived     bool
+	orphanStatus int // It stays 0, because Windows has no orphans to adopt.
+	shortfall    string
+	exited       chan struct{}
+	empty        chan struct{} // It is closed when no process is left.
+	gone         chan struct{}
 
 	mu         sync.RWMutex
 	job        job // It is 0 once the tree is empty.

@@ -132,8 +132,8 @@ func TestADaemonRunsUntilItsProcessesHaveGone(t *testing.T) {
 		t.Fatalf("status %+v", status)
 	}
 	s.Tree().End(nil)
-	if status := end(t, s, supervisor.Done); status.Succeeded() || status.Exit != nil || status.Warning == "" {
-		t.Errorf("status %+v", status)
+	if status := end(t, s, supervisor.Done); status.Succeeded() || status.Exit == nil || !strings.Contains(text(s), "failed: "+status.Warning) {
+		t.Errorf("status %+v, log %q", status, text(s))
 	}
 }
 
@@ -155,6 +155,25 @@ func TestADaemonOutsideTheTreeGetsItsShutdownCommand(t *testing.T) {
 			t.Errorf("status %+v, log %q", status, text(s))
 		}
 	})
+}
+
+func TestADaemonWithNothingToSuperviseFailsOnce(t *testing.T) {
+	s := start(t, nil, supervisor.Spec{Argv: testkit.Helper("exit", "0"), Daemonizes: true, Restart: supervisor.Always})
+	if status := end(t, s, supervisor.Done); *status.Exit != 1 || status.Restarts != 0 || !strings.Contains(text(s), "failed: it left no process") {
+		t.Errorf("status %+v, log %q", status, text(s))
+	}
+}
+
+func TestADaemonOutsideTheTreeSaysThatItIsNotWatched(t *testing.T) {
+	const warning = "no process is left to watch"
+	s := start(t, nil, supervisor.Spec{Argv: testkit.Helper("exit", "0"), Daemonizes: true, Probed: true})
+	awaitPhase(t, s, supervisor.PhaseDaemonized)
+	if status := s.Status(nil); !strings.Contains(status.Warning, warning) || !strings.Contains(text(s), warning) {
+		t.Errorf("status %+v, log %q", status, text(s))
+	}
+	if status := s.Stop(0); status.Warning != "" {
+		t.Errorf("after the stop: %+v", status)
+	}
 }
 
 func TestALauncherThatFailsHasEnded(t *testing.T) {

@@ -18,6 +18,9 @@ type run struct {
 	exited  chan struct{} // is closed once the tree's Wait returns
 	input   inputQueue
 	cpu     cpuMeter
+	// untraceable means that what it launched may run where nothing can see or stop it. A
+	// restart would launch one more each time. Only the life's goroutine uses it.
+	untraceable bool
 
 	patience     context.Context // is done once a shutdown must wait no longer
 	losePatience context.CancelFunc

@@ -67,8 +67,12 @@ type Spec struct {
 	Shutdown Shutdown
 	// Daemonizes marks a program that only launches a service. If it exits with success,
 	// the session stays Running, in PhaseDaemonized, until it is stopped, its Run fails, or
-	// the processes that it left, if any, have gone. That is a failure with no exit status.
+	// the processes that it left, if any, have gone. That is a failure, whose Exit is the tree's
+	// OrphanStatus or else 1. One that leaves no process fails at once, and is not restarted,
+	// unless it is Probed or has a Shutdown command: then it runs on with a Warning.
 	Daemonizes bool
+	// Probed says that the caller checks the service's health, and calls Run.Fail if that is bad.
+	Probed bool
 	// MemoryBytes, if not zero, ends the tree when it uses more.
 	MemoryBytes int64
 	// Transient lets the session end when its last Hold has lapsed.

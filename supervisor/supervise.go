@@ -45,8 +45,8 @@ func (s *Session) awaitEnd(l *life) Status {
 			return status
 		}
 		status.Restarts = restarts
-		if !l.spec.Restart.appliesTo(status) {
-			if status.Unhealthy || status.Exit == nil { // Nothing is left of the tree.
+		if !l.spec.Restart.appliesTo(status) || r.untraceable {
+			if status.Unhealthy { // Nothing is left of the tree.
 				r.releaseTap()
 				return status
 			}
@@ -97,34 +97,10 @@ func (s *Session) awaitRun(l *life, r *run) (status Status, stopping bool) {
 	return status, false
 }
 
-const daemonGone = "the processes that it launched have ended"
-
-// awaitDaemon is awaitRun for the service that a program has launched. One that is
-// outside the tree, as a container is, cannot be seen to end.
-func (s *Session) awaitDaemon(l *life, r *run) (status Status, stopping bool) {
-	s.lifecycle.daemonized()
-	s.announce()
-	var gone <-chan struct{}
-	if r.tree.Outlived() {
-		gone = r.tree.Gone()
-	}
-	select {
-	case <-l.stopping:
-		return status, true
-	case reason := <-r.failure:
-		return s.endUnhealthy(l, r, reason)
-	case <-gone:
-		return Status{State: Done, Warning: daemonGone}, false
-	}
-}
-
 // describeEnd words the end of a run for the log.
 func describeEnd(status Status) string {
-	switch {
-	case status.Unhealthy:
+	if status.Unhealthy {
 		return "ended as unhealthy"
-	case status.Exit == nil:
-		return status.Warning
 	}
 	return fmt.Sprintf("exited with status %d", *status.Exit)
 }

@@ -29,6 +29,7 @@ func (st *stack) sessionSpec(request Request, service plan.Service, oneOff bool)
 		Restart: supervisor.Restart(service.Availability.Restart), Backoff: service.Availability.Backoff,
 		MaxRestarts:  cmp.Or(service.Availability.MaxRestarts, supervisor.Unlimited),
 		SuccessCodes: service.SuccessCodes, Daemonizes: service.Daemon, Shutdown: shutdown,
+		Probed: service.Readiness != nil || service.Liveness != nil,
 	}
 	for _, dependency := range service.DependsOn {
 		spec.DependsOn = append(spec.DependsOn, dependency.Name)

@@ -108,9 +108,10 @@ func (t *tree) follow() {
 	}
 }
 
-func (t *tree) empty() bool { return childless() && len(t.update()) == 0 }
+func (t *tree) empty() bool { return childless(nil) && len(t.update()) == 0 }
 
-func (t *tree) awaitEmpty() {
+// awaitEmpty learns no orphan's status, because launchd reaps them.
+func (t *tree) awaitEmpty(func(syscall.WaitStatus)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for t.tracer != nil {

@@ -33,12 +33,17 @@ func (*tree) start(r Request, files []int) (int, attributes.Set, error) {
 	return fork(r, files)
 }
 
-func (*tree) empty() bool { return childless() }
+func (*tree) empty() bool { return childless(nil) }
 
-func (*tree) awaitEmpty() {
+func (*tree) awaitEmpty(ended func(syscall.WaitStatus)) {
 	for {
-		if _, err := syscall.Wait4(-1, nil, 0, nil); errors.Is(err, syscall.ECHILD) {
+		var status syscall.WaitStatus
+		_, err := syscall.Wait4(-1, &status, 0, nil)
+		if errors.Is(err, syscall.ECHILD) {
 			return
+		}
+		if err == nil {
+			ended(status)
 		}
 	}
 }

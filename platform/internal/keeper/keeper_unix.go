@@ -147,6 +147,7 @@ func (t *tree) reap(root int, reportStops bool) {
 		options = syscall.WUNTRACED
 	}
 	var status syscall.WaitStatus
+	var orphans orphanFailure
 	for {
 		pid, err := syscall.Wait4(-1, &status, options, nil)
 		ended := status.Exited() || status.Signaled() // On macOS, Stopped leaves out SIGSTOP.
@@ -155,28 +156,18 @@ func (t *tree) reap(root int, reportStops bool) {
 		}
 		if pid == root {
 			report(Event{Kind: Stopped})
+		} else if pid > 0 && ended {
+			orphans.noteUnlessDismissed(status)
 		}
 	}
-	code := status.ExitStatus()
-	if status.Signaled() {
-		code = 128 + int(status.Signal())
-	}
-	if t.empty() {
+	code := exitCode(status)
+	if childless(orphans.noteUnlessDismissed) && orphans.code == 0 && t.empty() {
 		report(Event{Finished, code})
 		return
 	}
 	report(Event{Exited, code})
-	t.awaitEmpty()
-	report(Event{Kind: Empty})
-}
-
-// childless reaps the children that have ended and reports whether that was all.
-func childless() bool {
-	for {
-		if pid, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil); pid <= 0 {
-			return errors.Is(err, syscall.ECHILD)
-		}
-	}
+	t.awaitEmpty(orphans.note)
+	report(Event{Empty, orphans.code})
 }
 
 // watchOwner ends the tree when the owner dies. It gives up after a while on

@@ -95,9 +95,9 @@ type Kind byte
 const (
 	Failed   Kind = iota // Value is the errno.
 	Started              // Value is the pid.
-	Exited               // Value is the status, and other processes remain.
+	Exited               // Value is the status, and other processes remain or an orphan has failed.
 	Finished             // Value is the status, and no process remains.
-	Empty                // The last process has gone.
+	Empty                // The last process has gone. Value is the status of the latest orphan to fail, or 0.
 
 	// The rest are for Unix. Windows has orders of the same numbers.
 
