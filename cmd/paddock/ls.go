@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 
 func (a *app) ls() *cobra.Command {
 	var request api.ListRequest
+	var unstarted bool
 	cmd := &cobra.Command{
 		Use:     "ls",
 		Aliases: []string{"list"},
@@ -25,13 +27,25 @@ func (a *app) ls() *cobra.Command {
 			if l, err := local(); err == nil && a.host == "" {
 				defer warnOfFormerDaemons(cmd.Context(), l)
 			}
+			if unstarted {
+				return a.printUnstarted(listing.Unstarted)
+			}
 			if a.json {
 				return printJSON(listing.Sessions)
 			}
-			render.Table(os.Stdout, listing)
+			render.Table(os.Stdout, listing, "add -a")
 			return nil
 		},
 	}
 	cmd.Flags().BoolVarP(&request.All, "all", "a", false, "take in other workspaces, and every ended session")
+	cmd.Flags().BoolVar(&unstarted, "unstarted", false, "list only the services that up has not started, and why")
 	return a.withClient(cmd)
+}
+
+func (a *app) printUnstarted(services []api.Service) error {
+	if a.json {
+		return printJSON(append([]api.Service{}, services...)) // None is [], and not null.
+	}
+	_, err := fmt.Print(render.Services(api.StackReply{Services: services}))
+	return err
 }

@@ -73,8 +73,10 @@ func exitFor(status api.Status) error {
 	switch {
 	case status.Matched:
 		return nil
-	case status.State == api.Running, status.State == api.Input:
+	case status.State == api.Running, status.State == api.Input, status.State == api.Pending:
 		return exitStatus(exitStillRunning)
+	case status.State == api.Skipped, status.State == api.Failed:
+		return exitStatus(exitFailure)
 	case status.State == api.Timeout:
 		return exitStatus(exitTimeout)
 	case status.State == api.Stopped:

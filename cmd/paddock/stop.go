@@ -55,7 +55,7 @@ func (a *app) stopEach(ctx context.Context, request api.StopRequest, args []stri
 	for _, id := range args {
 		_, err := a.client.List(ctx, api.ListRequest{Target: api.Target{ID: id}, Brief: true})
 		isList := client.IsNoSession(err) && api.MayBeSeveral(id)
-		if err != nil && !isList {
+		if err != nil && !isList && !client.IsNotStarted(err) {
 			errs = append(errs, err)
 			continue
 		}
@@ -90,7 +90,9 @@ func (a *app) stopOn(ctx context.Context, host string, request api.StopRequest, 
 		return a.reportStop(reply, err)
 	}
 	for _, block := range reply.Blocks {
-		block.Name = ""
+		if block.ID != "" {
+			block.Name = ""
+		}
 		err = errors.Join(err, a.reportStop(block, nil))
 	}
 	return err

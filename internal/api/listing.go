@@ -2,10 +2,16 @@ package api
 
 import "time"
 
+// NotStarted is the Kind of the Error for a stack's service that has no session.
+const NotStarted = "not_started"
+
 // A Listing answers a ListRequest.
 type Listing struct {
 	Workspace string    `json:"workspace"`
 	Sessions  []Session `json:"sessions"`
+	// Unstarted has the workspace's services that are pending, were skipped or could not
+	// start. They have no session.
+	Unstarted []Service `json:"unstarted,omitempty"`
 	// More counts the sessions that were left out.
 	More    int      `json:"more,omitempty"`
 	Presets []Preset `json:"presets,omitempty"`

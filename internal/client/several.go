@@ -52,6 +52,12 @@ func IsNoSession(err error) bool {
 	return ok && failure.Kind == api.NoSession
 }
 
+// IsNotStarted reports whether a call failed because it names a stack's service that has no session.
+func IsNotStarted(err error) bool {
+	failure, ok := errors.AsType[*api.Error](err)
+	return ok && failure.Kind == api.NotStarted
+}
+
 // HostOf returns the machine that an id means, or "" for this one.
 func (c *Client) HostOf(id string) string {
 	host, _, _ := c.splitID(id) // The call with that id says what is wrong with it.

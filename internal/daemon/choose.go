@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/stack"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -112,7 +113,7 @@ func (d *daemon) openSeveral(c *call, several api.Several, keepEnded func(*super
 		}
 	}
 	for _, id := range several.IDs {
-		s, err := d.sup.Find(c.caller.Workspace, id)
+		s, err := d.lookUp(c, id)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -130,4 +131,43 @@ func (d *daemon) openSeveral(c *call, several api.Several, keepEnded func(*super
 		handles = append(handles, h)
 	}
 	return handles, named, err
+}
+
+// A choice is what a call that reads several sessions is about.
+type choice struct {
+	handles []*handle
+	// named is how many of the handles, from the first, the request has named.
+	named int
+	// pending names the services that have yet to start.
+	pending []string
+}
+
+// chooseToRead is openSeveral for a call that can wait for pending services. If it does wait,
+// "*" means those too, and not their earlier sessions.
+func (d *daemon) chooseToRead(c *call, several api.Several, waits bool) (chosen choice, err error) {
+	var started []string
+	for _, id := range several.IDs {
+		switch _, err := d.lookUp(c, id); {
+		case isPending(err):
+			chosen.pending = append(chosen.pending, id)
+		case err != nil:
+			return choice{}, err
+		default:
+			started = append(started, id)
+		}
+	}
+	if several.Services && waits {
+		for _, service := range d.unstartedServices(c) {
+			if service.State == stack.Pending {
+				chosen.pending = append(chosen.pending, service.Name)
+			}
+		}
+	}
+	slices.Sort(chosen.pending)
+	chosen.pending = slices.Compact(chosen.pending)
+	several.IDs = started
+	chosen.handles, chosen.named, err = d.openSeveral(c, several, func(s *supervisor.Session) bool {
+		return c.worthReading(s) && !slices.Contains(chosen.pending, s.Info().Name)
+	})
+	return chosen, err
 }

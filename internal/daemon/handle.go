@@ -38,7 +38,7 @@ func (d *daemon) find(c *call, target api.Target) (*handle, error) {
 	if target.ID == "" {
 		return nil, errors.New("id is needed: a session's id or name")
 	}
-	s, err := d.sup.Find(c.caller.Workspace, target.ID)
+	s, err := d.lookUp(c, target.ID)
 	if err != nil {
 		return nil, err
 	}

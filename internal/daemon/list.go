@@ -18,7 +18,7 @@ const recentlyEnded = 5
 func (d *daemon) list(c *call, r api.ListRequest) (api.Listing, error) {
 	listing := api.Listing{Workspace: c.caller.Workspace, Sessions: []api.Session{}, ReplyBytes: c.config.ReplyBytes}
 	if r.ID != "" {
-		s, err := d.sup.Find(c.caller.Workspace, r.ID)
+		s, err := d.lookUp(c, r.ID)
 		if err != nil {
 			return api.Listing{}, err
 		}
@@ -37,6 +37,11 @@ func (d *daemon) list(c *call, r api.ListRequest) (api.Listing, error) {
 		}
 	}
 	listing.Sessions = append(listing.Sessions, ended...)
+	for _, service := range d.unstartedServices(c) {
+		described := describeService(c, service.Report)
+		described.Name = service.Name // The responder adds the host, also to the names from peers.
+		listing.Unstarted = append(listing.Unstarted, described)
+	}
 	if r.Presets {
 		listing.Presets = describePresets(d.home.Presets(), c.caller)
 	}
@@ -51,6 +56,7 @@ func mergeListings(own api.Listing, others []api.Listing, all bool) api.Listing 
 	for _, other := range others {
 		sessions = append(sessions, other.Sessions...)
 		own.More += other.More
+		own.Unstarted = append(own.Unstarted, other.Unstarted...)
 	}
 	slices.SortStableFunc(sessions, func(a, b api.Session) int {
 		switch {

@@ -72,12 +72,12 @@ func (d *daemon) dispatchAmong(peers []*peer, c *call, operation string, request
 // wantedBy returns the existing session that a request, given by pointer, may mean, and
 // whether the request would start that session again if it has ended.
 func wantedBy(c *call, request any) (w wanted, mayStart, named bool) {
-	w = wanted{Workspace: c.caller.Workspace, Client: c.caller.ID, Agent: c.caller.Agent}
+	w = wanted{Workspace: c.caller.Workspace, Client: c.caller.ID, Agent: c.caller.Agent, OrPending: true}
 	switch r := request.(type) {
 	case *api.RunRequest:
 		return w, false, false
 	case *api.EvalRequest:
-		w.Session, w.Preset = r.Session, r.Preset
+		w.Session, w.Preset, w.OrPending = r.Session, r.Preset, false
 		return w, true, !r.New
 	case *api.ManageRequest:
 		w.Session = r.ID

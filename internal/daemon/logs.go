@@ -18,11 +18,19 @@ func (d *daemon) logs(c *call, r api.LogsRequest) (api.Reply, error) {
 		return d.logsOfSeveral(c, r, selection)
 	}
 	h, err := d.find(c, r.Target)
+	follows := r.Follow && selection.Lines == 0
+	startsLate := follows && isPending(err)
+	if startsLate {
+		h, err = d.findOnceStarted(c.ctx, c, r.ID)
+	}
 	if err != nil {
 		return api.Reply{}, err
 	}
 	follower, end, status := h.beginLogs(r, selection)
-	if r.Follow && selection.Lines == 0 {
+	if startsLate {
+		follower.From = h.session.Last().Span().From
+	}
+	if follows {
 		h.followToEnd(h.ctx, follower)
 		end = h.log.End()
 	}

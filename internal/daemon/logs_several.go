@@ -30,24 +30,39 @@ func (d *daemon) logsOfSeveral(c *call, r api.LogsRequest, selection reading.Sel
 // logsHere streams this daemon's part of the logs.
 func (d *daemon) logsHere(c *call, r api.LogsRequest, selection reading.Selection) (api.Reply, error) {
 	began := time.Now()
-	handles, _, err := d.openSeveral(c, r.Several, c.worthReading)
+	follows := r.Follow && selection.Lines == 0
+	chosen, err := d.chooseToRead(c, r.Several, follows)
 	if err != nil {
 		return api.Reply{}, err
 	}
 	set := logSet{request: r, selection: selection, bySession: map[*supervisor.Session]*namedLog{}}
-	for _, h := range handles {
+	for _, h := range chosen.handles {
 		set.add(h)
 	}
-	if r.Follow && selection.Lines == 0 {
-		set.follow(c.ctx, d.sup, func() {
+	var unstarted []api.Reply
+	admit := func(start lateStart) {
+		if err := d.addLateStart(c, &set, start); err != nil {
+			unstarted = append(unstarted, c.failureBlock(start.name, err))
+		}
+	}
+	if follows {
+		set.follow(c.ctx, d.sup, d.awaitStarts(c.ctx, c, chosen.pending), admit, func() {
 			if r.Services {
 				d.addNewServices(c, &set, began)
 			}
 		})
+	} else {
+		for _, name := range chosen.pending {
+			s, err := d.lookUp(c, name)
+			admit(lateStart{name, s, err})
+		}
 	}
-	reply := api.Reply{Status: overallStatus(handles)}
+	reply := api.Reply{Status: overallStatus(chosen.handles), Blocks: unstarted}
+	if len(chosen.pending) > 0 {
+		reply.Hint = "" // It would say that there is no service.
+	}
 	for _, l := range set.logs {
-		if r.Follow && selection.Lines == 0 {
+		if follows {
 			l.end = l.log.End()
 		}
 		err = errors.Join(err, l.copyTo(l.end))
@@ -73,6 +88,19 @@ func (d *daemon) addNewServices(c *call, set *logSet, since time.Time) {
 	}
 }
 
+// addLateStart adds a service that was pending, from its start, or says why it cannot.
+func (d *daemon) addLateStart(c *call, set *logSet, start lateStart) error {
+	if set.bySession[start.session] != nil {
+		return nil
+	}
+	h, err := d.openLateStart(c, start)
+	if err != nil {
+		return err
+	}
+	set.add(h).follower.From = h.session.Last().Span().From
+	return nil
+}
+
 // A logSet is the logs that one call streams.
 type logSet struct {
 	request   api.LogsRequest
@@ -92,9 +120,10 @@ func (set *logSet) add(h *handle) *namedLog {
 	return l
 }
 
-// follow streams the logs until ctx ends or no session is live. One that has ended and is
-// started again meanwhile goes on. addMore is called whenever sessions may have started.
-func (set *logSet) follow(ctx context.Context, sup *supervisor.Supervisor, addMore func()) {
+// follow streams the logs until ctx ends or no session is live or pending. One that has ended
+// and is started again meanwhile goes on. admit is called with each late start, and addMore
+// whenever sessions may have started.
+func (set *logSet) follow(ctx context.Context, sup *supervisor.Supervisor, late lateStarts, admit func(lateStart), addMore func()) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -102,7 +131,7 @@ func (set *logSet) follow(ctx context.Context, sup *supervisor.Supervisor, addMo
 	for following := 0; ; {
 		changed := sup.Changed()
 		addMore()
-		live := false
+		live := late.count > 0
 		for i, l := range set.logs {
 			if i >= following {
 				group.Go(func() { l.follow(ctx) })
@@ -115,6 +144,9 @@ func (set *logSet) follow(ctx context.Context, sup *supervisor.Supervisor, addMo
 		}
 		select {
 		case <-changed:
+		case start := <-late.outcomes:
+			late.count--
+			admit(start)
 		case <-ctx.Done():
 		}
 	}

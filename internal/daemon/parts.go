@@ -28,7 +28,7 @@ func (d *daemon) divide(c *call, several api.Several) ([]part, error) {
 	}
 	peers := d.peers.all()
 	locate := func(id string) (*peer, match, error) {
-		return d.locate(peers, c, wanted{Workspace: c.caller.Workspace, Session: id})
+		return d.locate(peers, c, wanted{Workspace: c.caller.Workspace, Session: id, OrPending: true})
 	}
 	ids, services, err := expandIDs(several.IDs, func(id string) bool {
 		_, found, _ := locate(id) // A failing peer fails the look for the members too.
@@ -41,8 +41,11 @@ func (d *daemon) divide(c *call, several api.Several) ([]part, error) {
 	owned := map[*peer][]string{}
 	for _, id := range ids {
 		owner, found, err := locate(id)
-		if err == nil && found.ID == "" {
-			_, err = d.sup.Find(c.caller.Workspace, id) // This words the error.
+		if err == nil && owner == nil {
+			_, err = d.lookUp(c, id) // This words the error.
+		}
+		if asUnstarted(err) != nil { // The operation decides what that means.
+			found, err = match{}, nil
 		}
 		if err != nil {
 			return nil, err

@@ -60,6 +60,8 @@ type wanted struct {
 	Client  string `json:"client,omitempty"`
 	Agent   bool   `json:"agent,omitempty"`
 	Stack   string `json:"stack,omitempty"`
+	// OrPending lets a stack's pending service match, as a live session whose id is its name.
+	OrPending bool `json:"or_pending,omitempty"`
 }
 
 // A match is one daemon's best session for a call. The zero value is none.
@@ -74,6 +76,9 @@ type match struct {
 
 func (d *daemon) ownMatch(w wanted) match {
 	s := d.repls.Lookup(repls.Caller{ID: w.Client, Agent: w.Agent, Workspace: w.Workspace}, repls.Request{Session: w.Session, Preset: w.Preset})
+	if w.OrPending && d.hasPending(w, s) {
+		return match{ID: w.Session, Live: true}
+	}
 	if s == nil {
 		return match{}
 	}

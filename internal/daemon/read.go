@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -64,6 +65,14 @@ func (d *daemon) read(c *call, r api.ReadRequest) (api.Reply, error) {
 		return d.readSeveral(c, r, w, q)
 	}
 	h, err := d.find(c, r.Target)
+	if isPending(err) {
+		ctx, cancel := context.WithDeadline(c.ctx, w.deadline)
+		defer cancel()
+		h, err = d.findOnceStarted(ctx, c, r.ID)
+	}
+	if isPending(err) {
+		return asUnstarted(err).reply(r.ID), nil
+	}
 	if err != nil {
 		return api.Reply{}, err
 	}

@@ -42,7 +42,7 @@ func awaitFirstPart(c *call, parts []part, r api.ReadRequest, readPart func(*cal
 	r.Quiet = true
 	_, _ = inParts(c.withContext(ctx), parts, func(c *call, p part) (api.Reply, error) {
 		reply, err := readPart(c, p, r)
-		if err != nil || reply.ID != "" {
+		if err != nil || reply.ID != "" || (reply.Name != "" && reply.State != api.Pending) {
 			cancel()
 		}
 		return reply, err
@@ -52,7 +52,7 @@ func awaitFirstPart(c *call, parts []part, r api.ReadRequest, readPart func(*cal
 // readHere returns the operation that reads this daemon's part of a call.
 func (d *daemon) readHere(q query) func(*call, api.ReadRequest) (api.Reply, error) {
 	return func(c *call, r api.ReadRequest) (api.Reply, error) {
-		readers, err := d.awaitSeveral(c, r, q)
+		readers, unstarted, err := d.awaitSeveral(c, r, q)
 		if err != nil {
 			return api.Reply{}, err
 		}
@@ -66,7 +66,13 @@ func (d *daemon) readHere(q query) func(*call, api.ReadRequest) (api.Reply, erro
 			}
 		}
 		decided := len(readers) > 0 && readers[0].endsWait() // Once delivered, an end is known.
-		reply, err := c.blocksReply(r.Several, handles, blocks)
+		reply, err := c.blocksReply(c.leaveRoomFor(r.Several, unstarted), handles, blocks)
+		reply.Blocks = append(reply.Blocks, unstarted...)
+		if len(unstarted) > 0 && (len(readers) == 0 || unstarted[0].State != api.Pending) {
+			reply.Status = api.Status{Name: unstarted[0].Name, State: unstarted[0].State}
+		} else if len(unstarted) > 0 {
+			reply.State = api.Running
+		}
 		if err == nil && decided {
 			first := reply.Blocks[0]
 			reply.Status = api.Status{ID: first.ID, Name: first.Name, State: first.State, Exit: first.Exit, Matched: first.Matched}
@@ -76,15 +82,16 @@ func (d *daemon) readHere(q query) func(*call, api.ReadRequest) (api.Reply, erro
 }
 
 // awaitSeveral waits on the sessions that a request names. "*" takes in the services that
-// start meanwhile.
-func (d *daemon) awaitSeveral(c *call, r api.ReadRequest, q query) ([]*reader, error) {
+// start meanwhile. It also returns a block for each named service that has still not started,
+// with the pending ones last.
+func (d *daemon) awaitSeveral(c *call, r api.ReadRequest, q query) (readers []*reader, unstarted []api.Reply, err error) {
 	w, err := newWait(r.Waiting)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	handles, named, err := d.openSeveral(c, r.Several, c.worthReading)
+	chosen, err := d.chooseToRead(c, r.Several, r.Wait > 0)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	known := map[*supervisor.Session]bool{}
 	newReader := func(h *handle) *reader {
@@ -93,9 +100,9 @@ func (d *daemon) awaitSeveral(c *call, r api.ReadRequest, q query) ([]*reader, e
 	}
 	group := d.newGroupWait(w)
 	group.all = r.All
-	for i, h := range handles {
+	for i, h := range chosen.handles {
 		reader := newReader(h)
-		if c.endWasNews(h) || (i >= named && h.hadEndedWell()) {
+		if c.endWasNews(h) || (i >= chosen.named && h.hadEndedWell()) {
 			reader.oldEnd = h.session.Last()
 		}
 		group.readers = append(group.readers, reader)
@@ -115,8 +122,28 @@ func (d *daemon) awaitSeveral(c *call, r api.ReadRequest, q query) ([]*reader, e
 			return readers
 		}
 	}
+	if len(chosen.pending) > 0 {
+		ctx, cancel := context.WithDeadline(c.ctx, w.deadline)
+		defer cancel()
+		group.late, group.giveUpLate = d.awaitStarts(ctx, c, chosen.pending), cancel
+		group.admit = func(start lateStart) ([]*reader, bool) {
+			if known[start.session] {
+				return nil, false
+			}
+			h, err := d.openLateStart(c, start)
+			switch {
+			case err == nil:
+				return []*reader{newReader(h)}, false
+			case !slices.Contains(r.IDs, start.name):
+				return nil, false // News tells of a service that "*" has waited for in vain.
+			}
+			unstarted = append(unstarted, c.failureBlock(start.name, err))
+			return nil, !isPending(err)
+		}
+	}
 	group.await(c.ctx)
-	return group.readers, nil
+	sortUnstarted(unstarted)
+	return group.readers, unstarted, nil
 }
 
 // hadEndedWell reports whether a service has succeeded or was stopped, and the client never

@@ -58,6 +58,11 @@ type groupWait struct {
 	// changed and newcomers, unless nil, tell when more sessions may have started, and which.
 	changed   func() <-chan struct{}
 	newcomers func() []*reader
+	// late tells of pending services, at once after giveUpLate. admit returns the readers that
+	// an outcome adds, and whether it is one that ends a wait.
+	late       lateStarts
+	giveUpLate func()
+	admit      func(lateStart) (readers []*reader, endsWait bool)
 }
 
 func (d *daemon) newGroupWait(w wait, readers ...*reader) *groupWait {
@@ -105,8 +110,20 @@ func (g *groupWait) await(ctx context.Context) {
 	if g.port != nil {
 		lookAtPort()
 	}
-	for waiting > 0 {
+	late := g.late
+	if late.count > 0 {
+		defer context.AfterFunc(ctx, g.giveUpLate)()
+	}
+	for waiting+late.count > 0 {
 		select {
+		case outcome := <-late.outcomes:
+			late.count--
+			more, endsWait := g.admit(outcome)
+			g.readers = append(g.readers, more...)
+			start(more)
+			if endsWait && !g.all {
+				cancel()
+			}
 		case r := <-finished:
 			waiting--
 			if r.endsWait() && !g.all {

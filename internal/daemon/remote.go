@@ -37,6 +37,9 @@ func (h host) qualifyListing(listing api.Listing) api.Listing {
 		s := &listing.Sessions[i]
 		s.ID, s.Name, s.Workspace = h.qualify(s.ID), h.qualify(s.Name), h.qualify(s.Workspace)
 	}
+	for i := range listing.Unstarted {
+		listing.Unstarted[i].Name = h.qualify(listing.Unstarted[i].Name)
+	}
 	return listing
 }
 

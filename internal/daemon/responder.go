@@ -93,6 +93,8 @@ func errorKind(err error) string {
 	switch {
 	case errors.Is(err, supervisor.ErrNotFound):
 		return api.NoSession
+	case asUnstarted(err) != nil:
+		return api.NotStarted
 	case errors.Is(err, platform.ErrNotFound):
 		return api.NoProgram
 	case errors.Is(err, platform.ErrNotExecutable):

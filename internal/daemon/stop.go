@@ -22,6 +22,12 @@ func (d *daemon) stop(c *call, r api.StopRequest) (api.Reply, error) {
 		})
 	}
 	h, err := d.find(c, r.Target)
+	if asUnstarted(err) != nil {
+		if blocks, _ := d.cancelStarts(c, []string{r.ID}); len(blocks) > 0 {
+			return blocks[0], nil
+		}
+		h, err = d.find(c, r.Target) // It has just started.
+	}
 	if err != nil {
 		return api.Reply{}, err
 	}
@@ -32,6 +38,8 @@ func (d *daemon) stop(c *call, r api.StopRequest) (api.Reply, error) {
 
 // stopHere stops this daemon's part of several sessions, dependants first.
 func (d *daemon) stopHere(c *call, r api.StopRequest) (api.Reply, error) {
+	unstarted, others := d.cancelStarts(c, r.IDs)
+	r.IDs = others
 	if r.Services {
 		d.stacks.CancelPending(c.caller.Workspace)
 	}
@@ -53,7 +61,11 @@ func (d *daemon) stopHere(c *call, r api.StopRequest) (api.Reply, error) {
 		blocks = append(blocks, b)
 	}
 	troubleFirst(r.Several, blocks)
-	return c.blocksReply(r.Several, handles, blocks)
+	reply, err := c.blocksReply(c.leaveRoomFor(r.Several, unstarted), handles, blocks)
+	if len(unstarted) > 0 {
+		reply.Blocks, reply.Hint = append(reply.Blocks, unstarted...), ""
+	}
+	return reply, err
 }
 
 func graceOf(r api.StopRequest, s *supervisor.Session) time.Duration {

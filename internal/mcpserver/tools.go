@@ -196,7 +196,7 @@ func (t tools) list(ctx context.Context, a mcptool.Arguments) (string, error) {
 	if a.Text("id") != "" {
 		render.Details(&body, listing.Sessions[0], maxListed)
 	} else {
-		render.Table(&body, listing)
+		render.Table(&body, listing, "ask for all")
 		var installed, missing []string
 		for _, p := range listing.Presets {
 			if p.Problem == "" {

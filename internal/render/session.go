@@ -127,8 +127,9 @@ func usageCells(s api.Session) (cpu, memory, ports string) {
 	return fmt.Sprintf("%.0f%%", s.CPU), megabytes(s.Memory), cmp.Or(strings.Join(list, ","), "-")
 }
 
-// Table writes a line per session.
-func Table(w io.Writer, l api.Listing) {
+// Table writes a line per session, and names the services that have none. howToSeeAll tells
+// the reader how to get the sessions that were left out.
+func Table(w io.Writer, l api.Listing, howToSeeAll string) {
 	if len(l.Sessions) == 0 {
 		fmt.Fprintf(w, "no sessions in %s\n", OneLine(l.Workspace, longText))
 	} else {
@@ -145,8 +146,32 @@ func Table(w io.Writer, l api.Listing) {
 		}
 		_ = table.Flush()
 	}
+	writeUnstarted(w, l.Unstarted)
 	if l.More > 0 {
-		fmt.Fprintf(w, "(%d more, ended or in other workspaces: ask for all)\n", l.More)
+		fmt.Fprintf(w, "(%d more, ended or in other workspaces: %s)\n", l.More, howToSeeAll)
+	}
+}
+
+// writeUnstarted names the first few services of each state, on one line.
+func writeUnstarted(w io.Writer, services []api.Service) {
+	const most = 8
+	var groups []string
+	for _, state := range []string{api.Pending, api.Skipped, api.Failed} {
+		var names []string
+		for _, service := range services {
+			if service.State == state {
+				names = append(names, OneLine(service.Name, shortText))
+			}
+		}
+		if len(names) > most {
+			names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
+		}
+		if len(names) > 0 {
+			groups = append(groups, state+": "+strings.Join(names, ", "))
+		}
+	}
+	if len(groups) > 0 {
+		fmt.Fprintf(w, "not started (%s)\n", strings.Join(groups, "; "))
 	}
 }
 

@@ -24,7 +24,7 @@ func TestASessionsConditionAndEnd(t *testing.T) {
 	} {
 		var table, details strings.Builder
 		c.session.Command = "serve"
-		Table(&table, api.Listing{Sessions: []api.Session{c.session}})
+		Table(&table, api.Listing{Sessions: []api.Session{c.session}}, "add -a")
 		Details(&details, c.session, 0)
 		if !strings.Contains(strings.Join(strings.Fields(table.String()), " "), c.row) || !strings.Contains(details.String(), c.details) {
 			t.Errorf("want %q and %q in:\n%s%s", c.row, c.details, &table, &details)

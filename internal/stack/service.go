@@ -2,6 +2,7 @@ package stack
 
 import (
 	"context"
+	"time"
 
 	"github.com/paddock/paddock/internal/stack/plan"
 	"github.com/paddock/paddock/supervisor"
@@ -22,6 +23,7 @@ type service struct {
 	// previous is the session whose id it takes over, if there is one.
 	previous *supervisor.Session
 	act      Act
+	asked    time.Time // is when Up was called
 
 	// ctx ends when another service of the same name takes its place.
 	ctx     context.Context

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/paddock/paddock/internal/problem"
 	"github.com/paddock/paddock/internal/repls"
@@ -211,7 +212,7 @@ func (st *stack) prepare(request Request, wanted []plan.Service, named map[strin
 	oneOff := oneOffs(request.Plan.Services)
 	var services []*service
 	for i, described := range assigned {
-		s := &service{plan: described, stack: st, filePort: wanted[i].Port, oneOff: oneOff[described.Name], act: request.Act}
+		s := &service{plan: described, stack: st, filePort: wanted[i].Port, oneOff: oneOff[described.Name], act: request.Act, asked: time.Now()}
 		s.spec, err = st.sessionSpec(request, described, s.oneOff)
 		if err != nil {
 			return nil, err
