@@ -2,6 +2,7 @@ package platform
 
 import (
 	"slices"
+	"time"
 
 	"golang.org/x/sys/windows"
 
@@ -11,6 +12,9 @@ import (
 // maxNesting bounds the chain of jobs around a REPL, which the kernel walks at
 // every change to a process in it.
 const maxNesting = 48
+
+// releaseTimeout bounds the wait for killed processes to let go of their files.
+const releaseTimeout = time.Second
 
 // A jobChain is the chain of jobs around one REPL. A process never leaves a job, but
 // the REPL can move into a new one inside its last: its next children are then
@@ -137,8 +141,10 @@ func (s *Scope) end(ladder signals.Ladder, presentOnly bool) Result {
 	// Killed processes are remembered by handle, because a job stops listing a process before it has let go of its files.
 	var killed members
 	defer func() {
+		// One that will not die is here once for each round, so all share one deadline.
+		deadline := time.Now().Add(releaseTimeout)
 		for _, m := range killed {
-			m.await(100)
+			m.await(uint32(max(0, time.Until(deadline).Milliseconds())))
 		}
 		killed.close()
 	}()
