@@ -78,13 +78,13 @@ func TestBashFatalErrorsAreNoSuccess(t *testing.T) {
 	})
 }
 
-func TestBashRunsTheUsersErrorTrapOnce(t *testing.T) {
+func TestBashKeepsTheUsersErrorTrap(t *testing.T) {
 	inEachBash(t, func(t *testing.T, shell string) {
 		const trap = `trap 'echo "ERR $?" # a comment' ERR`
 		for rc, code := range map[string]string{"": trap, trap: ":"} {
 			s := startShell(t, shell, rc)
 			s.eval(code).ok()
-			s.eval("false").exits(1).is("ERR 1")
+			s.eval("false").exits(1).is("ERR 1\nERR 1") // The code as a whole fails too, as a sourced file does.
 			s.eval("sh -c 'exit 3'; true").ok().is("ERR 3")
 			s.enter("false").exits(1).is("ERR 1")
 			s.eval("trap - ERR").ok()

@@ -28,16 +28,3 @@ __pdk_spare_shell() {
     builtin command kill -INT $$ # Bash 3.2 and 4.4 die of it after "trap - INT" inside a trap.
   fi
 }
-
-# When code fails, so does the trigger's ".", and the user's ERR trap would run a second time.
-# A function may neither see that trap nor change it, so the trigger lists it in a file,
-# which is quicker than a subshell, and then runs __pdk_set_trap.
-__pdk_guard_error_trap() {
-  builtin local listed words
-  __pdk_set_trap=
-  IFS='' builtin read -r -d '' listed <"$__pdk_dir/trap" || builtin :
-  [[ $listed == "trap -- '"[!\']* && $listed != *__pdk_* ]] || builtin return 0
-  builtin eval "words=($listed)" # The words are trap, --, the command and ERR.
-  __pdk_guarded='case ${__pdk_triggered:+${BASH_SOURCE-trigger}} in trigger) ;; *) '"${words[2]}"$'\n;; esac'
-  __pdk_set_trap='\builtin trap -- "$__pdk_guarded" ERR'
-}

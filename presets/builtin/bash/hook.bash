@@ -177,7 +177,7 @@ __pdk_prepare_prompt() {
 # An interrupt that bash has left pending at the prompt costs the next line its first character.
 __pdk_install() {
   builtin shopt -s expand_aliases
-  builtin alias _pdk=__pdk __pdk='{ __pdk_pause; \builtin trap -p ERR >|"$__pdk_dir/trap"; __pdk_guard_error_trap; \builtin eval "$__pdk_set_trap"; } 2>/dev/null; __pdk_start && \builtin :; \builtin . "$__pdk_file"; { __pdk_pause; } 2>/dev/null; __pdk_end && \builtin :'
+  builtin alias _pdk=__pdk __pdk='{ __pdk_pause; } 2>/dev/null; __pdk_start && \builtin :; \builtin . "$__pdk_file"; { __pdk_pause; } 2>/dev/null; __pdk_end && \builtin :'
   [[ -n $__pdk_installed && ${PROMPT_COMMAND[*]} == "$__pdk_installed" ]] || __pdk_install_prompt_command
   builtin export -n PROMPT_COMMAND PS0
 }
