@@ -126,6 +126,7 @@ func (c *client) setPresent(present bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.present = present
+	c.feed.SetPresent(present)
 	for s, use := range c.uses {
 		c.holdLocked(s, use)
 	}

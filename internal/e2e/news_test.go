@@ -6,12 +6,14 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/testkit"
 )
 
@@ -184,4 +186,21 @@ func TestNewsWhileFollowingSeveralLogs(t *testing.T) {
 	if err := logs.Wait(); err != nil || strings.Count(stderr.String(), "cache: exit 3") != 1 || strings.Count(stderr.String(), "web: stopped") != 1 {
 		t.Errorf("%v: %s", err, &stderr)
 	}
+}
+
+func TestAnAgentThatHasLeftCostsNoGoroutines(t *testing.T) {
+	p := newPaddock(t)
+	goroutines := func() int {
+		var status api.Welcome
+		p.json(&status, "daemon", "status", "--json")
+		return status.Goroutines
+	}
+	p.cli("ls")
+	const services = 12
+	fresh, a := goroutines(), p.agent("--linger", "0")
+	for i := range services {
+		a.startService(strconv.Itoa(i), "sleep")
+	}
+	_ = a.Close()
+	testkit.Eventually(t, "nothing follows its services", func() bool { return goroutines() < fresh+services/2 })
 }

@@ -38,9 +38,9 @@ type Desk struct {
 type service struct {
 	session *supervisor.Session
 	watches map[*Feed]*watch
-	// unwatched is closed when the last watch has gone.
-	unwatched chan struct{}
-	now       snapshot
+	// stopObserving ends the goroutine that follows it. It is nil while there is none.
+	stopObserving chan struct{}
+	now           snapshot
 	// question is what it is asking, if anything, since the time asked.
 	question string
 	asked    time.Time
@@ -155,8 +155,25 @@ func (d *Desk) Look(s *supervisor.Session) (undecided bool) {
 	return undecided
 }
 
-// observe follows a service until nobody watches it.
-func (d *Desk) observe(v *service) {
+// adjustObserverLocked has a service followed for as long as a client that watches it is
+// present. One that returns gets its news from how the service has changed meanwhile.
+func (d *Desk) adjustObserverLocked(v *service) {
+	wanted := false
+	for f := range v.watches {
+		wanted = wanted || !f.away
+	}
+	switch {
+	case wanted && v.stopObserving == nil:
+		v.stopObserving = make(chan struct{})
+		go d.observe(v, v.stopObserving)
+	case !wanted && v.stopObserving != nil:
+		close(v.stopObserving)
+		v.stopObserving = nil
+	}
+}
+
+// observe follows a service until stop is closed.
+func (d *Desk) observe(v *service, stop <-chan struct{}) {
 	s := v.session
 	printed, pause := s.Printed(), firstLook
 	look := time.NewTimer(pause)
@@ -165,7 +182,7 @@ func (d *Desk) observe(v *service) {
 		changed := s.Changed()
 		d.Refresh(s)
 		select {
-		case <-v.unwatched:
+		case <-stop:
 			return
 		case <-changed:
 		case <-printed:

@@ -22,6 +22,8 @@ type Feed struct {
 	serial   uint64
 	advanced chan struct{}
 	closed   bool
+	// away means that the client has no connection.
+	away bool
 }
 
 // A watch is one client's interest in one service.
@@ -72,16 +74,27 @@ func (f *Feed) watchLocked(s *supervisor.Session) (w *watch, first bool) {
 	d := f.desk
 	v := d.services[s]
 	if v == nil {
-		v = &service{session: s, watches: map[*Feed]*watch{}, unwatched: make(chan struct{})}
+		v = &service{session: s, watches: map[*Feed]*watch{}}
 		v.now, _ = d.snapshotOf(s) // If it is on its way somewhere, its arrival is news.
 		d.services[s] = v
-		go d.observe(v)
 	}
 	d.refreshLocked(v)
 	w = &watch{feed: f, service: v}
 	v.watches[f], f.watches[s] = w, w
 	d.reviseLocked(w, v.now)
+	d.adjustObserverLocked(v)
 	return w, true
+}
+
+// SetPresent says whether the client has a connection. Its services cost nothing while it has none.
+func (f *Feed) SetPresent(present bool) {
+	f.desk.mu.Lock()
+	defer f.desk.mu.Unlock()
+	f.away = !present
+	for _, w := range f.watches {
+		f.desk.refreshLocked(w.service)
+		f.desk.adjustObserverLocked(w.service)
+	}
 }
 
 // Act says that the client is about to stop or reset a service, which is no news to it
@@ -199,8 +212,8 @@ func (f *Feed) forgetLocked(s *supervisor.Session) {
 	}
 	delete(f.watches, s)
 	delete(w.service.watches, f)
+	f.desk.adjustObserverLocked(w.service)
 	if len(w.service.watches) == 0 {
-		close(w.service.unwatched)
 		delete(f.desk.services, s)
 	}
 }
