@@ -28,7 +28,7 @@ test-windows:
 lint: lint-go lint-api
 	.ci/lint-hooks
 	.ci/lint-web
-	shellcheck -x .ci/run .ci/install .ci/wine-test .ci/macos-test
+	shellcheck -x .ci/run .ci/install .ci/wine-test .ci/wine-exec .ci/macos-test
 	actionlint
 
 # Each OS has files of its own.
