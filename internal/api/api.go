@@ -80,6 +80,12 @@ type Waiting struct {
 	// trace in the Reply.Output of code that has failed. Otherwise a long trace keeps
 	// a few at each end. The REPL's preset says what a frame is.
 	FirstFrames int `json:",omitempty" feature:"first-frames"`
+	// ReplyView is ReadRequest.View for the output of a run, an eval or a send.
+	ReplyView string `json:",omitempty" feature:"reply-view"`
+	// FollowScreen makes the screen the reply, and what Until matches, while a full-screen
+	// program runs and the request chooses nothing else. It needs no feature, because it
+	// is only a default: a daemon that does not know it replies with text.
+	FollowScreen bool `json:",omitempty"`
 }
 
 // A RunRequest starts a command as a new session.
@@ -169,6 +175,10 @@ type ReadRequest struct {
 	Grep              string `json:",omitempty"`
 	Stream            string `json:",omitempty"`
 	View              string `json:",omitempty"`
+	// Context is the number of lines to give before and after each match of Grep.
+	Context int64 `json:",omitempty" feature:"context"`
+	// Offset is the number of bytes to skip of line From.
+	Offset int64 `json:",omitempty" feature:"offset"`
 	// Filter is a regular expression. It gives those of the unread lines that match,
 	// without numbers, and the others count as read too. Matches that do not fit are
 	// counted in an Omission. An unfinished line that does not match stays unread
@@ -195,6 +205,9 @@ type LogsRequest struct {
 	OnlyNew           bool // Start at the end of the log.
 	Timestamps        bool
 	JSON              bool // Give each line as an object.
+	// Context and Offset are as in a ReadRequest.
+	Context int64 `json:",omitempty" feature:"context"`
+	Offset  int64 `json:",omitempty" feature:"offset"`
 }
 
 // A SignalRequest sends a signal.
@@ -204,6 +217,9 @@ type SignalRequest struct {
 	Signal string
 	// Root sends it to the program alone, and not to its descendants.
 	Root bool `json:",omitempty" feature:"signal-root"`
+	// Wait, if positive, is the longest that the call waits for the signal's effect. The
+	// reply then has the output that followed.
+	Wait time.Duration `json:",omitempty" feature:"signal-wait"`
 }
 
 // A StopRequest ends a session's tree.

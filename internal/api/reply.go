@@ -30,6 +30,7 @@ type Status struct {
 	Name      string `json:"name,omitempty"`
 	State     string `json:"state,omitempty"`
 	Exit      *int   `json:"exit,omitempty"`
+	Signal    string `json:"signal,omitempty"`
 	Guessed   bool   `json:"guessed,omitempty"`
 	Hidden    bool   `json:"hidden,omitempty"`
 	Matched   bool   `json:"matched,omitempty"`
@@ -43,6 +44,7 @@ type Status struct {
 	Omitted   int64  `json:"omitted,omitempty"`
 	Dropped   int64  `json:"dropped,omitempty"`
 	Cwd       string `json:"cwd,omitempty"`
+	View      string `json:"view,omitempty"`
 	Cursor    string `json:"cursor,omitempty"`
 	URL       string `json:"url,omitempty"`
 	Warning   string `json:"warning,omitempty"`

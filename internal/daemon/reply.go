@@ -7,7 +7,6 @@ import (
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/internal/reading"
-	"github.com/paddock/paddock/internal/traces"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -22,29 +21,6 @@ type content struct {
 	cursor string
 	// hint is the reply's, unless it has another.
 	hint string
-}
-
-// excerpt returns as much of the spans as a reply may hold, and counts all of them
-// as read. Code that has failed has its stack traces shortened.
-func (h *handle) excerpt(w wait, status supervisor.Status, spans ...supervisor.Span) content {
-	how := reading.Shortening{Frames: w.frames}
-	if status.Exit != nil && *status.Exit != 0 {
-		how.Traces = h.traceSyntax()
-	}
-	return content{Excerpt: h.source.Excerpt(spans, how), from: &spans[0].From, read: spans}
-}
-
-// traceSyntax returns nil unless the session has a preset that describes stack frames.
-func (h *handle) traceSyntax() *traces.Syntax {
-	target := h.repl()
-	if target == nil {
-		return nil
-	}
-	preset := target.Preset()
-	if preset == nil {
-		return nil
-	}
-	return traces.Compile(preset.Frame, preset.FrameDetail)
 }
 
 // reply tells the status of c, or of the session if c is nil, gives the content,
@@ -116,14 +92,6 @@ func (h *handle) reportStatus(c *supervisor.Command, status supervisor.Status) a
 		}
 	}
 	return told
-}
-
-// promptHint says how to teach a prompt, if only a prompt can show the end of c.
-func (h *handle) promptHint(c *supervisor.Command) string {
-	if target := h.repl(); target != nil && (c.Info().Nested || !target.Hooked()) {
-		return target.Hint()
-	}
-	return ""
 }
 
 // skipPrompt counts the prompt that showed the end of c as read, if nothing has
