@@ -9,3 +9,12 @@ func (h *handle) promptHint(c *supervisor.Command) string {
 	}
 	return ""
 }
+
+// hint says what to do next about c, or about the session if c is nil. It is "" unless
+// the status and the output leave little doubt.
+func (h *handle) hint(c *supervisor.Command, status supervisor.Status) string {
+	if c == nil || status.Hidden || (status.State != supervisor.Running && status.State != supervisor.Input) {
+		return ""
+	}
+	return h.promptHint(c)
+}
