@@ -59,6 +59,13 @@ type entry struct {
 	Consequence string `json:"consequence"`
 	// Ignore matches those that say nothing, such as Maven's advice.
 	Ignore string `json:"ignore"`
+	// Until matches the line that ends a finding's block, for a tool that does
+	// not indent the block.
+	Until string `json:"until"`
+	// Explain matches the lines of the block that tell the most.
+	Explain string `json:"explain"`
+	// Above is set where the message comes before the pattern's line.
+	Above bool `json:"above"`
 	// NeedsFile is set where a line is only a diagnostic once a file is named.
 	NeedsFile bool `json:"needsFile"`
 	// UnderFile is set where the tool names the file once, as a heading.
