@@ -34,6 +34,8 @@ type Preset struct {
 	// Extends names the preset that gives every key that this one leaves out.
 	Extends     string `toml:"extends"`
 	Description string `toml:"description"`
+	// Aliases are other names by which Resolve finds the preset. They are not inherited.
+	Aliases []string `toml:"aliases"`
 	// Command starts the REPL. In it and in Env, {dir} is the folder of Files, {cwd} the
 	// working directory, and {startup} the first of the StartUpFiles, or an empty file.
 	Command []string `toml:"command"`
@@ -204,7 +206,7 @@ func extend(base, own *Preset, file tomlfile.File) (*Preset, error) {
 	if own.Command != nil {
 		base.Alternatives = nil
 	}
-	base.Env, base.Pkg = nil, nil
+	base.Aliases, base.Env, base.Pkg = nil, nil, nil
 	if err := file.Decode(base); err != nil {
 		return nil, err
 	}

@@ -133,6 +133,7 @@ type waitFlags struct {
 	wait  *time.Duration
 	until string
 	port  int
+	view  string
 }
 
 func (w *waitFlags) addWait(cmd *cobra.Command, usual string) {
@@ -147,6 +148,20 @@ func (w *waitFlags) addPort(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&w.port, "until-port", 0, "wait until this loopback `port` listens")
 }
 
-func (w *waitFlags) waiting(usual time.Duration) api.Waiting {
-	return api.Waiting{Wait: durationOr(w.wait, usual), Until: w.until, UntilPort: w.port, Whole: true}
+// viewHelp describes the flag --view.
+const viewHelp = "text, screen (the terminal as shown) or summary (errors, grouped)"
+
+func (w *waitFlags) addView(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&w.view, "view", "", "print this `view` of the output: "+viewHelp)
 }
+
+// waiting asks for all of the text as it comes, unless another view takes its place.
+func (w *waitFlags) waiting(usual time.Duration) api.Waiting {
+	waiting := api.Waiting{Wait: durationOr(w.wait, usual), Until: w.until, UntilPort: w.port, Whole: w.showsText()}
+	if !w.showsText() {
+		waiting.ReplyView = w.view
+	}
+	return waiting
+}
+
+func (w *waitFlags) showsText() bool { return w.view == "" || w.view == "text" }

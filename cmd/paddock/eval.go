@@ -44,12 +44,18 @@ with -s, a PRESET of - means whatever that session runs.`,
 				return errors.New("the code is not UTF-8 text: save it as UTF-8")
 			}
 			request.Waiting = w.waiting(api.Forever)
-			return a.finish(a.relay(func(s *client.Stream) (api.Reply, error) { return a.client.Eval(cmd.Context(), request, s) }))
+			reply, err := a.relay(func(s *client.Stream) (api.Reply, error) { return a.client.Eval(cmd.Context(), request, s) })
+			if err := a.finish(reply, err); err != nil {
+				return err
+			}
+			return w.exitFor(reply.Status)
 		},
 	}
 	cmd.Flags().StringVarP(&request.Session, "session", "s", "", "the REPL's `name`")
 	_ = cmd.RegisterFlagCompletionFunc("session", completeSessions) // The flag exists.
 	startFlags(cmd, &request.Start)
 	w.addWait(cmd, "no limit")
+	w.addUntil(cmd)
+	w.addView(cmd)
 	return a.withClient(cmd)
 }

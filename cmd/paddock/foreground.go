@@ -21,7 +21,8 @@ import (
 	"github.com/paddock/paddock/platform"
 )
 
-// runForeground stands in for the command: its streams, signals and status.
+// runForeground stands in for the command: its streams, signals and status. With a
+// ReplyView it prints that view at the end, in place of the output.
 func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdin bool) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -69,6 +70,7 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 			go a.forwardSignals(ctx, target, caught, &interrupted, request.Restart != "")
 			go job.follow(ctx, target, request.Job)
 			go forwardStdin(frames, ownStdin)
+		case request.ReplyView != "":
 		case a.json:
 			kept.Write(data)
 		case out != nil:
@@ -88,9 +90,22 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 	if err != nil {
 		return err
 	}
-	if a.json {
+	if request.ReplyView != "" {
+		viewed, err := a.client.Read(ctx, api.ReadRequest{Target: target, View: request.ReplyView}, nil)
+		if err != nil {
+			return err
+		}
+		reply.Output, reply.View, reply.Cursor = viewed.Output, request.ReplyView, viewed.Cursor
+	} else if a.json {
 		reply.Output = terminal.Clean(kept.Bytes())
+	}
+	if a.json {
 		return a.finish(reply, nil)
+	}
+	if reply.Output != "" {
+		if _, err := fmt.Print(reply.Output); err != nil {
+			return err
+		}
 	}
 	// A script gets the command's stderr and nothing else, unless it must know more.
 	unusual := reply.State != api.Done || reply.Left > 0 || reply.GaveUp
@@ -111,7 +126,7 @@ func (a *app) inheritFromCaller(ctx context.Context, request *api.RunRequest) (f
 	if err != nil {
 		return nil, err
 	}
-	request.RealTerminal = request.TTY && !a.json && isTerminal(os.Stdin) && isTerminal(os.Stdout)
+	request.RealTerminal = request.TTY && !a.json && request.ReplyView == "" && isTerminal(os.Stdin) && isTerminal(os.Stdout)
 	request.Job = request.RealTerminal && daemon.Has(api.FeatureJob)
 	if !request.TTY && !a.json && daemon.Has(api.FeatureMerge) && platform.SameOutput(os.Stdout, os.Stderr) {
 		request.Merge = true

@@ -37,6 +37,7 @@ With several sessions, each line comes after its session's name. The ID '*' mean
 				return a.reportEach(a.client.Read(cmd.Context(), api.ReadRequest{
 					Target: request.Target, Several: request.Several, View: view,
 					From: request.From, Lines: request.Lines, Tail: request.Tail, Grep: request.Grep, Stream: request.Stream,
+					Context: request.Context, Offset: request.Offset,
 				}, nil))
 			}
 			request.OnlyNew = cmd.Flags().Changed("tail") && request.Tail == 0
@@ -58,9 +59,11 @@ With several sessions, each line comes after its session's name. The ID '*' mean
 	flags.Int64Var(&request.From, "from", 0, "start at line `N`, from 1")
 	flags.Int64Var(&request.Lines, "lines", 0, "print at most `N` lines")
 	flags.StringVar(&request.Grep, "grep", "", "print the lines that match this `regex`")
+	flags.Int64VarP(&request.Context, "context", "C", 0, "with --grep, also print `N` lines before and after each match")
+	flags.Int64Var(&request.Offset, "offset", 0, "skip the first `N` bytes of line --from")
 	flags.StringVar(&request.Stream, "stream", "", "print only `stdout` or stderr")
 	flags.BoolVarP(&request.Timestamps, "timestamps", "t", false, "put each line's time before it")
-	flags.StringVar(&view, "view", "text", "text, screen (the terminal as shown) or summary (errors, grouped)")
+	flags.StringVar(&view, "view", "text", viewHelp)
 	return a.onSessions(cmd)
 }
 

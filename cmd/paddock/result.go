@@ -39,7 +39,7 @@ func (a *app) finish(reply api.Reply, err error) error {
 	if err != nil {
 		return err
 	}
-	plain := api.Status{ID: reply.ID, State: api.Done, Exit: reply.Exit, Guessed: reply.Guessed, Cwd: reply.Cwd}
+	plain := api.Status{ID: reply.ID, State: api.Done, Exit: reply.Exit, Guessed: reply.Guessed, Cwd: reply.Cwd, View: reply.View}
 	if a.json {
 		err = printJSON(reply)
 	} else {

@@ -26,6 +26,7 @@ In the foreground stdin, stdout and stderr pass through byte for byte, other ope
 Ctrl-C and Ctrl-Z are forwarded, and the tree ends if this program is killed.
 With -d it prints the session's id and leaves it running.`,
 		Example: `  paddock run --timeout 30s -- make test
+  paddock run --view summary -- cargo build
   paddock run -t -- vim notes.txt
   paddock run -d --name web --until-port 3000 --restart on-failure -- npm run dev`,
 		Args: takes(1, -1),
@@ -37,8 +38,9 @@ With -d it prints the session's id and leaves it running.`,
 			request.Waiting, request.Stdin = w.waiting(api.Forever), []byte(stdin)
 			switch {
 			case request.Background:
+				request.FollowScreen = w.view == ""
 				return a.runDetached(cmd, request)
-			case w != waitFlags{}:
+			case w != waitFlags{view: w.view}:
 				return errors.New("--wait, --until and --until-port leave the command running, so they need -d")
 			}
 			return a.runForeground(cmd.Context(), request, cmd.Flags().Changed("stdin"))
@@ -50,6 +52,7 @@ With -d it prints the session's id and leaves it running.`,
 	flags.BoolVarP(&request.Background, "detach", "d", false, "run in the background, and print the id")
 	flags.BoolVar(&request.Background, "background", false, "the same as --detach")
 	flags.BoolVarP(&request.TTY, "tty", "t", false, "run on a terminal")
+	flags.BoolVar(&request.Merge, "merge", false, "give it one pipe for stdout and stderr, so that their order is exact")
 	flags.StringVar(&request.Shell, "shell", "", "the `program` that runs shell text (default "+strings.Join(platform.DefaultShells(), ", else ")+")")
 	flags.StringVar(&stdin, "stdin", "", "give it this `text` as input")
 	flags.StringVar(&request.Restart, "restart", "", "start it again: `on-failure` or always")
@@ -58,6 +61,7 @@ With -d it prints the session's id and leaves it running.`,
 	w.addWait(cmd, "no limit")
 	w.addUntil(cmd)
 	w.addPort(cmd)
+	w.addView(cmd)
 	return a.withClient(cmd)
 }
 
@@ -73,7 +77,7 @@ func (a *app) runDetached(cmd *cobra.Command, request api.RunRequest) error {
 		err = printJSON(reply)
 	} else {
 		_, err = fmt.Println(reply.ID)
-		if missed {
+		if missed || request.ReplyView != "" {
 			fmt.Fprintln(os.Stderr, render.Reply(reply))
 		} else if reply.Warning != "" {
 			fmt.Fprintln(os.Stderr, render.Status(reply.Status))

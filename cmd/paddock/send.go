@@ -47,5 +47,6 @@ A TEXT of - is read from stdin, which keeps a secret out of your shell's history
 	flags.BoolVar(&request.Secret, "secret", false, "keep TEXT out of every log")
 	w.addWait(cmd, "5s")
 	w.addUntil(cmd)
+	w.addView(cmd)
 	return a.onSession(cmd)
 }

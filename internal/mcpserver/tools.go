@@ -41,6 +41,8 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 	untilPort := mcptool.Param{Name: "until_port", Kind: mcptool.Count, Max: 65535, Help: "Stop waiting when it listens on this local port"}
 	until := mcptool.Param{Name: "until", Help: "Regex: stop waiting when unread output matches"}
 	host := mcptool.Param{Name: "host", Help: "Another machine: ssh://user@name, or a name from config.toml"}
+	views := []string{"text", "screen", "summary"}
+	view := mcptool.Param{Name: "view", Enum: views, Help: "As in read"}
 	wait := func(usual int) mcptool.Param {
 		return mcptool.Param{Name: "wait_s", Kind: mcptool.Number, Help: fmt.Sprintf("Seconds to wait (default %d); kills nothing", usual)}
 	}
@@ -66,6 +68,8 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "background", Kind: mcptool.Flag, Help: "Reply at once, or when until or until_port is met; stdin stays open"},
 			until,
 			untilPort,
+			view,
+			{Name: "merge", Kind: mcptool.Flag, Help: "One pipe for stdout and stderr, for their exact order"},
 			{Name: "restart", Enum: []string{"on-failure", "always"}},
 			{Name: "memory_mb", Kind: mcptool.Count, Max: 1 << 30, Help: "Memory limit for the whole tree"},
 		}, start...)},
@@ -73,6 +77,7 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "code", Required: true},
 			{Name: "preset", Help: "Default " + platform.DefaultREPL + ". bash, pwsh, python, node, julia, irb…; list shows all"},
 			{Name: "session", Help: "Name of a REPL shared in the workspace; without it you get your own"},
+			until, view,
 		}, start...)},
 		{Name: "send", Call: t.send, Description: "Type into a session: text, Enter, then keys. Replies with what follows.", Params: []mcptool.Param{
 			id,
@@ -81,7 +86,7 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "keys", Kind: mcptool.Texts, Help: "Such as Enter, C-c, Up, Escape, Tab"},
 			{Name: "eof", Kind: mcptool.Flag, Help: "Then end its input"},
 			{Name: "secret", Kind: mcptool.Flag, Help: "Keep text out of every log"},
-			wait(sendWait), until,
+			wait(sendWait), until, view,
 		}},
 		{Name: "read", Call: t.read, ReadOnly: true, Description: "Read a session's output: by default what you have not seen. With wait_s, first waits for until, else for the command's end; with several ids, for the first.", Params: []mcptool.Param{
 			ids,
@@ -89,13 +94,16 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "lines", Kind: mcptool.Count, Help: "At most this many lines"},
 			{Name: "tail", Kind: mcptool.Count, Help: "The last N lines"},
 			{Name: "grep", Help: "Regex: matching lines of the whole log, numbered"},
+			{Name: "context", Kind: mcptool.Index, Help: "Lines around each grep match"},
+			{Name: "offset", Kind: mcptool.Index, Help: "Bytes to skip of line from"},
 			{Name: "stream", Enum: []string{"stdout", "stderr"}},
-			{Name: "view", Enum: []string{"text", "screen", "summary"}, Help: "screen: the terminal as shown; summary: errors and warnings, grouped"},
+			{Name: "view", Enum: views, Help: "screen: the terminal as shown; summary: errors and warnings, grouped"},
 			wait(0), until, untilPort,
 		}},
 		{Name: "signal", Call: t.signal, Description: "Send a signal to a session. INT is Ctrl-C.", Params: []mcptool.Param{
 			ids, {Name: "signal", Required: true, Help: "INT, TERM, TSTP, CONT, QUIT, HUP, KILL, USR1…"},
 			{Name: "root", Kind: mcptool.Flag, Help: "The program alone, not its children"},
+			{Name: "wait_s", Kind: mcptool.Number, Help: "Wait this long for its end or a question, and reply with what followed"},
 		}},
 		{Name: "stop", Call: t.stop, Description: "End a session's whole process tree. Its log stays readable.", Params: []mcptool.Param{
 			ids, {Name: "grace_s", Kind: mcptool.Number, Help: "Seconds before force (default 2, or as its stack file says)"},
@@ -122,7 +130,14 @@ func replyText(reply api.Reply, err error) (string, error) { return render.Reply
 func targetOf(a mcptool.Arguments) api.Target { return api.Target{ID: a.Text("id")} }
 
 func waitingOf(a mcptool.Arguments, usual float64) api.Waiting {
-	return api.Waiting{Wait: a.Seconds("wait_s", usual), Until: a.Text("until"), UntilPort: int(a.Int("until_port"))}
+	return api.Waiting{Wait: a.Seconds("wait_s", usual), Until: a.Text("until"), UntilPort: int(a.Int("until_port")), FollowScreen: true}
+}
+
+// viewedWaitingOf is waitingOf for a tool whose view is of the output that it causes.
+func viewedWaitingOf(a mcptool.Arguments, usual float64) api.Waiting {
+	waiting := waitingOf(a, usual)
+	waiting.ReplyView = a.Text("view")
+	return waiting
 }
 
 func startOf(a mcptool.Arguments) api.Start {
@@ -135,14 +150,15 @@ func startOf(a mcptool.Arguments) api.Start {
 
 func (t tools) run(ctx context.Context, a mcptool.Arguments) (string, error) {
 	return replyText(t.Run(ctx, api.RunRequest{
-		Start: startOf(a), Waiting: waitingOf(a, usualWait),
+		Start: startOf(a), Waiting: viewedWaitingOf(a, usualWait),
 		Command: a.Text("command"), Argv: a.List("argv"), Name: a.Text("name"), Shell: a.Text("shell"), Stdin: []byte(a.Text("stdin")),
 		TTY: a.Flag("tty"), Background: a.Flag("background"), Restart: a.Text("restart"), MemoryMB: int(a.Int("memory_mb")),
+		Merge: a.Flag("merge"),
 	}, nil))
 }
 
 func (t tools) eval(ctx context.Context, a mcptool.Arguments) (string, error) {
-	waiting := waitingOf(a, usualWait)
+	waiting := viewedWaitingOf(a, usualWait)
 	arrived := time.Now()
 	if !mcptool.SameTool.Await(ctx, max(waiting.Wait, mcptool.MinPatience)) {
 		return "", errors.New("the REPL is busy with an earlier call, and the code was not run: wait with read, or use send or signal")
@@ -159,7 +175,7 @@ func (t tools) send(ctx context.Context, a mcptool.Arguments) (string, error) {
 	// The wait is brief, because the call ahead may be waiting for this one's effect.
 	mcptool.SameTool.Await(ctx, mcptool.MinPatience)
 	return replyText(t.Send(ctx, api.SendRequest{
-		Target: targetOf(a), Waiting: waitingOf(a, sendWait),
+		Target: targetOf(a), Waiting: viewedWaitingOf(a, sendWait),
 		Text: []byte(a.Text("text")), Enter: enter, Keys: a.List("keys"), EOF: a.Flag("eof"), Secret: a.Flag("secret"),
 	}, nil))
 }
@@ -168,11 +184,14 @@ func (t tools) read(ctx context.Context, a mcptool.Arguments) (string, error) {
 	return replyText(t.Read(ctx, api.ReadRequest{
 		Target: targetOf(a), Waiting: waitingOf(a, 0), OwnPort: a.Int("until_port") != 0,
 		From: a.Int("from"), Lines: a.Int("lines"), Tail: a.Int("tail"), Grep: a.Text("grep"), Stream: a.Text("stream"), View: a.Text("view"),
+		Context: a.Int("context"), Offset: a.Int("offset"),
 	}, nil))
 }
 
 func (t tools) signal(ctx context.Context, a mcptool.Arguments) (string, error) {
-	return replyText(t.Signal(ctx, api.SignalRequest{Target: targetOf(a), Signal: a.Text("signal"), Root: a.Flag("root")}))
+	return replyText(t.Signal(ctx, api.SignalRequest{
+		Target: targetOf(a), Signal: a.Text("signal"), Root: a.Flag("root"), Wait: a.Seconds("wait_s", 0),
+	}))
 }
 
 func (t tools) stop(ctx context.Context, a mcptool.Arguments) (string, error) {

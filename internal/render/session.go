@@ -43,6 +43,9 @@ func summary(s api.Status) string {
 	if s.Exit != nil {
 		text += fmt.Sprintf(" exit=%d", *s.Exit)
 	}
+	if s.Signal != "" {
+		text += " signal=" + s.Signal
+	}
 	if s.Left > 0 {
 		text += fmt.Sprintf(" left=%d", s.Left)
 	}
