@@ -158,6 +158,7 @@ func (w *waitFlags) addView(cmd *cobra.Command) {
 // waiting asks for all of the text as it comes, unless another view takes its place.
 func (w *waitFlags) waiting(usual time.Duration) api.Waiting {
 	waiting := api.Waiting{Wait: durationOr(w.wait, usual), Until: w.until, UntilPort: w.port, Whole: w.showsText()}
+	waiting.FollowScreen, waiting.Condense = w.view == "", true
 	if !w.showsText() {
 		waiting.ReplyView = w.view
 	}

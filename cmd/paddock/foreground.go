@@ -33,6 +33,8 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 	if err != nil {
 		return err
 	}
+	view := request.ReplyView
+	request.ReplyView, request.FollowScreen = "", false // The daemon only relays a run in the foreground.
 	job := &foregroundJob{client: a.client, job: platform.NewJob(), frames: frames, suspended: make(chan struct{}, 1)}
 	if request.RealTerminal {
 		if err := job.takeTerminal(); err != nil {
@@ -70,7 +72,7 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 			go a.forwardSignals(ctx, target, caught, &interrupted, request.Restart != "")
 			go job.follow(ctx, target, request.Job)
 			go forwardStdin(frames, ownStdin)
-		case request.ReplyView != "":
+		case view != "":
 		case a.json:
 			kept.Write(data)
 		case out != nil:
@@ -90,12 +92,12 @@ func (a *app) runForeground(ctx context.Context, request api.RunRequest, ownStdi
 	if err != nil {
 		return err
 	}
-	if request.ReplyView != "" {
-		viewed, err := a.client.Read(ctx, api.ReadRequest{Target: target, View: request.ReplyView}, nil)
+	if view != "" {
+		viewed, err := a.client.Read(ctx, api.ReadRequest{Target: target, View: view}, nil)
 		if err != nil {
 			return err
 		}
-		reply.Output, reply.View, reply.Cursor = viewed.Output, request.ReplyView, viewed.Cursor
+		reply.Output, reply.View, reply.Cursor = viewed.Output, view, viewed.Cursor
 	} else if a.json {
 		reply.Output = terminal.Clean(kept.Bytes())
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,10 +39,12 @@ With -d it prints the session's id and leaves it running.`,
 			request.Waiting, request.Stdin = w.waiting(api.Forever), []byte(stdin)
 			switch {
 			case request.Background:
-				request.FollowScreen = w.view == ""
 				return a.runDetached(cmd, request)
 			case w != waitFlags{view: w.view}:
 				return errors.New("--wait, --until and --until-port leave the command running, so they need -d")
+			}
+			if err := checkForegroundView(w.view, request.TTY); err != nil {
+				return err
 			}
 			return a.runForeground(cmd.Context(), request, cmd.Flags().Changed("stdin"))
 		},
@@ -63,6 +66,17 @@ With -d it prints the session's id and leaves it running.`,
 	w.addPort(cmd)
 	w.addView(cmd)
 	return a.withClient(cmd)
+}
+
+// checkForegroundView refuses a view before the command runs. The daemon is asked for it only afterwards.
+func checkForegroundView(view string, terminal bool) error {
+	switch {
+	case !slices.Contains([]string{"", "text", "screen", "summary"}, view):
+		return fmt.Errorf("view is text, screen or summary, not %q", view)
+	case view == "screen" && !terminal:
+		return errors.New("--view screen needs a terminal: add --tty")
+	}
+	return nil
 }
 
 // runDetached prints only the id, so that a script can keep it.

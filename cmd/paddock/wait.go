@@ -24,7 +24,6 @@ only if each would have. The ID '*' means the workspace's services.`,
 		Args: takes(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request := api.ReadRequest{Waiting: w.waiting(api.Forever), Quiet: true}
-			request.Whole, request.FollowScreen = false, true
 			request.Target, request.Several = sessionsOf(args)
 			request.All = all && (len(args) > 1 || api.MayBeSeveral(args[0]))
 			reply, err := a.client.Read(cmd.Context(), request, nil)

@@ -86,6 +86,9 @@ type Waiting struct {
 	// program runs and the request chooses nothing else. It needs no feature, because it
 	// is only a default: a daemon that does not know it replies with text.
 	FollowScreen bool `json:",omitempty"`
+	// Condense lets output that does not fit be folded, and a failure be told by its cause in a
+	// small reply. Like FollowScreen it is only a default, and so needs no feature.
+	Condense bool `json:",omitempty"`
 }
 
 // A RunRequest starts a command as a new session.

@@ -130,7 +130,10 @@ func replyText(reply api.Reply, err error) (string, error) { return render.Reply
 func targetOf(a mcptool.Arguments) api.Target { return api.Target{ID: a.Text("id")} }
 
 func waitingOf(a mcptool.Arguments, usual float64) api.Waiting {
-	return api.Waiting{Wait: a.Seconds("wait_s", usual), Until: a.Text("until"), UntilPort: int(a.Int("until_port")), FollowScreen: true}
+	return api.Waiting{
+		Wait: a.Seconds("wait_s", usual), Until: a.Text("until"), UntilPort: int(a.Int("until_port")),
+		FollowScreen: true, Condense: true,
+	}
 }
 
 // viewedWaitingOf is waitingOf for a tool whose view is of the output that it causes.
