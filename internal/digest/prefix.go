@@ -1,13 +1,24 @@
 package digest
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
+
+const (
+	maxPrefixes   = 8   // A line has at most this many prefixes.
+	maxName       = 100 // A name in a prefix has at most this many bytes, and so has its padding.
+	maxJobAndStep = 512 // The names of a CI job and its step have at most this many bytes together.
+	maxAnnounced  = 64  // This many names that only a banner shows to be prefixes are remembered.
+)
 
 // A splitLine is a line of a log, told apart from the prefixes that CI systems, process managers
 // and build tools put before it. Its slices point into the line.
 type splitLine struct {
 	// text is what the tool itself printed, with its indentation. It is empty for a line that is only a prefix.
 	text []byte
-	// tagged is text with the level's tag still before it, as in "[error] no such file". It is text if there is no tag.
+	// tagged is text with the tag before it that the tool may have printed itself: a level, as in
+	// "[error] no such file", or a last name in brackets, as in "[vite] ready". It is text if there is none.
 	tagged []byte
 	// level is "error", "warning" or "info" if a prefix gave one, and empty otherwise.
 	level string
@@ -17,9 +28,157 @@ type splitLine struct {
 	sourceID uint64
 }
 
-// splitPrefix takes the prefixes off a line. It goes by shape alone, so a caller that finds nothing
-// in the text must still search the whole line.
+// A prefix is one of those before a line. The zero prefix means that there is none.
+type prefix struct {
+	size  int // This includes the space that parts it from the text.
+	name  []byte
+	level string
+	isTag bool // The tool may have printed it itself.
+}
+
+// A prefixScanner splits the lines of one log, in order. It remembers what a single line cannot
+// show. The zero prefixScanner is ready for use.
+type prefixScanner struct {
+	clockGap, mockGap gap
+	jobAndStep        uint64 // This is the hash of the latest CI job and step.
+	// announced is a ring of the hashes of the names that a script's banner has followed.
+	announced      [maxAnnounced]uint64
+	announcedCount int
+}
+
+// splitPrefix splits a line that stands alone.
 func splitPrefix(line []byte) splitLine {
-	text := bytes.TrimPrefix(line, []byte("\ufeff"))
-	return splitLine{text: text, tagged: text}
+	var scanner prefixScanner
+	return scanner.split(line)
+}
+
+// split takes the prefixes off a line. It goes by shape, so a caller that finds nothing in the text
+// should also try the tagged text and the whole line. A word such as ERROR is never taken for a name.
+func (s *prefixScanner) split(line []byte) splitLine {
+	split := splitLine{text: withoutBOM(line)}
+	split.tagged = split.text
+	if p := s.ciNames(split.text); p.size > 0 {
+		split.take(p)
+	}
+	for range maxPrefixes {
+		p := s.next(split.text)
+		if p.size == 0 {
+			break
+		}
+		split.take(p)
+	}
+	return split
+}
+
+// take moves past a prefix at the start of the text.
+func (l *splitLine) take(p prefix) {
+	rest := withoutBOM(l.text[p.size:])
+	switch {
+	case p.level != "":
+		l.level, l.tagged = p.level, l.text
+	case l.level == "error" || l.level == "warning":
+		// The tagged text keeps the severity.
+	case p.isTag:
+		l.tagged = l.text
+	default:
+		l.tagged = rest
+	}
+	if len(p.name) > 0 {
+		l.source, l.sourceID = p.name, hashName(l.sourceID, p.name)
+	}
+	l.text = rest
+}
+
+// next returns the prefix that b starts with. The first byte rules out most forms.
+func (s *prefixScanner) next(b []byte) prefix {
+	switch c := at(b, 0); {
+	case c == '[':
+		return bracketed(b)
+	case c == '#':
+		return dockerStep(b)
+	case c == ' ':
+		return indented(b)
+	case isDigit(c):
+		if p := s.timed(b); p.size > 0 {
+			return p
+		}
+		if p := numbered(b); p.size > 0 {
+			return p
+		}
+	case isUpper(c):
+		if p := s.timed(b); p.size > 0 {
+			return p
+		}
+		if p := s.capitalised(b); p.size > 0 {
+			return p
+		}
+	}
+	return s.named(b)
+}
+
+// ciNames reads "job\tstep\t", as `gh run view --log` prints it. Tables have tabs too, so a time must
+// follow, unless the names are those of the line before.
+func (s *prefixScanner) ciNames(b []byte) prefix {
+	head := b[:min(len(b), maxJobAndStep)]
+	job := bytes.IndexByte(head, '\t')
+	if job <= 0 {
+		return prefix{}
+	}
+	step := bytes.IndexByte(head[job+1:], '\t')
+	if step < 0 {
+		return prefix{}
+	}
+	names := b[:job+1+step]
+	hash := hashName(0, names)
+	if hash != s.jobAndStep && !startsWithISOTime(withoutBOM(b[len(names)+1:])) {
+		return prefix{}
+	}
+	s.jobAndStep = hash
+	return prefix{size: len(names) + 1, name: names}
+}
+
+func (s *prefixScanner) announce(name []byte) {
+	if !s.isAnnounced(name) {
+		s.announced[s.announcedCount%maxAnnounced] = hashName(0, name)
+		s.announcedCount++
+	}
+}
+
+func (s *prefixScanner) isAnnounced(name []byte) bool {
+	return s.announcedCount > 0 && slices.Contains(s.announced[:min(s.announcedCount, maxAnnounced)], hashName(0, name))
+}
+
+// A gap follows a prefix that some tools end with two spaces and others with one. It is two spaces
+// wide until a line shows that it is not.
+type gap struct{ isSingle bool }
+
+// end returns where the text starts if the gap starts at i, and 0 if there is no gap.
+func (g *gap) end(b []byte, i int) int {
+	end := afterSpace(b, i)
+	if end == 0 || end == len(b) {
+		return end
+	}
+	if b[end] != ' ' {
+		g.isSingle = true
+	}
+	if g.isSingle {
+		return end
+	}
+	return end + 1
+}
+
+// hashName adds a name to the hash of those before it, by FNV-1a. The result is never 0.
+func hashName(hash uint64, name []byte) uint64 {
+	hash ^= 14695981039346656037
+	for _, c := range name {
+		hash = (hash ^ uint64(c)) * 1099511628211
+	}
+	return hash | 1<<63
+}
+
+func withoutBOM(b []byte) []byte {
+	if hasAt(b, 0, "\ufeff") {
+		return b[len("\ufeff"):]
+	}
+	return b
 }
