@@ -4,10 +4,11 @@
 function Get-Severity([string[]] $Lines) {
     $severities = [Collections.Generic.Dictionary[string, string]]::new()
     foreach ($row in Get-BuiltinPattern) {
+        if ($row.NeedsDetail) { continue } # Such a line, as "1) Cart", says nothing by itself.
         foreach ($line in $Lines -cmatch $row.Regex) { # far quicker than a loop over all the lines
             if ($severities.ContainsKey($line)) { continue }
             $word = $row.Regex.Match($line).Groups['severity'].Value
-            $severities[$line] = if ($word -eq 'note' -or ($row.Ignore -and $line -cmatch $row.Ignore)) { 'info' }
+            $severities[$line] = if ($word -in 'note', 'info' -or ($row.Ignore -and $line -cmatch $row.Ignore)) { 'info' }
             elseif ($word -match '^(error|[EF\u2716\u00d7])$') { 'error' }
             elseif ($word) { 'warning' }
             else { $row.Severity }

@@ -3,7 +3,7 @@
 function New-PatternRow([string] $Name, [string] $Pattern, [string] $Description, [string] $Category) {
     [pscustomobject] @{
         Name = $Name; Pattern = $Pattern; Description = $Description; Category = $Category
-        Regex = New-Regex $Pattern; Severity = ''; Detail = ''; Ignore = ''
+        Regex = New-Regex $Pattern; Severity = ''; Detail = ''; Ignore = ''; NeedsDetail = $false
     }
 }
 
@@ -12,6 +12,7 @@ function Get-BuiltinPattern {
         $script:BuiltinPatterns = foreach ($entry in Read-Json "$PSScriptRoot/patterns.json") {
             $row = New-PatternRow $entry.name $entry.regex $entry.description $entry.category
             $row.Severity, $row.Detail, $row.Ignore = $entry.severity, $entry.detail, $entry.ignore
+            $row.NeedsDetail = [bool] $entry.needsDetail
             $row
         }
     }
@@ -113,7 +114,7 @@ function Get-LineTemplate([string[]] $Lines) {
 
 # Returns the expressions that fit Lines, best first: a known tool's, a common layout, a template.
 function Get-PatternCandidate([string[]] $Lines) {
-    $known = (Get-BuiltinPattern | Where-Object { $_.Category -ne 'generic' -and $_.Severity -ne 'info' }).Pattern
+    $known = (Get-BuiltinPattern | Where-Object { $_.Category -ne 'generic' -and $_.Severity -ne 'info' -and -not $_.NeedsDetail }).Pattern
     $layouts = @(
         '^(?<file>(?:[A-Za-z]:)?[^:\s]+\.\w+):(?<line>\d+)(?::(?<col>\d+))?:?\s+(?<message>.+)'
         '^(?<file>[^\s(]+\.\w+)\((?<line>\d+)(?:,(?<col>\d+))?\):\s*(?<message>.+)'

@@ -19,7 +19,7 @@ Case 'Every pattern reads its fixtures alike in .NET' {
         Same "$($case.pattern) $(Test-Pattern $case.pattern $case.misses)" "$($case.pattern) False"
     }
     foreach ($entry in Get-Content "$Fixtures/../patterns.json" -Raw -Encoding UTF8 | ConvertFrom-Json) {
-        foreach ($hint in $entry.PSObject.Properties | Where-Object Name -In detail, ignore) { $null = [regex] $hint.Value }
+        foreach ($hint in $entry.PSObject.Properties | Where-Object Name -In detail, ignore, consequence, until, explain) { $null = [regex] $hint.Value }
     }
 }
 

@@ -70,6 +70,7 @@ Case Find-Errors {
     $null = Invoke-DevRun '"error: cached"' build
     Same (Find-Errors build).Item 'error: cached'
     Same (@() | Find-Errors) ''
+    Same ('1) Install it', 'rake aborted!' | Find-Errors).Item 'rake aborted!'
     Fails { Find-Errors nope.log } 'neither a file nor a cached run'
 }
 
