@@ -32,6 +32,8 @@ type output struct {
 	opening sync.Mutex
 	log     atomic.Pointer[logstore.Log]
 	screen  atomic.Pointer[screen]
+	// prelude is where in the log a program last prepared to draw on the main screen.
+	prelude atomic.Pointer[Pos]
 
 	// mu makes one step of writing to the log and to the screen, so that a screen
 	// that is made from the log shows everything exactly once.
@@ -108,7 +110,7 @@ func (o *output) writeLogAndScreen(stream Stream, p []byte) {
 
 // writeLog takes output whose secrets have been concealed.
 func (o *output) writeLog(stream Stream, p []byte) {
-	o.log.Load().Write(stream, p)
+	o.log.Load().Write(stream, o.logUpToPrelude(stream, p))
 	o.printed.fire()
 }
 

@@ -183,6 +183,9 @@ func (s *Session) Screen() (lines []string, col, row int, err error) {
 	}
 	defer s.returnScreen(screen)
 	lines, col, row = screen.Text()
+	for i, line := range lines {
+		lines[i] = s.Conceal(line) // A secret that was drawn in pieces is whole only here.
+	}
 	return lines, col, row, nil
 }
 

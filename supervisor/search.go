@@ -89,11 +89,21 @@ func (se *search) giveUp() bool {
 	return se.cutShort
 }
 
-// found reports whether the pattern matches now.
+// found reports whether the pattern matches now, in the text or on a screen that is followed.
 func (se *search) found() bool {
 	if se.matcher == nil {
 		return false
 	}
+	matched := se.foundInText()
+	if matched || !se.wait.Screen.following() {
+		return matched
+	}
+	matched, rest := se.wait.Screen.found(se.wait.Until)
+	se.rest = max(se.rest, rest)
+	return matched
+}
+
+func (se *search) foundInText() bool {
 	origin := se.session.SkipEcho(se.wait.From, se.wait.Echo).Offset
 	before, unchanged := se.seen.Offset, se.log.Resume(se.seen).Offset
 	se.seen = se.end()
@@ -104,7 +114,7 @@ func (se *search) found() bool {
 		return false
 	}
 	if !se.begun && slices.ContainsFunc(se.wait.Earlier, func(span Span) bool {
-		return se.matchesBetween(max(span.From.Offset, treeStart), span.To.Offset, span.Stream, true)
+		return se.matchesBetween(max(span.From.Offset, treeStart), min(span.To.Offset, se.seen.Offset), span.Stream, true)
 	}) {
 		return true
 	}
@@ -138,8 +148,14 @@ func (se *search) treeStart() int64 {
 	return se.session.treeStartFor(se.wait.Began).Offset
 }
 
-// end returns where the text that counts ends now.
+// end returns where the text that counts ends now. The drawings of a program whose screen
+// is being searched do not count.
 func (se *search) end() Pos {
+	if se.wait.Screen != nil {
+		if logged, taken := se.session.takenOver(); taken && logged != nil {
+			return *logged
+		}
+	}
 	if c := se.wait.Command; c != nil && !c.isProgram() {
 		return c.Span().To
 	}

@@ -41,6 +41,8 @@ type Wait struct {
 	// Began is when the caller did what it now waits for, if that was before Wait. A program
 	// that has exited since still counts for Until, until its policy has started it again.
 	Began time.Time
+	// Screen, unless it is nil, follows a full-screen program. It serves for one Wait.
+	Screen *ScreenWatch
 }
 
 // Wait waits as w says, or until ctx ends, and returns the status then. It ends
@@ -66,7 +68,7 @@ func (s *Session) Wait(ctx context.Context, w Wait) Status {
 		}
 		ended := s.hasEnded(w.Command)
 		if matched := search.found(); matched || ended || search.cutShort || ctx.Err() != nil {
-			status := s.Status(w.Command)
+			status := s.finalStatus(ctx, w)
 			status.Matched = matched || (search.cutShort && w.Port != 0 && s.listening(w))
 			if search.cutShort && !status.Matched {
 				status.Warning = cmp.Or(status.Warning, unsearchedWarning)
@@ -85,12 +87,18 @@ func (s *Session) Wait(ctx context.Context, w Wait) Status {
 		case <-poll.C:
 			now := s.activity.count.Load()
 			if w.Port != 0 && s.listening(w) {
-				status := s.Status(w.Command)
+				status := s.finalStatus(ctx, w)
 				status.Matched = true
 				return status
 			}
-			if w.Port == 0 && now == activity { // A program that is printing is not waiting.
-				if status := s.Status(w.Command); status.State == Input {
+			switch {
+			case w.Port != 0:
+			case w.Screen.following():
+				if w.Screen.settle() {
+					return s.finalStatus(ctx, w)
+				}
+			case now == activity: // A program that is printing is not waiting.
+				if status := s.Status(w.Command); status.State == Input && !w.Screen.following() {
 					return status
 				}
 			}
@@ -102,6 +110,17 @@ func (s *Session) Wait(ctx context.Context, w Wait) Status {
 			poll.Reset(pause)
 		}
 	}
+}
+
+// finalStatus returns the status with which a wait ends, and gives its ScreenWatch the frame.
+func (s *Session) finalStatus(ctx context.Context, w Wait) Status {
+	if w.Screen == nil {
+		return s.Status(w.Command)
+	}
+	if w.Screen.frame == nil && !s.hasEnded(w.Command) {
+		w.Screen.capture(ctx)
+	}
+	return w.Screen.status(w.Command)
 }
 
 // AwaitCommand waits for input that was just sent to a REPL's prompt to start a

@@ -66,6 +66,14 @@ func (in *input) echo() string {
 	return echo
 }
 
+// endsInEscape reports whether the last thing typed is Escape, which might begin a longer key.
+func (in *input) endsInEscape() bool {
+	if len(in.keys) > 0 {
+		return string(in.keys[len(in.keys)-1]) == escapeKey
+	}
+	return !in.enter && bytes.HasSuffix(in.text, []byte(escapeKey))
+}
+
 // auditText puts the text in the audit log. Call it before write, and call finish
 // when the wait is over. Text that a program reads key by key is recorded only then,
 // and only if the program has shown it: it may have its own kind of password prompt.

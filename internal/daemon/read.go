@@ -15,13 +15,6 @@ import (
 	"github.com/paddock/paddock/supervisor"
 )
 
-// The values of api.ReadRequest.View.
-const (
-	textView    = "text"
-	screenView  = "screen"
-	summaryView = "summary"
-)
-
 // A query is what a read asks to see, checked before it waits.
 type query struct {
 	view      string
@@ -38,11 +31,12 @@ func newQuery(r api.ReadRequest) (query, error) {
 	if err != nil {
 		return query{}, err
 	}
+	if err := checkView(r.View); err != nil {
+		return query{}, err
+	}
 	q := query{view: cmp.Or(r.View, textView), selection: selection, filter: filter}
 	selectsLines := selection.IgnoresCursor() || selection.Lines > 0
 	switch {
-	case q.view != textView && q.view != screenView && q.view != summaryView:
-		return query{}, fmt.Errorf("view is text, screen or summary, not %q", r.View)
 	case q.view == screenView && (selectsLines || selection.Stream != logstore.Both):
 		return query{}, errors.New("view=screen goes with none of from, lines, tail, grep and stream")
 	case filter != nil && (selectsLines || q.view != textView || r.Latest || r.Whole):
@@ -83,6 +77,10 @@ func (d *daemon) read(c *call, r api.ReadRequest) (api.Reply, error) {
 	if r.Latest && w.Command != nil {
 		return h.awaitReply(w.on(w.Command))
 	}
+	if !r.Quiet && !q.selectsText() {
+		w.view = r.View
+		w = h.watchScreen(w)
+	}
 	status := d.awaitRead(h, w)
 	if r.Quiet {
 		return h.statusReply(status), nil
@@ -92,6 +90,11 @@ func (d *daemon) read(c *call, r api.ReadRequest) (api.Reply, error) {
 		return api.Reply{}, err
 	}
 	return h.readReply(w.Command, status, body)
+}
+
+// selectsText reports whether the query names a part of the log, which no screen can stand for.
+func (q query) selectsText() bool {
+	return q.selection.IgnoresCursor() || q.selection.Lines > 0 || q.selection.Stream != logstore.Both || q.filter != nil
 }
 
 func (q query) checkStream(s *supervisor.Session) error {
@@ -115,7 +118,6 @@ func (d *daemon) awaitRead(h *handle, w wait) supervisor.Status {
 // client was following no command.
 func (h *handle) readReply(c *supervisor.Command, status supervisor.Status, body content) (api.Reply, error) {
 	reply, err := h.reply(c, status, body)
-	reply.Cursor = body.cursor
 	ended := status.State != supervisor.Running && status.State != supervisor.Input && !h.session.Live()
 	if c == nil && ended {
 		h.delivery.ReportEnd(h.session.Last())
@@ -159,7 +161,9 @@ func (h *handle) isProgram(c *supervisor.Command) bool {
 func (h *handle) answer(q query, w wait, status supervisor.Status) (content, error) {
 	switch {
 	case q.view == screenView:
-		return h.screen()
+		return h.screen(w)
+	case w.Screen.Snapshot() != nil:
+		return h.textAndScreen(w, status, h.unread(w.Command, logstore.Both)...), nil
 	case q.view == summaryView:
 		span := q.selection.Span(h.log)
 		summary, err := h.source.Summary(h.ctx, span, q.selection)
@@ -219,9 +223,4 @@ func (h *handle) spanContent(w wait, status supervisor.Status, spans ...supervis
 		return h.excerpt(w, status, spans...), nil
 	}
 	return content{read: spans}, nil
-}
-
-func (h *handle) screen() (content, error) {
-	lines, col, row, err := h.session.Screen()
-	return content{Excerpt: reading.Screen(lines, h.source.Budget), cursor: fmt.Sprintf("%d,%d", row, col)}, err
 }

@@ -17,7 +17,7 @@ type content struct {
 	from *logstore.Pos
 	// read is what counts as read once the reply has arrived.
 	read []supervisor.Span
-	// cursor is the ROW,COLUMN of a screen's cursor.
+	// cursor is the ROW,COLUMN of a screen's cursor. It is "" unless the text ends in a screen.
 	cursor string
 	// hint is the reply's, unless it has another.
 	hint string
@@ -31,9 +31,13 @@ func (h *handle) reply(c *supervisor.Command, status supervisor.Status, body con
 		return api.Reply{}, err
 	}
 	reply := api.Reply{Status: h.reportStatus(c, status), Output: body.Text, Omissions: body.Omissions}
+	if body.cursor != "" {
+		reply.View, reply.Cursor = screenView, body.cursor
+		reply.Hint = "" // Advice that rests on the log's last line does not fit a screen.
+	}
 	reply.Omitted, reply.Hint = body.Omitted(), cmp.Or(reply.Hint, body.hint)
 	if body.from != nil {
-		if body.Omits(api.OmittedFrames) {
+		if reply.Hint == "" && body.Omits(api.OmittedFrames) {
 			reply.Hint = fmt.Sprintf("read from %d for the whole trace", body.from.Line+1)
 		}
 		h.noteLoss(&reply.Status, *body.from)
@@ -78,13 +82,11 @@ func (h *handle) reportStatus(c *supervisor.Command, status supervisor.Status) a
 	if info.REPL && h.delivery.ReportTree(info.Started) {
 		told.Restarted = true
 	}
+	told.Hint = h.hint(c, status)
 	switch {
 	case c == nil:
 	case status.State == supervisor.Running || status.State == supervisor.Input:
 		h.cursor.Follow(c)
-		if !status.Hidden {
-			told.Hint = h.promptHint(c)
-		}
 	default:
 		h.delivery.ReportEnd(c)
 		if status.Guessed {

@@ -18,6 +18,9 @@ func (d *daemon) run(c *call, r api.RunRequest) (api.Reply, error) {
 	if err != nil {
 		return api.Reply{}, err
 	}
+	if err := w.checkScreen(r.TTY); err != nil {
+		return api.Reply{}, err
+	}
 	spec, err := d.runSpec(c, r)
 	if err != nil {
 		return api.Reply{}, err
@@ -60,6 +63,8 @@ func checkRun(r api.RunRequest) error {
 		return fmt.Errorf("restart is on-failure or always, not %q", r.Restart)
 	case !r.Foreground && (len(r.Descriptors) > 0 || r.Job):
 		return errors.New("descriptors and job control are for a run in the foreground")
+	case r.Foreground && r.ReplyView != "" && r.ReplyView != textView:
+		return fmt.Errorf("a run in the foreground passes its output on as it is, so it has no view=%s", r.ReplyView)
 	case r.MemoryMB < 0:
 		return fmt.Errorf("memory_mb must be positive, not %d", r.MemoryMB)
 	}

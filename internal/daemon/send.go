@@ -51,6 +51,9 @@ func (d *daemon) send(c *call, r api.SendRequest) (api.Reply, error) {
 	if err != nil {
 		return api.Reply{}, err
 	}
+	if err := w.checkScreen(h.session.Info().Terminal); err != nil {
+		return api.Reply{}, err
+	}
 	last := h.session.Last()
 	reader := inputReaderOf(h.session, last)
 	in, err := newInput(h.session, r)
@@ -60,6 +63,12 @@ func (d *daemon) send(c *call, r api.SendRequest) (api.Reply, error) {
 	w.From, w.Echo = h.log.End(), in.echo()
 	if reader != replPrompt && last.Running() {
 		w.Command = last
+	}
+	if !r.Quiet {
+		w = h.watchScreen(w)
+	}
+	if w.Screen != nil {
+		w.Screen.ExpectInput(w.Echo, in.endsInEscape())
 	}
 	if c.config.AuditLog != "" {
 		defer in.auditText(h.log, reader)()

@@ -19,6 +19,8 @@ type wait struct {
 	// These mean what they do in api.Waiting.
 	whole, excerpt, endOnCancel bool
 	frames                      traces.Limit
+	view                        string
+	followScreen, condense      bool
 }
 
 func newWait(asked api.Waiting) (wait, error) {
@@ -29,11 +31,16 @@ func newWait(asked api.Waiting) (wait, error) {
 	if err != nil {
 		return wait{}, err
 	}
+	if err := checkView(asked.ReplyView); err != nil {
+		return wait{}, err
+	}
+	showsText := asked.ReplyView == "" || asked.ReplyView == textView
 	return wait{
 		Wait:     supervisor.Wait{Until: until, Port: asked.UntilPort, IgnoreInput: asked.IgnoreInput, Began: time.Now()},
 		deadline: time.Now().Add(asked.Wait),
-		whole:    asked.Whole, excerpt: asked.Excerpt, endOnCancel: asked.EndOnCancel,
+		whole:    asked.Whole && showsText, excerpt: asked.Excerpt, endOnCancel: asked.EndOnCancel,
 		frames: traces.Limit{First: asked.FirstFrames},
+		view:   asked.ReplyView, followScreen: asked.FollowScreen, condense: asked.Condense,
 	}, nil
 }
 
@@ -58,6 +65,7 @@ func (h *handle) awaitWithin(ctx context.Context, w wait) supervisor.Status {
 
 // awaitReply waits, and replies with the output from w.From on.
 func (h *handle) awaitReply(w wait) (api.Reply, error) {
+	w = h.watchScreen(w)
 	if w.whole {
 		return h.streamReply(w)
 	}
@@ -67,8 +75,11 @@ func (h *handle) awaitReply(w wait) (api.Reply, error) {
 	if w.Echo != "" || w.Command == nil || w.From != w.Command.Span().From {
 		shownFrom = h.session.SkipEcho(w.From, w.Echo)
 	}
-	body := h.excerpt(w, status, reading.Between(shownFrom, end))
-	body.read = []supervisor.Span{reading.Between(w.From, end)}
+	body, err := h.viewOf(w, status, reading.Between(shownFrom, end))
+	if err != nil {
+		return api.Reply{}, err
+	}
+	body.read = append([]supervisor.Span{reading.Between(w.From, shownFrom)}, body.read...) // That is the echo.
 	return h.reply(w.Command, status, body)
 }
 
@@ -90,7 +101,9 @@ func (h *handle) streamReply(w wait) (api.Reply, error) {
 		return api.Reply{}, err
 	}
 	var body content
-	if w.excerpt {
+	if frame := w.Screen.Snapshot(); frame != nil {
+		body = h.snapshotContent(frame)
+	} else if w.excerpt {
 		body = h.excerpt(w, status, reading.Between(h.session.SkipEcho(w.From, w.Echo), end))
 	}
 	body.read = []supervisor.Span{reading.Between(w.From, end)}

@@ -54,6 +54,7 @@ func (s *Screen) scrolled(n int) {
 	s.flowRows += n
 	if s.flowRows > 2*s.rows && s.settings.bottom == 0 {
 		s.replacedFrom(s.flowStart)
+		s.releaseMain() // A pager takes it again with its next prompt.
 		s.flowStart, s.flowRows = s.last().end(), 0
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 )
 
@@ -25,6 +26,9 @@ type Screen struct {
 	partial   bool    // It is set once replaying the ring no longer gives the screen.
 	flowStart int64   // Since this position the cursor has never moved up.
 	flowRows  int     // Since flowStart it has moved down by at least this many rows.
+
+	// These are when a full-screen program took each screen over: see Takeover.
+	altTaken, mainTaken time.Time
 
 	emulator *emulator
 	snapshot []byte // It repaints the emulator that Close freed.
@@ -113,6 +117,7 @@ func (s *Screen) addEscape(token []byte, hide bool) {
 	s.settings.applyEscape(token)
 	s.noteSequence(tokenEscape, token, wasAlt)
 	if string(token) == "\x1bc" {
+		s.releaseMain()
 		s.replacedFrom(s.last().end() - int64(len(token)))
 	}
 }
@@ -129,6 +134,7 @@ func (s *Screen) addCSI(answers, token []byte, hide bool) []byte {
 	wasAlt := s.settings.altScreen
 	s.settings.applyCSI(&c, s.rows)
 	s.noteSequence(tokenCSI, token, wasAlt)
+	s.noteTakeover(&c)
 	if c.plain() && !wasAlt && (c.params[0] > 1 && strings.IndexByte("Hfd", c.final) >= 0 || s.settings.bottom > 0) {
 		s.last().namesRows = true
 	}
