@@ -3,26 +3,32 @@ package digest
 import "bytes"
 
 const (
-	maxLine     = 4096 // Only this many bytes of a line are searched.
-	maxText     = 400  // Only this many bytes of a line are kept.
-	maxGroups   = 500  // Each rank has at most this many groups. Later kinds of finding are only counted.
-	maxSamples  = 20   // A group of errors keeps this many different lines.
-	maxCompared = 32   // A new message is compared with this many groups.
-	maxWords    = 32   // Only this many words of a message are compared.
-	maxNotes    = 2000 // The last logged line is remembered for this many tests.
-	detailLines = 4    // A finding's detail may be this far below it.
+	maxLine      = 4096 // Only this many bytes of a line are searched.
+	maxText      = 400  // Only this many bytes of a line are shown.
+	keptText     = 408  // A line is kept a little longer, so that clip sees that there is more.
+	maxGroups    = 500  // Each rank has at most this many groups. Later kinds of finding are only counted.
+	maxSamples   = 20   // A group of errors keeps this many different lines.
+	maxExplained = 4    // This many of those get an explanation.
+	maxCompared  = 32   // A new message is compared with this many groups.
+	maxWords     = 32   // Only this many words of a message are compared.
+	detailLines  = 4    // A finding's detail may be this far below it.
 )
 
 // Digest accumulates the diagnostics of one log. It is for one goroutine.
 type Digest struct {
 	banks        []bank
 	lines        int64
+	last         int64 // It is the number of the latest line.
+	steps        steps
+	history      history
 	earlierLines earlierLines
 	groups       grouper
 	// open is the latest finding. It is not yet in a group while waiting, the
 	// number of lines in which its detail may still come, is above zero.
 	open    finding
 	waiting int
+	// unexplained has the samples whose following lines are still to come, in log order.
+	unexplained []*sample
 }
 
 // Digest starts the digest of a log.
@@ -34,38 +40,82 @@ func (m *Matcher) Digest() *Digest {
 // the number under which to report it. It does not retain line.
 func (d *Digest) Add(number int64, line []byte) {
 	d.lines++
+	d.last = number
 	if len(line) > maxLine {
 		line = line[:runeStart(line, maxLine)]
 	}
-	r, found := firstMatch(d.banks, line)
-	if r != nil && r.isNoise(line) {
+	split := splitPrefix(line)
+	if d.steps.observe(split.text) {
+		d.history.startsStep = true
+	}
+	r, found := d.recognise(line, &split)
+	if d.waiting > 0 && split.sourceID == d.open.sourceID && d.takeDetail(number, split.text, r) {
 		r = nil
 	}
-	var detail match
-	isDetail := false
-	if d.waiting > 0 && (r == nil || r.Fallback) {
-		detail, isDetail = d.open.rule.detail().find(line)
+	if r != nil {
+		d.begin(r, number, &found, &split)
+	} else if d.steps.aside == 0 {
+		d.history.add(number, split.text, split.sourceID, nil, 0)
 	}
-	switch {
-	case isDetail:
-		d.open.complete(number, &detail)
-		d.closeFinding()
-	case r != nil:
-		d.closeFinding()
-		d.begin(r, number, &found)
-	case d.waiting == 1:
-		d.closeFinding()
-	case d.waiting > 1:
-		d.waiting--
+	d.earlierLines.observe(number, split.text)
+	for len(d.unexplained) > 0 && d.unexplained[0].position+linesBelow < d.history.end {
+		d.explain(d.unexplained[0])
+		d.unexplained[0].logged = nil
+		d.unexplained = d.unexplained[1:]
 	}
-	d.earlierLines.observe(number, line)
 }
 
-func (d *Digest) begin(r *rule, number int64, m *match) {
-	d.open.start(r, number, m)
-	d.earlierLines.complete(&d.open)
+// recognise returns the rule that takes a line, or nil, and its match.
+func (d *Digest) recognise(line []byte, split *splitLine) (*rule, match) {
+	r, found := firstMatch(d.banks, split.text)
+	if len(split.tagged) != len(split.text) && (r == nil || r.Fallback) {
+		if tagged, m := firstMatch(d.banks, split.tagged); tagged != nil {
+			r, found = tagged, m
+		}
+	}
+	// What looked like a prefix may be part of a diagnostic, or of a user's pattern.
+	if len(split.text) != len(line) && (r == nil || d.banks[0].rules[0].isUsers) {
+		if whole, m := firstMatch(d.banks, line); whole != nil && (r == nil || whole.isUsers) {
+			r, found = whole, m
+		}
+	}
+	if r != nil && (r.Fallback && isExcerpt(split.text) || r.Ignore != "" && r.ignore().matches(found.line)) {
+		return nil, match{}
+	}
+	return r, found
+}
+
+// takeDetail reports whether a line, which r matches, completes the open finding.
+func (d *Digest) takeDetail(number int64, text []byte, r *rule) bool {
+	if r == nil || r.Fallback {
+		if detail, ok := d.open.rule.detail().find(text); ok {
+			d.open.complete(number, &detail)
+			d.closeFinding()
+			return true
+		}
+	}
+	if d.waiting == 1 {
+		d.closeFinding()
+	} else {
+		d.waiting--
+	}
+	return false
+}
+
+func (d *Digest) begin(r *rule, number int64, m *match, split *splitLine) {
+	d.closeFinding()
+	f := &d.open
+	f.start(r, number, m)
+	f.source, f.sourceID = append(f.source[:0], split.source...), split.sourceID
+	f.step, f.isAside = d.steps.current, d.steps.aside > 0 && f.rank != rankConsequence
+	f.position = nowhere
+	if !f.isAside && len(trimEnd(split.text)) > 0 {
+		d.history.add(number, split.text, split.sourceID, r, f.rank)
+		f.position = d.history.end - 1
+	}
+	d.earlierLines.complete(f)
 	d.waiting = detailLines
-	if r.Detail == "" || len(d.open.detail) > 0 || d.open.rank == rankConsequence {
+	if r.Detail == "" || len(f.detail) > 0 || f.rank == rankConsequence {
 		d.closeFinding()
 	}
 }
@@ -76,14 +126,19 @@ func (d *Digest) closeFinding() {
 		return
 	}
 	d.waiting = 0
-	if !d.open.rule.NeedsFile || len(d.open.fields[fileField]) > 0 {
-		d.groups.add(&d.open, d.earlierLines.recapFrom)
+	if d.open.rule.NeedsFile && len(d.open.fields[fileField]) == 0 {
+		return
+	}
+	if s := d.groups.add(&d.open, d.earlierLines.recapFrom); s != nil {
+		d.unexplained = append(d.unexplained, s)
 	}
 }
 
-// isNoise reports whether a line that the rule matches is no diagnostic after all.
-func (r *rule) isNoise(line []byte) bool {
-	return r.Fallback && isExcerpt(line) || r.Ignore != "" && r.ignore().matches(line)
+// explain gives s its clues, if its line is still in the history.
+func (d *Digest) explain(s *sample) {
+	if s.position >= d.history.start() && d.history.at(s.position).number == s.line.Number {
+		s.clues = d.history.explain(s.position, s.logged)
+	}
 }
 
 // isExcerpt recognises source code that a compiler quotes, as in

@@ -1,29 +1,45 @@
 package digest
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
+
+const (
+	maxLogged      = 32        // This many of a test's lines are remembered: its first and its last.
+	maxLoggedBytes = 256 << 10 // One generation of tests' lines takes about this much.
+	loggedOverhead = 100       // A remembered line takes about this much beyond its text.
+)
 
 // earlierLines remembers what earlier lines say about later findings.
 type earlierLines struct {
 	// heading is the last line that was not indented.
 	heading []byte
-	// notes has the last line that each test logged under go test -v, where the
-	// verdict comes only afterwards.
-	notes map[string]Hit
+	// test is the one that is printing under go test -v, where the verdict comes
+	// only afterwards, and for a parallel test or a subtest much later.
+	test []byte
+	// logged has each test's lines. When it is full it becomes loggedBefore.
+	logged, loggedBefore map[string][]pastLine
+	loggedBytes          int
 	// recapFrom is the line at which MSBuild began to repeat its diagnostics,
 	// while it does so, and otherwise 0.
 	recapFrom int64
 }
 
 func (c *earlierLines) observe(number int64, line []byte) {
+	indent := indentOf(line)
 	switch {
-	case len(line) == 0:
-	case line[0] == ' ' || line[0] == '\t':
-		if bytes.HasPrefix(c.heading, []byte("=== ")) {
-			c.note(number, line)
+	case indent == len(line):
+	case bytes.HasPrefix(line[indent:], []byte("--- ")) && c.takeVerdict(line[indent+len("--- "):]):
+	case indent > 0:
+		if len(c.test) > 0 {
+			c.remember(number, line, indent)
 		}
 	default:
 		c.heading = append(c.heading[:0], line...)
-		if string(line) == "Build FAILED." || string(line) == "Build succeeded." {
+		if bytes.HasPrefix(line, []byte("=== ")) && len(line) < maxText {
+			c.test = append(c.test[:0], line[bytes.LastIndexByte(line, ' ')+1:]...)
+		} else if string(line) == "Build FAILED." || string(line) == "Build succeeded." {
 			c.recapFrom = number
 		} else if c.recapFrom != 0 && bytes.HasPrefix(line, []byte("Time Elapsed")) {
 			c.recapFrom = 0
@@ -31,25 +47,52 @@ func (c *earlierLines) observe(number int64, line []byte) {
 	}
 }
 
-// note remembers a line under a heading such as "=== RUN   TestName".
-func (c *earlierLines) note(number int64, line []byte) {
-	test := c.heading[bytes.LastIndexByte(c.heading, ' ')+1:]
-	if len(test) > maxText || !bytes.Contains(line, []byte(".go:")) {
-		return
+// takeVerdict forgets the test if text is like "PASS: TestName (0.00s)", and
+// reports whether it is.
+func (c *earlierLines) takeVerdict(text []byte) bool {
+	verdict, rest, _ := bytes.Cut(text, []byte(": "))
+	if string(verdict) != "PASS" && string(verdict) != "FAIL" && string(verdict) != "SKIP" {
+		return false
 	}
-	if c.notes == nil || len(c.notes) >= maxNotes {
-		c.notes = map[string]Hit{}
+	test, _, _ := bytes.Cut(rest, []byte(" "))
+	for _, l := range c.logged[string(test)] {
+		c.loggedBytes -= len(l.text) + loggedOverhead
 	}
-	c.notes[string(test)] = Hit{number, clip(line, 0)}
+	delete(c.logged, string(test))
+	delete(c.loggedBefore, string(test))
+	c.test = c.test[:0]
+	return true
 }
 
-// complete gives f the file or the explanation that came before it.
+func (c *earlierLines) remember(number int64, line []byte, indent int) {
+	if c.logged == nil || c.loggedBytes > maxLoggedBytes {
+		c.loggedBefore, c.logged, c.loggedBytes = c.logged, map[string][]pastLine{}, 0
+	}
+	lines := c.logged[string(c.test)]
+	if len(lines) == maxLogged {
+		c.loggedBytes -= len(lines[maxLogged/2].text) + loggedOverhead
+		lines = slices.Delete(lines, maxLogged/2, maxLogged/2+1)
+	}
+	text := bytes.Clone(trimEnd(line[:min(len(line), keptText)]))
+	c.logged[string(c.test)] = append(lines, pastLine{number: number, text: text, indent: min(indent, len(text))})
+	c.loggedBytes += len(text) + loggedOverhead
+}
+
+// complete gives f the file or the test's lines that came before it.
 func (c *earlierLines) complete(f *finding) {
 	if f.rule.UnderFile {
 		f.fields[fileField] = append(f.fields[fileField], c.heading...)
 	}
-	if note, ok := c.notes[string(f.fields[testField])]; ok {
-		f.detail, f.detailNumber = append(f.detail, note.Text...), note.Number
-		f.fields[messageField] = append(f.fields[messageField][:0], note.Text...)
+	if len(f.fields[testField]) == 0 {
+		return
+	}
+	test := string(f.fields[testField])
+	f.logged = slices.Concat(c.loggedBefore[test], c.logged[test])
+	for _, l := range slices.Backward(f.logged) {
+		if place, _, ok := bytes.Cut(l.text[l.indent:], []byte(".go:")); ok && !bytes.ContainsAny(place, " \t") {
+			f.detail, f.detailNumber = append(f.detail, l.text...), l.number
+			f.fields[messageField] = append(f.fields[messageField][:0], l.text...)
+			return
+		}
 	}
 }

@@ -54,11 +54,17 @@ type finding struct {
 	// its place in the log.
 	detail       []byte
 	detailNumber int64
+	logged       []pastLine // These are the lines that its test printed earlier.
+	source       []byte
+	sourceID     uint64
+	position     int // It is the line's place in the history.
+	step         int
+	isAside      bool // It is set in a CI system's own lines, such as those of its clean-up.
 }
 
 // start fills f from a match of r.
 func (f *finding) start(r *rule, number int64, m *match) {
-	f.rule, f.number, f.detail = r, number, f.detail[:0]
+	f.rule, f.number, f.detail, f.logged = r, number, f.detail[:0], nil
 	f.line = append(f.line[:0], m.line...)
 	f.focus, _ = m.span(messageField)
 	for i := range f.fields {

@@ -16,25 +16,36 @@ const wordsPerDifference = 4
 // messages are alike.
 type group struct {
 	Group
-	rank    rank
-	words   []uint64 // These are the hashes of the first message's words.
-	samples []sample // The first finding is kept, and for errors so are further different ones.
+	rule *rule
+	rank rank
+	// firstStep and lastStep are the CI steps of the first and the last finding.
+	firstStep, lastStep int
+	isAside             bool      // It is set if every finding is.
+	words               []uint64  // These are the hashes of the first message's words.
+	samples             []*sample // The first finding is kept, and for errors so are further different ones.
 }
 
 // sample is a finding as it is shown.
 type sample struct {
 	line, detail Hit
 	// heading is the file's name, where the line itself does not give it.
-	heading string
+	heading  string
+	source   string
+	position int
+	logged   []pastLine // These are kept only until the clues are final.
+	clues    []keptClue
 }
 
-func (s sample) String() string {
+func (s *sample) String() string {
 	text := strings.TrimSpace(s.line.Text)
 	if s.heading != "" {
 		text = s.heading + ":" + text
 	}
 	if s.detail.Text != "" {
 		text += " " + strings.TrimSpace(s.detail.Text)
+	}
+	if s.source != "" {
+		text = s.source + " | " + text
 	}
 	return text
 }
@@ -63,7 +74,8 @@ func newGrouper() grouper {
 }
 
 // add counts f in its group, unless it repeats a group from before recapFrom.
-func (g *grouper) add(f *finding, recapFrom int64) {
+// It returns the sample that f became if that needs an explanation, and otherwise nil.
+func (g *grouper) add(f *finding, recapFrom int64) *sample {
 	g.words = g.words[:0]
 	if f.rank != rankInfo { // Stack frames and file lists are one group each.
 		g.words = appendWords(g.words, f.subject())
@@ -78,14 +90,16 @@ func (g *grouper) add(f *finding, recapFrom int64) {
 		matched = g.similar(familyKey)
 	}
 	if matched != nil && matched.Number < recapFrom && bytes.HasSuffix(f.line, []byte("]")) {
-		return // MSBuild ends each diagnostic with its project, in brackets.
+		return nil // MSBuild ends each diagnostic with its project, in brackets.
 	}
 	g.counts[f.rank]++
+	var kept *sample
 	switch {
 	case matched != nil:
-		matched.add(f)
+		kept = matched.add(f)
 	case len(g.ranked[f.rank]) < maxGroups:
 		matched = newGroup(f)
+		kept = matched.samples[0]
 		matched.words = slices.Clone(g.words)
 		g.exact[key] = matched
 		g.families[familyKey] = append(g.families[familyKey], matched)
@@ -93,6 +107,14 @@ func (g *grouper) add(f *finding, recapFrom int64) {
 	case f.rank < rankConsequence:
 		g.latest[f.rank], *f = *f, g.latest[f.rank] // They trade buffers, which saves a copy.
 	}
+	if kept == nil || matched.rank >= rankWarning {
+		return nil
+	}
+	if len(matched.samples) > maxExplained {
+		kept.logged = nil
+		return nil
+	}
+	return kept
 }
 
 // similar returns a recent group of the family in which few of the words
@@ -118,31 +140,40 @@ func newGroup(f *finding) *group {
 	line, _ := strconv.Atoi(text(lineField))
 	col, _ := strconv.Atoi(text(colField))
 	first := newSample(f)
-	return &group{rank: f.rank, samples: []sample{first}, Group: Group{
+	return &group{rule: f.rule, rank: f.rank, firstStep: f.step, lastStep: f.step, isAside: f.isAside, samples: []*sample{first}, Group: Group{
 		Severity: f.rank.severity(), Pattern: f.rule.Name, Code: text(codeField), Count: 1,
 		Number: f.number, Last: f.number, Text: first.String(),
-		File: text(fileField), Line: line, Col: col, Message: text(messageField),
+		File: text(fileField), Line: line, Col: col, Message: text(messageField), Source: first.source,
 	}}
 }
 
-func newSample(f *finding) sample {
-	s := sample{line: Hit{f.number, clip(f.line, f.focus)}, detail: Hit{f.detailNumber, clip(f.detail, 0)}}
+func newSample(f *finding) *sample {
+	s := &sample{line: Hit{f.number, clip(f.line, f.focus)}, detail: Hit{f.detailNumber, clip(f.detail, 0)}}
+	s.position, s.logged = f.position, f.logged
+	if !bytes.HasPrefix(f.line, f.source) {
+		job, _, _ := bytes.Cut(f.source, []byte("\t"))
+		s.source = clip(job, 0)
+	}
 	if f.rule.UnderFile {
 		s.heading = clip(f.fields[fileField], 0)
 	}
 	return s
 }
 
-func (g *group) add(f *finding) {
+// add counts f, and returns its sample if the group keeps one.
+func (g *group) add(f *finding) *sample {
 	g.Count++
-	g.Last = f.number
+	g.Last, g.lastStep = f.number, f.step
+	g.isAside = g.isAside && f.isAside
 	if g.rank >= rankConsequence || g.Count > maxSamples {
-		return
+		return nil
 	}
 	s := newSample(f)
-	if !slices.ContainsFunc(g.samples, func(old sample) bool {
+	if slices.ContainsFunc(g.samples, func(old *sample) bool {
 		return old.line.Text == s.line.Text && old.detail.Text == s.detail.Text && old.heading == s.heading
 	}) {
-		g.samples = append(g.samples, s)
+		return nil
 	}
+	g.samples = append(g.samples, s)
+	return s
 }

@@ -27,7 +27,7 @@ func New(user []Pattern) (*Matcher, error) {
 		if err := p.Check(); err != nil {
 			return nil, err
 		}
-		table = append(table, entry{Pattern: p})
+		table = append(table, entry{Pattern: p, isUsers: true})
 		replaced[p.Name] = true
 	}
 	return &Matcher{banks: sync.OnceValue(func() []bank {
@@ -43,7 +43,12 @@ func newBanks(table []entry) []bank {
 		var rules []*rule
 		var sources []string
 		for _, e := range entries {
-			rules = append(rules, &rule{e, index, compileLazily(e.Regex), compileLazily(e.Detail), compileLazily(e.Consequence), compileLazily(e.Ignore)})
+			rules = append(rules, &rule{
+				entry: e, index: index,
+				main: compileLazily(e.Regex), detail: compileLazily(e.Detail),
+				consequence: compileLazily(e.Consequence), ignore: compileLazily(e.Ignore),
+				until: compileLazily(e.Until), explain: compileLazily(e.Explain),
+			})
 			sources = append(sources, e.Regex)
 			index++
 		}

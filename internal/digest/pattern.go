@@ -2,7 +2,9 @@
 //
 // It owns the pattern table. A line passes through a literal prefilter, then
 // the few patterns that could match it; what they find is completed from the
-// neighbouring lines, grouped by code and similarity, and ranked errors first.
+// neighbouring lines, and grouped by code and similarity. A ring of recent lines
+// gives each group the lines that explain it. A summary ranks all of these by
+// their worth, and takes the best that fit.
 // Time is linear in the log's size and memory is bounded.
 package digest
 
@@ -52,6 +54,7 @@ func (p Pattern) Check() error {
 // entry is a row of the table: a pattern, and hints on how to read its finds.
 type entry struct {
 	Pattern
+	isUsers bool
 	// Detail matches a following line that adds the message or the location.
 	Detail string `json:"detail"`
 	// Consequence matches those of the pattern's lines that only report that
@@ -87,8 +90,8 @@ func builtins() []entry {
 // rule is an entry whose expressions compile when a line first needs them.
 type rule struct {
 	entry
-	index                             int
-	main, detail, consequence, ignore func() *expression
+	index                                             int
+	main, detail, consequence, ignore, until, explain func() *expression
 }
 
 func compileLazily(source string) func() *expression {

@@ -2,9 +2,7 @@ package digest
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 )
 
 // Report is a digest as data.
@@ -18,6 +16,8 @@ type Report struct {
 	Groups []Group `json:"groups"`
 	// Ungrouped counts the findings that came after the limit on groups.
 	Ungrouped int64 `json:"ungrouped,omitempty"`
+	// LastLines has the log's last meaningful lines, unless an error just before the end explains it.
+	LastLines []Hit `json:"last_lines,omitempty"`
 }
 
 // Group is a set of similar findings, described by the first of them.
@@ -35,17 +35,25 @@ type Group struct {
 	Line    int    `json:"line,omitempty"`
 	Col     int    `json:"col,omitempty"`
 	Message string `json:"message,omitempty"`
+	// Source is the service, task or CI job that the line's prefix names.
+	Source string `json:"source,omitempty"`
+	// Explanation has the lines around the first finding that explain it, in log order.
+	Explanation []Hit `json:"explanation,omitempty"`
 }
 
 // Hit is a line of the log, shortened if it is long.
 type Hit struct {
-	Number int64
-	Text   string
+	Number int64  `json:"log_line"`
+	Text   string `json:"text"`
 }
 
-// ordered returns all groups in the order of Report.Groups.
+// ordered returns all groups in the order of Report.Groups, explained by the
+// lines that have come so far.
 func (d *Digest) ordered() []*group {
 	d.closeFinding()
+	for _, s := range d.unexplained {
+		d.explain(s)
+	}
 	var all []*group
 	for r, groups := range d.groups.ranked {
 		start := len(all)
@@ -53,114 +61,79 @@ func (d *Digest) ordered() []*group {
 		if rank(r) >= rankWarning {
 			slices.SortStableFunc(all[start:], func(a, b *group) int { return cmp.Compare(b.Count, a.Count) })
 		} else if rank(r) < rankConsequence && d.groups.latest[r].rule != nil {
-			all = append(all, newGroup(&d.groups.latest[r]))
+			latest := newGroup(&d.groups.latest[r])
+			d.explain(latest.samples[0])
+			all = append(all, latest)
 		}
 	}
 	return all
 }
 
-// groupsToShow returns the first n groups, except that the log's last error takes
-// the last place if it would be left out.
-func groupsToShow(groups []*group, n int) []*group {
-	if n >= len(groups) {
-		return groups
-	}
-	chosen, last := slices.Clone(groups[:n]), 0
-	for i, g := range groups {
-		if g.rank < rankConsequence && g.Number > groups[last].Number {
-			last = i
-		}
-	}
-	if last >= n && n > 1 {
-		chosen[n-1] = groups[last]
-	}
-	return chosen
-}
-
-// Report returns what has been found so far.
-func (d *Digest) Report() Report {
-	groups, counts := d.ordered(), &d.groups.counts
-	r := Report{
+// counts returns a Report that has only its counts.
+func (d *Digest) counts() Report {
+	counts := &d.groups.counts
+	return Report{
 		Lines:    d.lines,
 		Errors:   counts[rankError] + counts[rankLooseError] + counts[rankConsequence],
 		Warnings: counts[rankWarning],
 		Infos:    counts[rankInfo],
-		Groups:   make([]Group, len(groups)),
 	}
+}
+
+// Report returns what has been found so far.
+func (d *Digest) Report() Report {
+	groups := d.ordered()
+	r := d.counts()
+	r.Groups = make([]Group, len(groups))
 	r.Ungrouped = r.Errors + r.Warnings + r.Infos
+	ranks := newRanking(groups, d.last)
 	for i, g := range groups {
 		r.Groups[i] = g.Group
+		if g.rank != rankConsequence || ranks.lastWordsWorth(g.Number) > 0 {
+			r.Groups[i].Explanation = inLogOrder(g.samples[0].clues)
+		}
 		r.Ungrouped -= g.Count
+	}
+	if ranks.lastWordsWorth(d.last) > 0 {
+		r.LastLines = inLogOrder(d.lastLines())
 	}
 	return r
 }
 
-// Summary returns a line of counts and then a line per group: at most maxLines
-// lines but at least one, with no newline at the end. Lines to spare go to
-// further members of the groups of errors.
-func (d *Digest) Summary(maxLines int) string {
-	r, groups := d.Report(), d.ordered()
-	room := max(maxLines-1, 0)
-	shown := groupsToShow(groups, room)
-	counts := fmt.Sprintf("%s: %s, %s", plural(r.Lines, "line"), plural(r.Errors, "error"), plural(r.Warnings, "warning"))
-	if r.Infos > 0 {
-		counts += fmt.Sprintf(", %d info", r.Infos)
-	}
-	hidden := r.Errors + r.Warnings + r.Infos
-	var body strings.Builder
-	others := extraSamples(shown, room-len(shown))
-	for i, g := range shown {
-		hidden -= g.Count
-		fmt.Fprintf(&body, "\n%dx %s, line %d: %s", g.Count, g.Severity, g.Number, g.Text)
-		for _, s := range others[i] {
-			fmt.Fprintf(&body, "\n   also line %d: %s", s.line.Number, s)
-		}
-	}
-	if hidden > 0 {
-		counts += fmt.Sprintf(" (%d not shown)", hidden)
-	}
-	return counts + body.String()
-}
-
-// extraSamples shares room evenly among the groups' samples after the first.
-func extraSamples(groups []*group, room int) [][]sample {
-	others := make([][]sample, len(groups))
-	for depth := 1; depth < maxSamples; depth++ {
-		for i, g := range groups {
-			if room > 0 && depth < len(g.samples) {
-				others[i] = append(others[i], g.samples[depth])
-				room--
-			}
-		}
-	}
-	return others
-}
-
-// Errors returns the most telling error lines, at most limit, in log order:
-// one for each group, then the lines that explain those, then further members.
-func (d *Digest) Errors(limit int) []Hit {
-	limit = max(limit, 0)
-	groups := slices.DeleteFunc(d.ordered(), func(g *group) bool { return g.rank >= rankWarning })
-	groups = groupsToShow(groups, limit)
+func inLogOrder(clues []keptClue) []Hit {
 	var hits []Hit
-	for _, g := range groups {
-		hits = append(hits, g.samples[0].line)
+	for _, c := range clues {
+		hits = append(hits, c.Hit)
 	}
-	for _, g := range groups {
-		if detail := g.samples[0].detail; detail.Text != "" && len(hits) < limit && !slices.Contains(hits, detail) {
-			hits = append(hits, detail)
-		}
-	}
-	for _, s := range slices.Concat(extraSamples(groups, limit-len(hits))...) {
-		hits = append(hits, s.line)
-	}
-	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Compare(a.Number, b.Number) })
+	slices.SortFunc(hits, byNumber)
 	return hits
 }
 
-func plural(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
+func byNumber(a, b Hit) int { return cmp.Compare(a.Number, b.Number) }
+
+// Errors returns the most telling error lines, at most limit, in log order:
+// one for each group, then the lines that complete those, then further members.
+func (d *Digest) Errors(limit int) []Hit {
+	groups := slices.DeleteFunc(newRanking(d.ordered(), d.last).best(), func(g *group) bool { return g.rank >= rankWarning })
+	var hits []Hit
+	add := func(hit Hit) {
+		if hit.Text != "" && len(hits) < limit && !slices.Contains(hits, hit) {
+			hits = append(hits, hit)
+		}
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	for _, g := range groups {
+		add(g.samples[0].line)
+	}
+	for _, g := range groups {
+		add(g.samples[0].detail)
+	}
+	for depth := 1; depth < maxSamples; depth++ {
+		for _, g := range groups {
+			if depth < len(g.samples) {
+				add(g.samples[depth].line)
+			}
+		}
+	}
+	slices.SortFunc(hits, byNumber)
+	return hits
 }

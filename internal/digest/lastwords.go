@@ -1,0 +1,59 @@
+package digest
+
+import "slices"
+
+const (
+	// halfDistance is how many meaningful lines from the end halve a complaint's weight.
+	halfDistance = 80
+	// plainLastLines is how many last lines count whatever they say.
+	plainLastLines = 8
+)
+
+// lastWords weighs the meaningful lines before a position, back to the start of
+// their step. It takes those of the given source, or if that is 0 or has none, all.
+func (h *history) lastWords(position int, source uint64) []clue {
+	var lines []*pastLine
+	for p := position - 1; p >= max(h.start(), position-(historyLines-linesBelow-1)); p-- {
+		l := h.at(p)
+		isConsequence := l.rule != nil && l.rank == rankConsequence
+		if (source == 0 || l.source == source) && !isConsequence && !l.is(routine|stackFrame) && !isMarker(l.text) {
+			lines = append(lines, l)
+		}
+		if l.startsStep && len(lines) > 0 {
+			break
+		}
+	}
+	if len(lines) == 0 && source != 0 {
+		return h.lastWords(position, 0)
+	}
+	clues := make([]clue, len(lines))
+	for distance, l := range slices.Backward(lines) {
+		weight := lastWordWeight(l, distance)
+		if distance+1 < len(lines) && continues(l, lines[distance+1]) {
+			weight = max(weight, clues[distance+1].weight*weightComplaint)
+		}
+		clues[distance] = clue{l, weight}
+	}
+	return clues
+}
+
+func lastWordWeight(l *pastLine, distance int) float64 {
+	var forPlace, forWords float64
+	if distance < plainLastLines {
+		forPlace = weightOwnFrame * 4 / float64(4+distance)
+	}
+	switch {
+	case l.rule != nil && l.rank >= rankWarning || isExcerpt(l.text):
+		return forPlace / 2
+	case l.is(complains):
+		forWords = 1
+	case l.is(compares | mentions):
+		forWords = weightOpening
+	}
+	return max(forPlace, forWords*halfDistance/float64(halfDistance+distance))
+}
+
+// continues reports whether l goes on with what the line before it began.
+func continues(l, before *pastLine) bool {
+	return before.announces() || l.indent > 0 && l.indent >= before.indent && !l.afterBlank
+}
