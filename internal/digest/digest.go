@@ -19,6 +19,7 @@ type Digest struct {
 	banks        []bank
 	lines        int64
 	last         int64 // It is the number of the latest line.
+	prefixes     prefixScanner
 	steps        steps
 	history      history
 	earlierLines earlierLines
@@ -39,12 +40,14 @@ func (m *Matcher) Digest() *Digest {
 // Add takes the log's next line, without its newline or escape sequences, and
 // the number under which to report it. It does not retain line.
 func (d *Digest) Add(number int64, line []byte) {
-	d.lines++
+	if number != d.last || d.lines == 0 { // The pieces of a line that CRs part share its number.
+		d.lines++
+	}
 	d.last = number
 	if len(line) > maxLine {
 		line = line[:runeStart(line, maxLine)]
 	}
-	split := splitPrefix(line)
+	split := d.prefixes.split(line)
 	if d.steps.observe(split.text) {
 		d.history.startsStep = true
 	}
@@ -69,13 +72,13 @@ func (d *Digest) Add(number int64, line []byte) {
 func (d *Digest) recognise(line []byte, split *splitLine) (*rule, match) {
 	r, found := firstMatch(d.banks, split.text)
 	if len(split.tagged) != len(split.text) && (r == nil || r.Fallback) {
-		if tagged, m := firstMatch(d.banks, split.tagged); tagged != nil {
+		if tagged, m := firstMatch(d.banks, split.tagged); tagged != nil && (r == nil || !tagged.Fallback) {
 			r, found = tagged, m
 		}
 	}
 	// What looked like a prefix may be part of a diagnostic, or of a user's pattern.
 	if len(split.text) != len(line) && (r == nil || d.banks[0].rules[0].isUsers) {
-		if whole, m := firstMatch(d.banks, line); whole != nil && (r == nil || whole.isUsers) {
+		if whole, m := firstMatch(d.banks, line); whole != nil && (r == nil && !whole.Fallback || whole.isUsers) {
 			r, found = whole, m
 		}
 	}
@@ -87,7 +90,7 @@ func (d *Digest) recognise(line []byte, split *splitLine) (*rule, match) {
 
 // takeDetail reports whether a line, which r matches, completes the open finding.
 func (d *Digest) takeDetail(number int64, text []byte, r *rule) bool {
-	if r == nil || r.Fallback {
+	if r == nil || r.Fallback || d.open.rule.NeedsDetail {
 		if detail, ok := d.open.rule.detail().find(text); ok {
 			d.open.complete(number, &detail)
 			d.closeFinding()
@@ -115,7 +118,7 @@ func (d *Digest) begin(r *rule, number int64, m *match, split *splitLine) {
 	}
 	d.earlierLines.complete(f)
 	d.waiting = detailLines
-	if r.Detail == "" || len(f.detail) > 0 || f.rank == rankConsequence {
+	if r.Detail == "" || len(f.detail) > 0 || f.rank == rankConsequence && !r.NeedsDetail {
 		d.closeFinding()
 	}
 }
@@ -126,7 +129,10 @@ func (d *Digest) closeFinding() {
 		return
 	}
 	d.waiting = 0
-	if d.open.rule.NeedsFile && len(d.open.fields[fileField]) == 0 {
+	if d.open.isIncomplete() {
+		if d.open.position >= d.history.start() {
+			d.history.at(d.open.position).rule = nil
+		}
 		return
 	}
 	if s := d.groups.add(&d.open, d.earlierLines.recapFrom); s != nil {

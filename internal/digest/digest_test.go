@@ -25,7 +25,7 @@ func TestRealBuildsAreSummarisedWithTheirCause(t *testing.T) {
 			}
 			d := digestOf(lines...)
 			summary := strings.Split(d.Summary(1000), "\n")
-			if len(summary) > 15 || !strings.HasSuffix(summary[0], c.counts) || !strings.Contains(summary[1]+summary[2], c.cause) {
+			if len(summary) > 15 || !strings.HasSuffix(summary[0], c.counts) || !strings.Contains(strings.Join(summary[:min(len(summary), 8)], "\n"), c.cause) {
 				t.Errorf("want %q, and %q at the top, in 15 lines:\n%s", c.counts, c.cause, d.Summary(1000))
 			}
 			hits := d.Errors(10)

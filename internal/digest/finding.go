@@ -91,6 +91,11 @@ func (f *finding) complete(number int64, m *match) {
 	f.rank = rankOf(string(m.text(severityField)), f.rank)
 }
 
+// isIncomplete reports whether f lacks what its rule needs to count it.
+func (f *finding) isIncomplete() bool {
+	return f.rule.NeedsFile && len(f.fields[fileField]) == 0 || f.rule.NeedsDetail && len(f.detail) == 0
+}
+
 // subject is the text by which f is compared with other findings.
 func (f *finding) subject() []byte {
 	if message := f.fields[messageField]; len(message) > 0 {

@@ -71,6 +71,8 @@ type entry struct {
 	Above bool `json:"above"`
 	// NeedsFile is set where a line is only a diagnostic once a file is named.
 	NeedsFile bool `json:"needsFile"`
+	// NeedsDetail is set where it is only one once Detail has matched.
+	NeedsDetail bool `json:"needsDetail"`
 	// UnderFile is set where the tool names the file once, as a heading.
 	UnderFile bool `json:"underFile"`
 	// Fallback is set for patterns that know no tool in particular.

@@ -133,7 +133,8 @@ func (r *ranking) best() []*group {
 func (r *ranking) lastWordsWorth(line int64) float64 {
 	worth := worthLastWords
 	for _, g := range r.groups {
-		if g.rank != rankError || g.Number > line || r.isHarmless(g) {
+		// An error can come a little late, where stdout and stderr are two pipes.
+		if g.rank != rankError || g.Number > line+detailLines || r.isHarmless(g) {
 			continue
 		}
 		isNear := line-g.Number <= nearLines || g.Last <= line && line-g.Last <= nearLines
