@@ -18,7 +18,8 @@ func (a *app) digest() *cobra.Command {
 		Use:   "digest [FILE]",
 		Short: "Summarise the errors and warnings in a build or test log",
 		Long: `Find the diagnostics in a file or stdin, group and count them, and put errors first.
-Colours, CRLF and UTF-16 make no difference. Add patterns of your own in config.toml.`,
+Colours, line endings, UTF-16 and prefixes such as timestamps make no difference.
+Add patterns of your own in config.toml.`,
 		Example: "  paddock digest build.log\n  make 2>&1 | paddock digest",
 		Args:    takes(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
