@@ -30,6 +30,20 @@ type guessedCommand struct {
 	// typing is set while a continuation prompt asks for our next line, and is
 	// no question to the caller.
 	typing atomic.Bool
+	// held counts the lines of the code that have not been typed.
+	held atomic.Int64
+}
+
+// HeldLines counts the lines of c's code that have not been typed. Without a hook, each
+// waits for a prompt. Those that are left when c ends are dropped. Only the latest such
+// command is remembered.
+func (r *REPL) HeldLines(c *supervisor.Command) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.guessed == nil || r.guessed.command != c {
+		return 0
+	}
+	return int(r.guessed.held.Load())
 }
 
 // lookAgain makes the goroutine judge the last line anew, as after a prompt was taught.
@@ -160,6 +174,7 @@ func (r *REPL) typeCode(request Request) (*supervisor.Command, error) {
 		g.command.FinishAtPrompt(guessedEnd, prompt)
 		return nil, err
 	}
+	g.held.Store(int64(len(lines) - 1))
 	go g.follow(lines[1:], scope, request.Timeout)
 	return g.command, nil
 }
@@ -187,7 +202,9 @@ func (g *guessedCommand) follow(lines []string, scope *platform.Scope, timeout t
 				lines = []string{""}
 			}
 			s.ErasePrompt(prompt)
+			g.held.Store(int64(len(lines) - 1))
 			if err := s.TypeLine(lines[0]); err != nil {
+				g.held.Store(0)
 				s.Print(supervisor.ToLog, fmt.Appendf(nil, "[paddock: the rest of the code was not typed: %v]\n%s", err, prompt))
 				lines, closed = lines[:1], true
 			}

@@ -10,7 +10,9 @@ import (
 	"sync/atomic"
 	"unicode"
 
+	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/presets"
+	"github.com/paddock/paddock/supervisor"
 )
 
 // A prompt is a pair of patterns for the end of the last line.
@@ -151,14 +153,22 @@ func (r *REPL) lastLine() string {
 	return log.LastLine()
 }
 
-// Hint says what to do if the last line is a prompt that is not known, and is ""
-// if there is no such line.
+// Hint says how to teach the last line, if that may be a REPL's prompt and is not known.
+// Otherwise it is "".
 func (r *REPL) Hint() string {
 	line := r.lastLine()
-	if text, _ := r.match(line); strings.TrimSpace(line) == "" || text != "" {
+	if text, _ := r.match(line); text != "" || r.session.Awaits() != supervisor.AwaitsCode {
 		return ""
 	}
-	const enough = 80
-	line = strings.ToValidUTF8(line[max(0, len(line)-enough):], "")
-	return fmt.Sprintf("the last line is '%s'; if that is a prompt, teach it with manage action=prompt", line)
+	if r.session.Reading().Waiting == platform.Busy {
+		return ""
+	}
+	return fmt.Sprintf("to eval at '%s', teach it: manage action=prompt (paddock prompt)", strings.ToValidUTF8(line, ""))
+}
+
+// AtKnownPrompt reports whether the last line is a prompt that Eval knows, and whether
+// that asks for the rest of some code.
+func (r *REPL) AtKnownPrompt() (known, continuation bool) {
+	text, continuation := r.match(r.lastLine())
+	return text != "", continuation
 }

@@ -4,13 +4,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/platform"
 )
 
 // quietPeriod is how long a program must have been silent before a line that
 // looks like a prompt is believed, where the OS cannot say that it waits.
 const quietPeriod = 150 * time.Millisecond
+
+// ignoredKeyPeriod is how long a form may take to show that it has taken a key.
+const ignoredKeyPeriod = time.Second
 
 // Reading asks the OS whether the session waits for input, and makes sure that
 // all it printed before it began to is in the log. It is Busy if anything was
@@ -53,15 +55,27 @@ func (s *Session) asking() (asking, hidden bool) {
 	if s.output.modes().AltScreen {
 		return true, false
 	}
-	last := s.output.lastLine()
-	// A prompt that was there before the last input has been answered.
-	if last == "" || s.activity.silentSinceInput() {
-		return false, false
+	// A prompt that was there before the last input has been answered. But a form
+	// is drawn anew when it is answered, so one that stays has ignored the key.
+	if s.activity.silentSinceInput() {
+		return time.Since(s.LastActive()) >= ignoredKeyPeriod && s.openForm(s.lastLines()).kind != AwaitsUnknown, false
 	}
-	if input.Hidden || looksLikePrompt(last) {
+	if last := s.output.lastLine(); last != "" && (input.Hidden || looksLikePrompt(last)) {
 		return true, input.Hidden
 	}
-	return showsMenu(s.output.log.Load()), false
+	lines := s.lastLines()
+	if s.openForm(lines).kind != AwaitsUnknown {
+		return true, false
+	}
+	line := s.finishedLine(lines)
+	asking = readsAsQuestion(line) && (plainlyAsks(line) || input.Hidden || !s.serves())
+	return asking, asking && input.Hidden
+}
+
+// serves reports whether the session listens on a port. A server's log may end in anything.
+func (s *Session) serves() bool {
+	tree := s.Tree()
+	return tree != nil && len(tree.Ports()) > 0
 }
 
 // Question returns the line with which the session's output ends, if that may be a
@@ -69,48 +83,14 @@ func (s *Session) asking() (asking, hidden bool) {
 // out a program that merely reads its input, as cat does. It asks the OS only if there is
 // such a line.
 func (s *Session) Question() (question string, waits bool) {
-	log := s.output.log.Load()
-	if log == nil || s.Tree() == nil || s.activity.silentSinceInput() {
+	if s.Tree() == nil || s.activity.silentSinceInput() {
 		return "", false
 	}
-	question = lastQuestion(log)
+	question = s.shownQuestion().text
 	if question == "" {
 		return "", false
 	}
 	return question, s.Status(nil).State == Input
-}
-
-// lastQuestion returns the log's last line if it reads like a question. More is asked of
-// a finished line, since a prompt usually leaves the cursor behind it.
-func lastQuestion(log *logstore.Log) string {
-	last := log.LastLine()
-	if strings.TrimSpace(last) != "" {
-		if strings.HasSuffix(last, " ") || looksLikePrompt(last) || showsMenu(log) {
-			return last
-		}
-		return ""
-	}
-	for line := range log.Lines(log.TailPos(1, Both), log.End(), Both) {
-		last = strings.TrimSpace(string(line.Text))
-	}
-	for _, end := range []string{"?", "？", ":", "/n]", "/n)", "/no]", "/no)"} {
-		if strings.HasSuffix(strings.ToLower(last), end) {
-			return last
-		}
-	}
-	return ""
-}
-
-// showsMenu looks for a menu's marker in the last lines, because a menu leaves the
-// cursor below its question.
-func showsMenu(log *logstore.Log) bool {
-	const menuLines = 15
-	for line := range log.Lines(log.TailPos(menuLines, Both), log.End(), Both) {
-		if text := strings.TrimSpace(string(line.Text)); strings.HasPrefix(text, "❯ ") || strings.HasPrefix(text, "◆ ") {
-			return true
-		}
-	}
-	return false
 }
 
 // driverAsking is Driver.Asking, if the session has that.
@@ -126,23 +106,6 @@ func (s *Session) Hidden() bool {
 	_, hidden, _ := s.driverAsking(0)
 	tree := s.Tree()
 	return hidden || (tree != nil && tree.Hidden())
-}
-
-// looksLikePrompt judges an unfinished last line. A progress bar is one too, so
-// a closing bracket or a percent sign counts only before a space.
-func looksLikePrompt(line string) bool {
-	trimmed := strings.TrimRight(line, " ")
-	for _, end := range []string{":", "?", ">", "$", "❯", "»", "›", "：", "？", "/n]", "/N]", "/n)", "/N)", "/no)", "(END)"} {
-		if strings.HasSuffix(trimmed, end) && !strings.HasSuffix(trimmed, "==>") {
-			return true
-		}
-	}
-	oneSpaceFollows := len(line) == len(trimmed)+1 && trimmed != ""
-	if oneSpaceFollows && strings.ContainsAny(trimmed[len(trimmed)-1:], "#%])") {
-		percentage := strings.HasSuffix(trimmed, "%") && strings.ContainsAny(trimmed[max(0, len(trimmed)-2):], "0123456789")
-		return !percentage
-	}
-	return strings.HasPrefix(line, "? ") || strings.Contains(strings.ToLower(line), "press ")
 }
 
 // AsksForSecret reports whether the next line typed is a password. The prompt's

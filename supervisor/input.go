@@ -39,6 +39,7 @@ func (s *Session) send(ctx context.Context, item inputItem, secret bool) error {
 	if l.spec.Driver != nil {
 		l.spec.Driver.Typed(item.data, secret)
 	}
+	s.noteAnswer(item.data, l.spec.Terminal)
 	done, err := r.input.add(item)
 	if err != nil {
 		return err

@@ -19,15 +19,3 @@ func FuzzRecord(f *testing.F) {
 		}
 	})
 }
-
-func TestLooksLikePrompt(t *testing.T) {
-	for line, want := range map[string]bool{
-		"Password: ": true, "(gdb) ": true, "user@host:~$ ": true, "host% ": true, "Continue? [y/N]": true, ">>> ": true,
-		"Press any key": true, "? Pick one": true, "root@host:/# ": true,
-		"Downloading...": false, " 45% ": false, "[=====>": false, "copied 3 of 9": false, "[####    ]": false, "(3/9)": false,
-	} {
-		if looksLikePrompt(line) != want {
-			t.Errorf("%q: want %v", line, want)
-		}
-	}
-}

@@ -35,6 +35,7 @@ type Session struct {
 	linger    linger
 	treeSpan  treeSpan
 
+	answered     atomic.Pointer[answered] // is nil before the first input
 	secretLine   secretLine
 	unsentSecret unsentSecret
 }
