@@ -3,6 +3,8 @@ package platform
 import (
 	"errors"
 	"fmt"
+
+	"github.com/paddock/paddock/signals"
 )
 
 // PID is the program's process id.
@@ -18,6 +20,13 @@ func (t *Tree) Shortfall() string { return t.shortfall }
 func (t *Tree) Wait() int {
 	<-t.exited
 	return t.status
+}
+
+// EndedBy waits as Wait does, and returns the signal that ended the program, or "" if it
+// exited, with whatever status. Windows records only an end by Ctrl-C.
+func (t *Tree) EndedBy() signals.Signal {
+	<-t.exited
+	return t.endedBy
 }
 
 // Outlived waits as Wait does, and reports whether other processes remained when the

@@ -3,11 +3,16 @@
 package platform
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
+	"strings"
 	"sync"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/paddock/paddock/platform/internal/keeper"
 	"github.com/paddock/paddock/signals"
@@ -21,6 +26,7 @@ type Tree struct {
 	tag          Tag
 	pid          int
 	status       int
+	endedBy      signals.Signal
 	outlived     bool
 	orphanStatus int
 	shortfall    string
@@ -55,6 +61,7 @@ func (h *Host) Start(spec Spec) (*Tree, error) {
 		program, err = h.launch(keeper.Request{
 			Path: path, Dir: spec.Dir, Argv: spec.Argv, Env: tagEnv(spec), Terminal: t.terminal != nil, Tag: uint64(spec.Tag),
 			Job: t.terminal != nil && spec.Suspended != nil, Descriptors: theirs.numbers, Attributes: spec.Attributes.known(),
+			ReportSignal: true,
 		}, theirs.files)
 	}
 	theirs.close()
@@ -94,6 +101,10 @@ func (t *Tree) follow(k *keeperProcess, suspended func()) {
 			suspended()
 		}()
 	}
+	if err == nil && event.Kind == keeper.Signalled {
+		t.endedBy = signalName(syscall.Signal(event.Value))
+		event, err = k.next()
+	}
 	t.status = event.Value
 	t.outlived = err == nil && event.Kind == keeper.Exited
 	if t.outlived {
@@ -115,10 +126,15 @@ func (t *Tree) follow(k *keeperProcess, suspended func()) {
 		t.host.discard(k)
 		t.endOrphans()
 		if !t.outlived {
-			t.status = 128 + int(syscall.SIGKILL)
+			t.status, t.endedBy = 128+int(syscall.SIGKILL), ""
 		}
 	}
 	t.announceEmpty()
+}
+
+// signalName gives the number of a signal that has no name, such as a real-time one.
+func signalName(number syscall.Signal) signals.Signal {
+	return signals.Signal(cmp.Or(strings.TrimPrefix(unix.SignalName(number), "SIG"), strconv.Itoa(int(number))))
 }
 
 // End ends every process of the tree, and returns when they have gone.

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/sys/windows"
 
+	"github.com/paddock/paddock/signals"
+
 	"github.com/paddock/paddock/platform/internal/attributes"
 	"github.com/paddock/paddock/platform/internal/keeper"
 )
@@ -19,6 +21,7 @@ type Tree struct {
 	stdio
 	pid          int
 	status       int
+	endedBy      signals.Signal
 	outlived     bool
 	orphanStatus int // It stays 0, because Windows has no orphans to adopt.
 	shortfall    string
@@ -138,7 +141,7 @@ func (t *Tree) follow(root member) {
 	closeHandles(root.handle)
 	t.status = int(int32(code))
 	if windows.NTStatus(code) == windows.STATUS_CONTROL_C_EXIT {
-		t.status = 128 + 2
+		t.status, t.endedBy = 128+2, signals.Interrupt
 	}
 	list := t.job.members()
 	t.outlived = len(list) > 0

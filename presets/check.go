@@ -21,11 +21,14 @@ func (p *Preset) check(file tomlfile.File) error {
 		return bad("extension", `must be the end of a file's name, such as ".lua"`)
 	case !slices.IsSorted(p.InterruptMS) || (len(p.InterruptMS) > 0 && p.InterruptMS[0] < 0):
 		return bad("interrupt_ms", "must be times from 0 in rising order, such as [0, 300]")
+	case slices.ContainsFunc(p.Aliases, func(alias string) bool { return alias == "" || strings.ContainsAny(alias, ",:* \t\r\n") }):
+		return bad("aliases", `must be words without a space, comma, colon or star, such as ["py", "python3"]`)
 	case p.Doctor.Print != "" && !strings.Contains(p.Doctor.Print, "{text}"):
 		return file.Errorf([]string{"doctor", "print"}, `must hold {text}, as in 'print("{text}")'`)
 	}
 	for key, pattern := range map[string]string{
 		"prompt": p.Prompt, "continuation": p.Continuation, "frame": p.Frame, "frame_detail": p.FrameDetail,
+		"bare_prompt": p.BarePrompt, "banner": p.Banner,
 	} {
 		if re, err := regexp.Compile(pattern); err != nil {
 			return bad(key, "%w", err)

@@ -75,6 +75,10 @@ type Preset struct {
 	// Prompt and Continuation are regular expressions for the end of the last line.
 	Prompt       string `toml:"prompt"`
 	Continuation string `toml:"continuation"`
+	// BarePrompt is a prompt too plain to be known by itself, such as "> ". It counts only after
+	// a line that Banner matches, and until another known prompt is shown.
+	BarePrompt string `toml:"bare_prompt"`
+	Banner     string `toml:"banner"`
 
 	// InterruptMS is when Ctrl-C is sent, in milliseconds from a timeout, for as
 	// long as the code runs and has not printed InterruptStop.
@@ -107,28 +111,8 @@ var builtin = sync.OnceValue(func() fs.FS {
 	return folder
 })
 
-// Names lists the built-in presets and those in userDir, which may be "".
-func Names(userDir string) []string {
-	var names []string
-	for _, folder := range folders(userDir) {
-		files, _ := fs.Glob(folder, "*/"+fileName) // The pattern is valid.
-		for _, file := range files {
-			names = append(names, strings.TrimSuffix(file, "/"+fileName))
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func folders(userDir string) []fs.FS {
-	if userDir == "" {
-		return []fs.FS{builtin()}
-	}
-	return []fs.FS{os.DirFS(userDir), builtin()}
-}
-
-// Load reads a preset from userDir, which may be "", or else a built-in one. A
-// user's preset that extends its own name extends the built-in one.
+// Load reads the preset of exactly that name from userDir, which may be "", or else a built-in one.
+// A user's preset that extends its own name extends the built-in one.
 func Load(userDir, name string) (*Preset, error) {
 	p, file, err := load(userDir, name, nil)
 	if err != nil {

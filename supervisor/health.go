@@ -70,13 +70,13 @@ func (s *Session) endUnhealthy(l *life, r *run, reason string) (status Status, s
 	go r.heedStop(l)
 	result := s.shutDown(l, r, l.spec.Shutdown.grace(DefaultGrace))
 	r.losePatience()
-	exit := unhealthyExit
+	status = Status{State: Done, Exit: new(unhealthyExit), Unhealthy: true, Warning: reason, Killed: result.Killed, Survivors: result.Survivors}
 	if result.Survivors == nil {
-		if own := l.spec.statusOf(r.tree.Wait()); !own.Succeeded() {
-			exit = *own.Exit
+		if own := l.spec.statusOf(r); !own.Succeeded() {
+			status.Exit, status.Signal = own.Exit, own.Signal
 		}
 	}
-	return Status{State: Done, Exit: &exit, Unhealthy: true, Warning: reason, Killed: result.Killed, Survivors: result.Survivors}, false
+	return status, false
 }
 
 // unhealthyExit stands in for the status of an unhealthy program that exits with

@@ -38,9 +38,10 @@ func (status Status) Succeeded() bool {
 	return status.State == Done && status.Exit != nil && (*status.Exit == 0 || status.Accepted)
 }
 
-// statusOf describes a program that has exited by itself.
-func (spec Spec) statusOf(exit int) Status {
-	return Status{State: Done, Exit: &exit, Accepted: exit != 0 && slices.Contains(spec.SuccessCodes, exit)}
+// statusOf waits for the end of a run's program, and describes it.
+func (spec Spec) statusOf(r *run) Status {
+	exit := r.tree.Wait()
+	return Status{State: Done, Exit: &exit, Signal: r.tree.EndedBy(), Accepted: exit != 0 && slices.Contains(spec.SuccessCodes, exit)}
 }
 
 // givesUp reports whether no restart may follow so many in all, and so many in a row.

@@ -116,7 +116,8 @@ func (s *Session) startingInfo(spec Spec) Info {
 	info := Info{
 		ID: s.id, Name: s.name, Workspace: s.workspace, Created: s.created, Started: time.Now(),
 		Title: clip(s.titleOf(spec)), Dir: spec.Dir, Preset: spec.Preset, Environment: spec.Environment, Owner: spec.Owner,
-		Terminal: spec.Terminal, REPL: spec.Driver != nil, Transient: spec.Transient, MemoryBytes: spec.MemoryBytes,
+		Terminal: spec.Terminal, Merged: spec.Merge && !spec.Terminal,
+		REPL: spec.Driver != nil, Transient: spec.Transient, MemoryBytes: spec.MemoryBytes,
 		Service: spec.Service, Stack: spec.Stack, DependsOn: spec.DependsOn, Status: Status{State: Running},
 	}
 	if info.REPL {

@@ -1,6 +1,10 @@
 package supervisor
 
-import "time"
+import (
+	"time"
+
+	"github.com/paddock/paddock/signals"
+)
 
 // A State is where a session or a command stands.
 type State string
@@ -23,6 +27,8 @@ type Status struct {
 	State State `json:"state"`
 	// Exit is the exit status, if known: 128+N for signal N.
 	Exit *int `json:"exit,omitempty"`
+	// Signal is the signal that Exit stands for, if one really ended the program.
+	Signal signals.Signal `json:"signal,omitempty"`
 	// Accepted means that Exit is one of the Spec's SuccessCodes. See Succeeded.
 	Accepted bool `json:"accepted,omitempty"`
 	// Unhealthy means that Run.Fail ended the program, for the reason in Warning. Exit is
@@ -63,6 +69,7 @@ type Info struct {
 	Environment string    `json:"environment,omitempty"`
 	Owner       string    `json:"owner,omitempty"`
 	Terminal    bool      `json:"terminal,omitempty"`
+	Merged      bool      `json:"merged,omitempty"` // its pipes are one: see Spec.Merge
 	REPL        bool      `json:"repl,omitempty"`
 	Service     bool      `json:"service,omitempty"`
 	Stack       string    `json:"stack,omitempty"`

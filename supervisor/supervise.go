@@ -89,7 +89,7 @@ func (s *Session) awaitRun(l *life, r *run) (status Status, stopping bool) {
 		}
 	case <-r.exited:
 	}
-	status = l.spec.statusOf(r.tree.Wait())
+	status = l.spec.statusOf(r)
 	if l.spec.Daemonizes && status.Succeeded() {
 		return s.awaitDaemon(l, r)
 	}
@@ -144,7 +144,7 @@ func (s *Session) awaitLeftovers(l *life, r *run, status Status) Status {
 		return status
 	case <-l.stopping:
 		stopped := s.endRun(l, status.Restarts)
-		stopped.Exit, stopped.Accepted = status.Exit, status.Accepted
+		stopped.Exit, stopped.Signal, stopped.Accepted = status.Exit, status.Signal, status.Accepted
 		return stopped
 	}
 }

@@ -83,9 +83,10 @@ type Command struct {
 // A Preset describes one preset. It has a Program if that is installed, and
 // otherwise a Problem.
 type Preset struct {
-	Name        string `json:"name"`
-	Description string `json:"description,omitempty"`
-	Hooked      bool   `json:"hooked"`
-	Program     string `json:"program,omitempty"`
-	Problem     string `json:"problem,omitempty"`
+	Name        string   `json:"name"`
+	Description string   `json:"description,omitempty"`
+	Aliases     []string `json:"aliases,omitempty"`
+	Hooked      bool     `json:"hooked"`
+	Program     string   `json:"program,omitempty"`
+	Problem     string   `json:"problem,omitempty"`
 }

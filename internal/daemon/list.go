@@ -171,6 +171,7 @@ func describePresets(dir string, caller repls.Caller) (list []api.Preset) {
 		preset, err := presets.Load(dir, name)
 		if err == nil {
 			described.Description, described.Hooked = preset.Description, preset.Trigger != ""
+			described.Aliases = preset.Aliases
 			described.Program, err = repl.Program(preset, caller.Env, caller.Dir)
 		}
 		if err != nil {

@@ -53,7 +53,11 @@ func (d *daemon) dispatchAmong(peers []*peer, c *call, operation string, request
 		}
 		return reply, err
 	}
-	owner, found, err := d.locate(peers, c, w)
+	locate := d.locateID
+	if _, isEval := request.(*api.EvalRequest); isEval {
+		locate = d.locate
+	}
+	owner, found, err := locate(peers, c, w)
 	switch {
 	case err != nil:
 		return nil, err
@@ -106,6 +110,16 @@ func (d *daemon) locate(peers []*peer, c *call, w wanted) (owner *peer, best mat
 		}
 	}
 	return owner, best, nil
+}
+
+// locateID is locate for a request's id, which means the caller's own REPL of that preset
+// if no daemon has such a session.
+func (d *daemon) locateID(peers []*peer, c *call, w wanted) (*peer, match, error) {
+	owner, found, err := d.locate(peers, c, w)
+	if err != nil || found.ID != "" || w.Session == "" || len(peers) == 0 {
+		return owner, found, err
+	}
+	return d.locate(peers, c, wanted{Workspace: w.Workspace, Client: c.caller.ID, Agent: c.caller.Agent, Preset: w.Session})
 }
 
 // listEverywhere lists the sessions of all daemons. It asks the peers first, so that one

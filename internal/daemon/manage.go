@@ -42,6 +42,9 @@ func (d *daemon) manage(c *call, r api.ManageRequest) (api.Reply, error) {
 	if !ok {
 		return api.Reply{}, fmt.Errorf("action is reset, info, activate, pkg, prompt, resize or url, not %q", r.Action)
 	}
+	if r.ID == "" {
+		return api.Reply{}, fmt.Errorf("id is needed for action=%s: only url goes without one", r.Action)
+	}
 	h, err := d.find(c, r.Target)
 	if err != nil {
 		return api.Reply{}, err

@@ -28,7 +28,7 @@ func (d *daemon) divide(c *call, several api.Several) ([]part, error) {
 	}
 	peers := d.peers.all()
 	locate := func(id string) (*peer, match, error) {
-		return d.locate(peers, c, wanted{Workspace: c.caller.Workspace, Session: id, OrPending: true})
+		return d.locateID(peers, c, wanted{Workspace: c.caller.Workspace, Session: id, OrPending: true})
 	}
 	ids, services, err := expandIDs(several.IDs, func(id string) bool {
 		_, found, _ := locate(id) // A failing peer fails the look for the members too.

@@ -120,7 +120,7 @@ func sessionStatus(info supervisor.Info, s supervisor.Status) api.Status {
 // one of its commands.
 func commandStatus(info supervisor.Info, s supervisor.Status) api.Status {
 	status := api.Status{
-		State: string(s.State), Exit: s.Exit, Guessed: s.Guessed, Hidden: s.Hidden, Matched: s.Matched,
+		State: string(s.State), Exit: s.Exit, Signal: string(s.Signal), Guessed: s.Guessed, Hidden: s.Hidden, Matched: s.Matched,
 		Killed: s.Killed, Survivors: s.Survivors, Left: s.Left,
 		Restarted: s.Restarted, Restarts: s.Restarts, GaveUp: s.GaveUp, Cwd: s.Dir, Warning: s.Warning,
 	}

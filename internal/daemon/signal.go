@@ -15,7 +15,7 @@ import (
 // signalEffect is how long a signal's reply waits to see whether it ends the command.
 const signalEffect = 300 * time.Millisecond
 
-// signal leaves the output unread, for the read that usually follows.
+// signal leaves the output unread, for the read that usually follows, unless it is asked to wait.
 func (d *daemon) signal(c *call, r api.SignalRequest) (api.Reply, error) {
 	sig, err := signals.Parse(r.Signal)
 	if err != nil {
@@ -27,6 +27,13 @@ func (d *daemon) signal(c *call, r api.SignalRequest) (api.Reply, error) {
 	h, err := d.find(c, r.Target)
 	if err != nil {
 		return api.Reply{}, err
+	}
+	if r.Wait > 0 {
+		w, err := h.signalAndFollow(sig, r)
+		if err != nil {
+			return api.Reply{}, err
+		}
+		return h.awaitReply(w)
 	}
 	status, err := h.signal(sig, r.Root)
 	if err != nil {
@@ -44,14 +51,17 @@ func (h *handle) signal(sig signals.Signal, root bool) (supervisor.Status, error
 			w.deadline = w.deadline.Add(signalEffect)
 		}
 	}
-	send := h.session.Signal
-	if root {
-		send = h.session.SignalRoot
-	}
-	if err := send(sig); err != nil {
+	if err := h.sendSignal(sig, root); err != nil {
 		return h.session.Info().Status, err
 	}
 	return h.await(w), nil
+}
+
+func (h *handle) sendSignal(sig signals.Signal, root bool) error {
+	if root {
+		return h.session.SignalRoot(sig)
+	}
+	return h.session.Signal(sig)
 }
 
 func (d *daemon) signalSeveral(c *call, r api.SignalRequest, sig signals.Signal) (api.Reply, error) {
@@ -75,7 +85,11 @@ func (d *daemon) signalHere(c *call, r api.SignalRequest, sig signals.Signal) (a
 	for i, h := range handles {
 		blocks[i] = &block{handle: h}
 		group.Go(func() {
-			blocks[i].status, errs[i] = h.signal(sig, r.Root)
+			if r.Wait > 0 {
+				errs[i] = blocks[i].followSignal(sig, r)
+			} else {
+				blocks[i].status, errs[i] = h.signal(sig, r.Root)
+			}
 			blocks[i].warn(errs[i])
 		})
 	}

@@ -69,7 +69,7 @@ func (d *daemon) lookUp(c *call, id string) (*supervisor.Session, error) {
 	}
 	service, found := d.stacks.FindUnstarted(c.ctx, c.caller.Workspace, id)
 	if !found {
-		return d.sup.Find(c.caller.Workspace, id) // It may have started since the first look.
+		return d.sessionOrOwnREPL(c, id) // It may have started since the first look.
 	}
 	if !ownsName(service, s) {
 		return s, nil
@@ -79,6 +79,20 @@ func (d *daemon) lookUp(c *call, id string) (*supervisor.Session, error) {
 		unstarted.earlier = c.out.host.qualify(s.ID())
 	}
 	return nil, unstarted
+}
+
+// sessionOrOwnREPL takes an id that no session has for a preset's name, which means the
+// caller's own REPL.
+func (d *daemon) sessionOrOwnREPL(c *call, id string) (*supervisor.Session, error) {
+	s, notFound := d.sup.Find(c.caller.Workspace, id)
+	if notFound == nil {
+		return s, nil
+	}
+	s, err := d.repls.Own(c.caller, id)
+	if s == nil {
+		return nil, cmp.Or(err, notFound)
+	}
+	return s, nil
 }
 
 // hasPending reports whether the wanted name means a pending service, and not the namesake.

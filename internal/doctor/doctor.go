@@ -63,9 +63,11 @@ var helperChecks = []struct {
 // user's project. The program must call PlayHelper for the arguments "doctor helper ROLE".
 // The error is for a mistake in Only; whatever else goes wrong is in the report.
 func Run(ctx context.Context, options Options) (Report, error) {
-	if err := checkSelection(options.Only, presets.Names(options.Local.Home.Presets())); err != nil {
+	only, err := resolveSelection(options.Only, options.Local.Home.Presets())
+	if err != nil {
 		return Report{}, err
 	}
+	options.Only = only
 	e := &examination{Options: options, project: workingDirectory()}
 	findings, obstacle := e.checkSetup(ctx)
 	bed, err := newTestbed(e.Local, obstacle)

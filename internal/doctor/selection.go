@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/paddock/paddock/presets"
 )
 
 // picks reports whether a word of the user's means the check. A check's name is its
@@ -15,6 +17,23 @@ func picks(word, check string) bool {
 
 func (e *examination) wants(check string) bool {
 	return len(e.Only) == 0 || slices.ContainsFunc(e.Only, func(word string) bool { return picks(word, check) })
+}
+
+// resolveSelection gives the presets in the words their own names, and checks the result.
+func resolveSelection(words []string, presetDir string) ([]string, error) {
+	names, resolved := presets.Names(presetDir), slices.Clone(words)
+	for i, word := range words {
+		if checkSelection([]string{word}, names) == nil {
+			continue
+		}
+		last := strings.LastIndexByte(word, ' ') + 1
+		name, err := presets.Resolve(presetDir, word[last:])
+		if err != nil {
+			return nil, err
+		}
+		resolved[i] = word[:last] + name
+	}
+	return resolved, checkSelection(resolved, names)
 }
 
 // checkSelection refuses a word that picks nothing, which would pass for a healthy machine.

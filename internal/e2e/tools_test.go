@@ -24,8 +24,10 @@ var toolCases = map[string]func(*testing.T, *paddock, *agent){
 		var names []string
 		for _, tool := range listed.Tools {
 			names = append(names, tool.Name)
-			if readOnly := tool.Annotations != nil && tool.Annotations.ReadOnlyHint; readOnly != (tool.Name == "read" || tool.Name == "list") {
-				t.Errorf("%s: read-only is %v", tool.Name, readOnly)
+			hints, reads := tool.Annotations, tool.Name == "read" || tool.Name == "list"
+			destructive := hints.DestructiveHint != nil && *hints.DestructiveHint
+			if hints.Title == "" || hints.ReadOnlyHint != reads || destructive == reads || hints.IdempotentHint != (tool.Name == "stop") {
+				t.Errorf("%s has the annotations %+v", tool.Name, hints)
 			}
 		}
 		if got := strings.Join(names, " "); got != "eval list manage read run send signal stop up" {

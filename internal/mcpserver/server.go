@@ -46,9 +46,7 @@ func newServer(version string, set mcptool.Set) *server.MCPServer {
 		server.WithToolCapabilities(false), server.WithInstructions(set.Instructions), server.WithRecovery())
 	for _, tool := range set.Tools {
 		declared := mcp.NewToolWithRawSchema(tool.Name, tool.Description, tool.Schema())
-		if tool.ReadOnly {
-			declared.Annotations.ReadOnlyHint = &tool.ReadOnly
-		}
+		declared.Annotations = annotations(tool)
 		s.AddTool(declared, func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			text, failed := callTool(ctx, tool, request)
 			if set.News != nil && ctx.Err() == nil { // A cancelled call gets no reply.
@@ -60,6 +58,20 @@ func newServer(version string, set mcptool.Set) *server.MCPServer {
 		})
 	}
 	return s
+}
+
+// annotations has the title, because clients of every protocol version look for it there. MCP
+// gives the destructive and idempotent hints no meaning for a tool that only reads.
+func annotations(tool mcptool.Tool) mcp.ToolAnnotation {
+	hints := mcp.ToolAnnotation{Title: tool.Title}
+	switch tool.Effect {
+	case mcptool.Undeclared:
+	case mcptool.ReadOnly:
+		hints.ReadOnlyHint = new(true)
+	case mcptool.Destructive, mcptool.Idempotent:
+		hints.DestructiveHint, hints.IdempotentHint = new(true), new(tool.Effect == mcptool.Idempotent)
+	}
+	return hints
 }
 
 // callTool gives every failure as a tool's error, which a model gets to see.

@@ -8,10 +8,10 @@ import (
 	"github.com/paddock/paddock/internal/render"
 )
 
-// upTool declares up. Its wait_s and host are those of the other tools.
-func (t tools) upTool(wait, host mcptool.Param) mcptool.Tool {
+// upTool declares up. Its wait_s, keep and host are those of the other tools.
+func (t tools) upTool(wait, keep, host mcptool.Param) mcptool.Tool {
 	return mcptool.Tool{
-		Name: "up", Call: t.up,
+		Name: "up", Title: "Start services", Effect: mcptool.Destructive, Call: t.up,
 		Description: "Start a project's services from its process-compose.yaml or Procfile, each as a session of its name, and wait until all are ready. " +
 			"Again: starts only what is missing or changed. stop id=* ends them.",
 		Params: []mcptool.Param{
@@ -20,7 +20,7 @@ func (t tools) upTool(wait, host mcptool.Param) mcptool.Tool {
 			{Name: "cwd"},
 			{Name: "env", Kind: mcptool.TextMap, Help: "Variables to add"},
 			wait,
-			{Name: "keep", Kind: mcptool.Flag, Help: "Outlive this client, until stopped"},
+			keep,
 			host,
 		},
 	}

@@ -21,8 +21,9 @@ const instructions = `Paddock runs commands and REPLs as sessions whose whole pr
 - news= in any reply says that a service died or asks something: read it, and restart it with manage reset.
 - A reply starts with [id state exit…]. state=running: wait_s ran out and the work goes on; call read with wait_s, never poll or sleep. state=input: it asks a question; answer with send.
 - wait_s only waits. timeout_s kills the command and all it started; a REPL keeps its variables.
-- Long output is shortened, and the log is whole: read with from, tail, grep or view=summary.
-- stop what you no longer need.`
+- Long output is shortened, a failure to its cause, and the log is whole: read with from, tail, grep and context, or view=summary.
+- A full-screen program (tty=true) replies with its screen.
+- stop what you no longer need. Without keep, a session lingers (30 min by default) after this client has left, and then ends.`
 
 // These are the default waits, in seconds.
 const (
@@ -36,11 +37,12 @@ const maxListed = 20
 // PaddockTools returns Paddock's own tools, whose calls go through c.
 // Their texts are terse, because every agent pays for their schema on every turn.
 func PaddockTools(c *client.Client) (mcptool.Set, error) {
-	id := mcptool.Param{Name: "id", Required: true, Help: "Session id or name"}
-	ids := mcptool.Param{Name: "id", Required: true, Help: "Session id or name; several as a,b; or * for all services"}
+	id := mcptool.Param{Name: "id", Required: true, Help: "Session id or name, or a preset for your own REPL"}
+	ids := mcptool.Param{Name: "id", Required: true, Help: "Id, name or preset; several as a,b; * for all services"}
 	untilPort := mcptool.Param{Name: "until_port", Kind: mcptool.Count, Max: 65535, Help: "Stop waiting when it listens on this local port"}
 	until := mcptool.Param{Name: "until", Help: "Regex: stop waiting when unread output matches"}
 	host := mcptool.Param{Name: "host", Help: "Another machine: ssh://user@name, or a name from config.toml"}
+	keep := mcptool.Param{Name: "keep", Kind: mcptool.Flag, Help: "Stay until stopped. Else it lingers (default 30 min) after this client leaves, then ends"}
 	views := []string{"text", "screen", "summary"}
 	view := mcptool.Param{Name: "view", Enum: views, Help: "As in read"}
 	wait := func(usual int) mcptool.Param {
@@ -52,13 +54,13 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 		{Name: "environment", Help: "A venv folder, conda name or prefix, or Julia project"},
 		wait(usualWait),
 		{Name: "timeout_s", Kind: mcptool.Number, Help: "Kill it and all it started after this many seconds"},
-		{Name: "keep", Kind: mcptool.Flag, Help: "Outlive this client, until stopped"},
+		keep,
 		host,
 	}
 	c.WantNews()
 	t := tools{c}
 	return mcptool.Set{Instructions: instructions, News: c.TakeNews, Tools: []mcptool.Tool{
-		{Name: "run", Call: t.run, Description: "Start a command as a new session and wait for its end. For state that lasts between calls, use eval.", Params: append([]mcptool.Param{
+		{Name: "run", Title: "Run a command", Effect: mcptool.Destructive, Call: t.run, Description: "Start a command as a new session and wait for its end. For state that lasts between calls, use eval.", Params: append([]mcptool.Param{
 			{Name: "command", Help: "Shell text"},
 			{Name: "argv", Kind: mcptool.Texts, Help: "Program and arguments, in place of command"},
 			{Name: "name", Help: "A name to use as its id"},
@@ -73,13 +75,13 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "restart", Enum: []string{"on-failure", "always"}},
 			{Name: "memory_mb", Kind: mcptool.Count, Max: 1 << 30, Help: "Memory limit for the whole tree"},
 		}, start...)},
-		{Name: "eval", Call: t.eval, Description: "Run code in a persistent REPL, started on first use. Gives its output, last value and exit status.", Params: append([]mcptool.Param{
+		{Name: "eval", Title: "Evaluate code", Effect: mcptool.Destructive, Call: t.eval, Description: "Run code in a persistent REPL, started on first use. Gives its output, last value and exit status.", Params: append([]mcptool.Param{
 			{Name: "code", Required: true},
 			{Name: "preset", Help: "Default " + platform.DefaultREPL + ". bash, pwsh, python, node, julia, irb…; list shows all"},
 			{Name: "session", Help: "Name of a REPL shared in the workspace; without it you get your own"},
 			until, view,
 		}, start...)},
-		{Name: "send", Call: t.send, Description: "Type into a session: text, Enter, then keys. Replies with what follows.", Params: []mcptool.Param{
+		{Name: "send", Title: "Send input", Effect: mcptool.Destructive, Call: t.send, Description: "Type into a session: text, Enter, then keys. Replies with what follows.", Params: []mcptool.Param{
 			id,
 			{Name: "text"},
 			{Name: "enter", Kind: mcptool.Flag, Help: "Press Enter after text (default true)"},
@@ -88,7 +90,8 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "secret", Kind: mcptool.Flag, Help: "Keep text out of every log"},
 			wait(sendWait), until, view,
 		}},
-		{Name: "read", Call: t.read, ReadOnly: true, Description: "Read a session's output: by default what you have not seen. With wait_s, first waits for until, else for the command's end; with several ids, for the first.", Params: []mcptool.Param{
+		{Name: "read", Title: "Read output", Effect: mcptool.ReadOnly, Call: t.read, Description: "Read a session's output: by default what you have not seen. With wait_s, first waits for until, else for the command's end; with several ids, for the first. " +
+			"For a watcher's latest run alone: view=summary with from or tail.", Params: []mcptool.Param{
 			ids,
 			{Name: "from", Kind: mcptool.Count, Help: "Line number in the whole log, from 1"},
 			{Name: "lines", Kind: mcptool.Count, Help: "At most this many lines"},
@@ -100,25 +103,25 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "view", Enum: views, Help: "screen: the terminal as shown; summary: errors and warnings, grouped"},
 			wait(0), until, untilPort,
 		}},
-		{Name: "signal", Call: t.signal, Description: "Send a signal to a session. INT is Ctrl-C.", Params: []mcptool.Param{
+		{Name: "signal", Title: "Send a signal", Effect: mcptool.Destructive, Call: t.signal, Description: "Send a signal to a session. INT is Ctrl-C.", Params: []mcptool.Param{
 			ids, {Name: "signal", Required: true, Help: "INT, TERM, TSTP, CONT, QUIT, HUP, KILL, USR1…"},
 			{Name: "root", Kind: mcptool.Flag, Help: "The program alone, not its children"},
 			{Name: "wait_s", Kind: mcptool.Number, Help: "Wait this long for its end or a question, and reply with what followed"},
 		}},
-		{Name: "stop", Call: t.stop, Description: "End a session's whole process tree. Its log stays readable.", Params: []mcptool.Param{
+		{Name: "stop", Title: "Stop a session", Effect: mcptool.Idempotent, Call: t.stop, Description: "End a session's whole process tree. Its log stays readable.", Params: []mcptool.Param{
 			ids, {Name: "grace_s", Kind: mcptool.Number, Help: "Seconds before force (default 2, or as its stack file says)"},
 		}},
-		{Name: "list", Call: t.list, ReadOnly: true, Description: "List this workspace's sessions and the presets. With id: details, history and process tree.", Params: []mcptool.Param{
+		{Name: "list", Title: "List sessions", Effect: mcptool.ReadOnly, Call: t.list, Description: "List this workspace's sessions and the presets. With id: details, history and process tree.", Params: []mcptool.Param{
 			{Name: "id"}, {Name: "all", Kind: mcptool.Flag, Help: "Other workspaces and all ended sessions too"}, host,
 		}},
-		{Name: "manage", Call: t.manage, Description: "reset: restart a session afresh, also one that has ended. info: a REPL's version, variables and modules. activate: switch to the environment in value. " +
+		{Name: "manage", Title: "Manage a session", Effect: mcptool.Destructive, Call: t.manage, Description: "reset: restart a session afresh, also one that has ended. info: a REPL's version, variables and modules. activate: switch to the environment in value. " +
 			"pkg: value is add, rm, status, update…, with packages in args. prompt: teach the prompt in value (regex or text), so eval works at it. " +
-			"resize: value such as 100x30. url: a link for a person to watch or take over.", Params: []mcptool.Param{
-			id,
+			"resize: value such as 100x30. url: a link for a person to watch or take over; without id, the dashboard.", Params: []mcptool.Param{
+			{Name: "id"},
 			{Name: "action", Required: true, Enum: []string{"reset", "info", "activate", "pkg", "prompt", "resize", "url"}},
 			{Name: "value"}, {Name: "args", Kind: mcptool.Texts}, {Name: "env", Kind: mcptool.TextMap, Help: "For reset: variables to change"},
 		}},
-		t.upTool(wait(usualWait), host),
+		t.upTool(wait(usualWait), keep, host),
 	}}, nil
 }
 

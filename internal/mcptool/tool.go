@@ -32,12 +32,30 @@ type Call = func(context.Context, Arguments) (string, error)
 type Tool struct {
 	Name, Description string
 	Params            []Param
-	ReadOnly          bool
-	Call              Call
+	// Title names the tool for people.
+	Title string
+	// Effect is what a call may do to the machine.
+	Effect Effect
+	Call   Call
 	// Refusal, if set, words an error, given the arguments if they passed their
 	// check, and how long the call took.
 	Refusal func(error, Arguments, time.Duration) string
 }
+
+// An Effect is what a tool tells clients of its calls, so that they know when to ask a person.
+type Effect uint8
+
+// The effects.
+const (
+	// Undeclared says nothing, which clients must take for Destructive.
+	Undeclared Effect = iota
+	// ReadOnly changes nothing.
+	ReadOnly
+	// Destructive may end or overwrite things, and does so anew with each call.
+	Destructive
+	// Idempotent is Destructive, except that a call which is repeated does nothing more.
+	Idempotent
+)
 
 // FirstLines bounds a list of sessions. It keeps the whole lines that fit in budget
 // bytes, and counts the rest.

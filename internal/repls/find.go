@@ -25,7 +25,7 @@ type Request struct {
 	// Session is an id or a name. Without it, an agent means its private REPL of
 	// Preset, and any other caller the REPL that has the preset's name.
 	Session string
-	// Preset is what to start. Without a Session it defaults to the OS's shell.
+	// Preset is what to start, by its name or an alias. Without a Session it defaults to the OS's shell.
 	Preset string
 	// New starts one more REPL of Preset, which only its id names.
 	New bool
@@ -46,7 +46,10 @@ type Request struct {
 // not wait for the first prompt. The error wraps repl.ErrBusy if the deadline
 // passes in the queue, and is ctx's if that ends there.
 func (r *Registry) Find(ctx context.Context, caller Caller, request Request) (target *repl.REPL, revived bool, err error) {
-	request = request.withDefaults(caller)
+	request, err = r.complete(caller, request)
+	if err != nil {
+		return nil, false, err
+	}
 	if request.New {
 		target, err = r.start(caller, request) // Nobody else can name it yet, so it needs no gate.
 		return target, false, err
@@ -60,6 +63,15 @@ func (r *Registry) Find(ctx context.Context, caller Caller, request Request) (ta
 	}
 	defer leave()
 	return r.ensureLive(caller, request, s)
+}
+
+// complete gives the request its defaults and its preset's own name, so that all the ways to
+// ask for a REPL come to one identity.
+func (r *Registry) complete(caller Caller, request Request) (completed Request, err error) {
+	if request.Preset != "" {
+		request.Preset, err = presets.Resolve(r.home.Presets(), request.Preset)
+	}
+	return request.withDefaults(caller), err
 }
 
 // withDefaults leaves Session empty only for a private REPL or a New one.

@@ -87,6 +87,8 @@ func endWords(s api.Status) (string, gravity) {
 		return "ended", failed
 	case *s.Exit == 0:
 		return "exit 0", finished
+	case s.Signal != "":
+		return fmt.Sprintf("exit %d (%s)", *s.Exit, s.Signal), failed
 	}
 	return fmt.Sprintf("exit %d", *s.Exit), failed
 }

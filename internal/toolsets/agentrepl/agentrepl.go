@@ -49,7 +49,7 @@ func New(c *client.Client) (mcptool.Set, error) {
 			{Name: "code", Required: true},
 		}},
 		{Name: "reset", Call: mcptool.InOrder(mcptool.AnyTool, mcptool.MinPatience, t.reset), Description: "Start a new Julia process: variables, packages and types are gone, and the active project stays."},
-		{Name: "info", Call: t.inTurn(t.info), ReadOnly: true, Description: "Give the Julia version, active project, variables and loaded modules."},
+		{Name: "info", Call: t.inTurn(t.info), Effect: mcptool.ReadOnly, Description: "Give the Julia version, active project, variables and loaded modules."},
 		{Name: "activate", Call: t.inTurn(t.activate), Description: "Switch the active project.", Params: []mcptool.Param{
 			{Name: "path", Required: true, Help: "A folder, . or a shared environment's @name"},
 		}},

@@ -77,10 +77,10 @@ func New(c *client.Client) (mcptool.Set, error) {
 				{Name: "add_newline", Kind: mcptool.Flag, Help: "Press Enter after the input (default true)"},
 			}},
 		}},
-		{Name: "list_repl_sessions", Call: t.jsonTool(t.list), ReadOnly: true, Description: "List your sessions.", Params: []mcptool.Param{debug}},
-		{Name: "get_session_details", Call: t.onSession(t.details), ReadOnly: true, Description: "Give a session's status, history and last output.", Params: []mcptool.Param{id, debug}},
+		{Name: "list_repl_sessions", Call: t.jsonTool(t.list), Effect: mcptool.ReadOnly, Description: "List your sessions.", Params: []mcptool.Param{debug}},
+		{Name: "get_session_details", Call: t.onSession(t.details), Effect: mcptool.ReadOnly, Description: "Give a session's status, history and last output.", Params: []mcptool.Param{id, debug}},
 		{Name: "destroy_repl_session", Call: t.onSession(t.destroy), Description: "End a session and every process that it started.", Params: []mcptool.Param{id}},
-		{Name: "list_repl_configurations", Call: t.jsonTool(t.configurations), ReadOnly: true, Description: "List the presets for create_session."},
+		{Name: "list_repl_configurations", Call: t.jsonTool(t.configurations), Effect: mcptool.ReadOnly, Description: "List the presets for create_session."},
 		{Name: "send_signal_to_session", Call: t.onSession(t.signal), Description: "Interrupt (SIGINT), suspend (SIGTSTP) or quit (SIGQUIT) what a session runs.", Params: []mcptool.Param{
 			id, {Name: "signal", Required: true, Enum: []string{"SIGINT", "SIGTSTP", "SIGQUIT"}},
 		}},
@@ -93,10 +93,10 @@ func New(c *client.Client) (mcptool.Set, error) {
 		{Name: "mark_session_failed", Call: t.onSession(t.markFailed), Description: "Give a session the status error. It takes no more input.", Params: []mcptool.Param{
 			id, {Name: "reason", Required: true},
 		}},
-		{Name: "get_full_output", Call: t.onSession(t.fullOutput), ReadOnly: true, Description: "Read the whole output of a session's last command, in pages.", Params: []mcptool.Param{
+		{Name: "get_full_output", Call: t.onSession(t.fullOutput), Effect: mcptool.ReadOnly, Description: "Read the whole output of a session's last command, in pages.", Params: []mcptool.Param{
 			id, {Name: "offset", Kind: mcptool.Index, Help: "In characters (default 0)"}, {Name: "limit", Kind: mcptool.Count, Help: "Characters (default 40000)"},
 		}},
-		{Name: "get_clean_text", Call: t.onSession(t.cleanText), ReadOnly: true, Description: "Read the line that a session's cursor is on, or its whole terminal.", Params: []mcptool.Param{
+		{Name: "get_clean_text", Call: t.onSession(t.cleanText), Effect: mcptool.ReadOnly, Description: "Read the line that a session's cursor is on, or its whole terminal.", Params: []mcptool.Param{
 			id, {Name: "fullText", Kind: mcptool.Flag, Help: "The whole terminal"},
 		}},
 	}

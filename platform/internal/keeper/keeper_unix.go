@@ -77,7 +77,7 @@ func serve() {
 			writeAll(controlFD, encodeDifferences(differences))
 		}
 		report(Event{Started, pid})
-		t.reap(pid, request.Job)
+		t.reap(pid, request)
 	}
 }
 
@@ -141,9 +141,9 @@ func ReceiveWithFiles(socket int, data []byte, options int) (n int, files []int,
 func report(e Event) { _, _ = syscall.Write(controlFD, e.Encode()) }
 
 // reap returns when the tree is empty.
-func (t *tree) reap(root int, reportStops bool) {
+func (t *tree) reap(root int, request Request) {
 	options := 0
-	if reportStops {
+	if request.Job {
 		options = syscall.WUNTRACED
 	}
 	var status syscall.WaitStatus
@@ -161,6 +161,9 @@ func (t *tree) reap(root int, reportStops bool) {
 		}
 	}
 	code := exitCode(status)
+	if status.Signaled() && request.ReportSignal {
+		report(Event{Signalled, int(status.Signal())})
+	}
 	if childless(orphans.noteUnlessDismissed) && orphans.code == 0 && t.empty() {
 		report(Event{Finished, code})
 		return

@@ -22,6 +22,9 @@ type Request struct {
 	// Job makes the program the foreground job of its terminal, and the keeper the session's
 	// leader, which reports Stopped events. Such a keeper must not be used again.
 	Job bool
+	// ReportSignal asks for the Signalled event. On macOS a keeper may be of a later build than
+	// its owner, which must get no event that it does not know.
+	ReportSignal bool
 	// Descriptors are the numbers that the further files get in the program.
 	Descriptors []int
 	Attributes  attributes.Set
@@ -39,7 +42,7 @@ func (r Request) Encode() []byte {
 	head := []string{
 		r.Path, r.Dir, strconv.FormatBool(r.Terminal), strconv.FormatUint(r.Tag, 10),
 		"job=" + strconv.FormatBool(r.Job), "descriptors=" + string(descriptors), "attributes=" + string(attributes.Encode(r.Attributes)),
-		strconv.Itoa(len(r.Argv)),
+		"signal=" + strconv.FormatBool(r.ReportSignal), strconv.Itoa(len(r.Argv)),
 	}
 	for _, list := range [][]string{head, r.Argv, r.Env} {
 		for _, s := range list {
@@ -76,6 +79,8 @@ func (r *Request) setOption(word []byte) bool {
 	switch string(name) {
 	case "job":
 		r.Job = string(value) == "true"
+	case "signal":
+		r.ReportSignal = string(value) == "true"
 	case "attributes":
 		r.Attributes = attributes.Decode(value)
 	case "descriptors":
@@ -104,6 +109,8 @@ const (
 	Ready   // This is the answer to Ping.
 	Differs // This may precede Started. Value is the length of the encoded attributes that follow.
 	Stopped // The program of a Job has been suspended.
+
+	Signalled // This may precede Exited or Finished. Value is the signal that ended the program.
 )
 
 // An Event is a keeper's report to its owner.
