@@ -4,8 +4,8 @@ import "bytes"
 
 const (
 	maxLine      = 4096 // Only this many bytes of a line are searched.
-	maxText      = 400  // Only this many bytes of a line are shown.
-	keptText     = 408  // A line is kept a little longer, so that clip sees that there is more.
+	maxText      = 400  // This many bytes are shown of a long line, around its message.
+	maxEnding    = 160  // So are this many at its end, where a chain of causes has its root.
 	maxGroups    = 500  // Each rank has at most this many groups. Later kinds of finding are only counted.
 	maxSamples   = 20   // A group of errors keeps this many different lines.
 	maxExplained = 4    // This many of those get an explanation.
@@ -28,6 +28,7 @@ type Digest struct {
 	// number of lines in which its detail may still come, is above zero.
 	open    finding
 	waiting int
+	run     run
 	// unexplained has the samples whose following lines are still to come, in log order.
 	unexplained []*sample
 }
@@ -52,13 +53,21 @@ func (d *Digest) Add(number int64, line []byte) {
 		d.history.startsStep = true
 	}
 	r, found := d.recognise(line, &split)
+	isIgnored := r != nil && r.Ignore != "" && r.ignore().matches(found.line)
+	if isIgnored || r != nil && r.Fallback && isExcerpt(split.text) {
+		r = nil
+	}
 	if d.waiting > 0 && split.sourceID == d.open.sourceID && d.takeDetail(number, split.text, r) {
 		r = nil
 	}
-	if r != nil {
+	switch {
+	case r != nil:
 		d.begin(r, number, &found, &split)
-	} else if d.steps.aside == 0 {
+	case d.steps.aside == 0:
 		d.history.add(number, split.text, split.sourceID, nil, 0)
+		if isIgnored {
+			d.history.dismiss(number)
+		}
 	}
 	d.earlierLines.observe(number, split.text)
 	for len(d.unexplained) > 0 && d.unexplained[0].position+linesBelow < d.history.end {
@@ -81,9 +90,6 @@ func (d *Digest) recognise(line []byte, split *splitLine) (*rule, match) {
 		if whole, m := firstMatch(d.banks, line); whole != nil && (r == nil && !whole.Fallback || whole.isUsers) {
 			r, found = whole, m
 		}
-	}
-	if r != nil && (r.Fallback && isExcerpt(split.text) || r.Ignore != "" && r.ignore().matches(found.line)) {
-		return nil, match{}
 	}
 	return r, found
 }
@@ -111,6 +117,7 @@ func (d *Digest) begin(r *rule, number int64, m *match, split *splitLine) {
 	f.start(r, number, m)
 	f.source, f.sourceID = append(f.source[:0], split.source...), split.sourceID
 	f.step, f.isAside = d.steps.current, d.steps.aside > 0 && f.rank != rankConsequence
+	f.placeInRun = d.run.extend(r, d.lines)
 	f.position = nowhere
 	if !f.isAside && len(trimEnd(split.text)) > 0 {
 		d.history.add(number, split.text, split.sourceID, r, f.rank)
@@ -121,6 +128,24 @@ func (d *Digest) begin(r *rule, number int64, m *match, split *splitLine) {
 	if r.Detail == "" || len(f.detail) > 0 || f.rank == rankConsequence && !r.NeedsDetail {
 		d.closeFinding()
 	}
+}
+
+// A run is findings of one pattern on neighbouring lines. Tools such as npm tag
+// every line of one message as an error, and the first lines say the most.
+type run struct {
+	rule   *rule
+	last   int64
+	length int
+}
+
+// extend takes a finding on the log's nth line, and returns how many precede it in its run.
+func (r *run) extend(matched *rule, nth int64) int {
+	r.length++
+	if matched != r.rule || nth-r.last > 2 {
+		r.length = 1
+	}
+	r.rule, r.last = matched, nth
+	return r.length - 1
 }
 
 // closeFinding puts the open finding, if there is one, into its group.

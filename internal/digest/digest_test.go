@@ -148,7 +148,7 @@ func TestLongLinesAreShortenedAroundTheMessage(t *testing.T) {
 		t.Fatalf("got %v", hits)
 	}
 	text := hits[0].Text
-	if !strings.Contains(text, "error: needle") || len(text) > maxText+10 || !utf8.ValidString(text) || strings.ContainsAny(text, "\r\x00") {
+	if !strings.Contains(text, "error: needle") || len(text) > maxText+maxEnding+10 || !utf8.ValidString(text) || strings.ContainsAny(text, "\r\x00") {
 		t.Errorf("got %q", text)
 	}
 }

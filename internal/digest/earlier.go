@@ -73,8 +73,8 @@ func (c *earlierLines) remember(number int64, line []byte, indent int) {
 		c.loggedBytes -= len(lines[maxLogged/2].text) + loggedOverhead
 		lines = slices.Delete(lines, maxLogged/2, maxLogged/2+1)
 	}
-	text := bytes.Clone(trimEnd(line[:min(len(line), keptText)]))
-	c.logged[string(c.test)] = append(lines, pastLine{number: number, text: text, indent: min(indent, len(text))})
+	text := appendClippable(nil, trimEnd(line))
+	c.logged[string(c.test)] = append(lines, pastLine{number: number, text: text, indent: min(indent, len(text), maxText)})
 	c.loggedBytes += len(text) + loggedOverhead
 }
 

@@ -134,6 +134,7 @@ func weigh(head *pastLine, block []*pastLine, certain int) []clue {
 		case l.is(routine|stackFrame) || isMarker(l.text) || l.rule != nil && l.rank == rankConsequence:
 			weight = 0
 		case isExcerpt(l.text):
+			weight = excerptWeight(l, i)
 		case l.is(compares) || i < certain && isDifference(l.text[l.indent:]):
 			weight = weightComparison
 		case l.is(complains):
@@ -165,6 +166,20 @@ func weigh(head *pastLine, block []*pastLine, certain int) []clue {
 		clues[root].weight = 1
 	}
 	return clues
+}
+
+// excerptWeight prefers the marked line and the compiler's labels to the source
+// around them. The line is the nth of its block.
+func excerptWeight(l *pastLine, nth int) float64 {
+	switch {
+	case l.text[l.indent] == '|' && l.is(compares|complains):
+		return weightComplaint
+	case l.text[l.indent] == '|' || l.text[l.indent] == '>':
+		return weightMention
+	case nth < 3:
+		return weightPlain
+	}
+	return 0
 }
 
 // isDifference recognises a changed line of a diff.

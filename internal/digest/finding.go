@@ -59,6 +59,7 @@ type finding struct {
 	sourceID     uint64
 	position     int // It is the line's place in the history.
 	step         int
+	placeInRun   int
 	isAside      bool // It is set in a CI system's own lines, such as those of its clean-up.
 }
 
@@ -104,18 +105,28 @@ func (f *finding) subject() []byte {
 	return f.line
 }
 
-// clip returns text as one printable line of about maxText bytes at most, which
-// shows the part at focus.
+// clip returns text as one printable line. Of a long one it shows the part at
+// focus and the end.
 func clip(text []byte, focus int) string {
 	text = bytes.TrimRight(text, " \t\r━") // Biome fills its headings with a rule.
 	var before, after string
-	if len(text) > maxText && focus > maxText/2 {
+	if len(text) > maxText+maxEnding && focus > maxText/2 {
 		text, before = text[runeStart(text, focus-maxText/3):], "…"
 	}
-	if len(text) > maxText {
-		text, after = text[:runeStart(text, maxText)], "…"
+	if len(text) > maxText+maxEnding {
+		after = "…" + string(text[runeStart(text, len(text)-maxEnding):])
+		text = text[:runeStart(text, maxText)]
 	}
-	return before + strings.Map(printable, string(text)) + after
+	return before + strings.Map(printable, string(text)+after)
+}
+
+// appendClippable appends as much of text as clip needs to give the same result.
+func appendClippable(kept, text []byte) []byte {
+	const head, ending = maxText + utf8.UTFMax, maxEnding + utf8.UTFMax
+	if len(text) <= head+ending {
+		return append(kept, text...)
+	}
+	return append(append(kept, text[:head]...), text[len(text)-ending:]...)
 }
 
 func printable(r rune) rune {

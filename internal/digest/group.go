@@ -21,6 +21,7 @@ type group struct {
 	// firstStep and lastStep are the CI steps of the first and the last finding.
 	firstStep, lastStep int
 	isAside             bool      // It is set if every finding is.
+	placeInRun          int       // It is that of the first finding.
 	words               []uint64  // These are the hashes of the first message's words.
 	samples             []*sample // The first finding is kept, and for errors so are further different ones.
 }
@@ -43,9 +44,6 @@ func (s *sample) String() string {
 	}
 	if s.detail.Text != "" {
 		text += " " + strings.TrimSpace(s.detail.Text)
-	}
-	if s.source != "" {
-		text = s.source + " | " + text
 	}
 	return text
 }
@@ -140,19 +138,19 @@ func newGroup(f *finding) *group {
 	line, _ := strconv.Atoi(text(lineField))
 	col, _ := strconv.Atoi(text(colField))
 	first := newSample(f)
-	return &group{rule: f.rule, rank: f.rank, firstStep: f.step, lastStep: f.step, isAside: f.isAside, samples: []*sample{first}, Group: Group{
-		Severity: f.rank.severity(), Pattern: f.rule.Name, Code: text(codeField), Count: 1,
-		Number: f.number, Last: f.number, Text: first.String(),
-		File: text(fileField), Line: line, Col: col, Message: text(messageField), Source: first.source,
-	}}
+	return &group{rule: f.rule, rank: f.rank, firstStep: f.step, lastStep: f.step, isAside: f.isAside, placeInRun: f.placeInRun,
+		samples: []*sample{first}, Group: Group{
+			Severity: f.rank.severity(), Pattern: f.rule.Name, Code: text(codeField), Count: 1,
+			Number: f.number, Last: f.number, Text: first.String(),
+			File: text(fileField), Line: line, Col: col, Message: text(messageField), Source: first.source,
+		}}
 }
 
 func newSample(f *finding) *sample {
 	s := &sample{line: Hit{f.number, clip(f.line, f.focus)}, detail: Hit{f.detailNumber, clip(f.detail, 0)}}
 	s.position, s.logged = f.position, f.logged
 	if !bytes.HasPrefix(f.line, f.source) {
-		job, _, _ := bytes.Cut(f.source, []byte("\t"))
-		s.source = clip(job, 0)
+		s.source = clip(f.source, 0)
 	}
 	if f.rule.UnderFile {
 		s.heading = clip(f.fields[fileField], 0)

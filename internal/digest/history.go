@@ -86,7 +86,6 @@ func (h *history) add(number int64, text []byte, source uint64, r *rule, finding
 		h.afterBlank = true
 		return
 	}
-	text = text[:min(len(text), keptText)]
 	indent := indentOf(text)
 	if !h.replacesLast(text, indent, r != nil && findingRank < rankInfo) {
 		if len(h.ring) < historyLines {
@@ -95,10 +94,17 @@ func (h *history) add(number int64, text []byte, source uint64, r *rule, finding
 		h.end++
 	}
 	l := h.at(h.end - 1)
-	l.number, l.text, l.source, l.indent = number, append(l.text[:0], text...), source, indent
+	l.number, l.text, l.source, l.indent = number, appendClippable(l.text[:0], text), source, min(indent, maxText)
 	l.afterBlank, l.startsStep = h.afterBlank, h.startsStep
 	l.rule, l.rank, l.known = r, findingRank, 0
 	h.afterBlank, h.startsStep = false, false
+}
+
+// dismiss marks the latest line as one that says nothing, if it has that number.
+func (h *history) dismiss(number int64) {
+	if h.end > 0 && h.at(h.end-1).number == number {
+		h.at(h.end - 1).known = examined | routine
+	}
 }
 
 // replacesLast follows the runs of like lines, and reports whether text

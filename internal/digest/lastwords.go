@@ -13,7 +13,7 @@ const (
 // their step. It takes those of the given source, or if that is 0 or has none, all.
 func (h *history) lastWords(position int, source uint64) []clue {
 	var lines []*pastLine
-	for p := position - 1; p >= max(h.start(), position-(historyLines-linesBelow-1)); p-- {
+	for p := position - 1; p >= h.start(); p-- {
 		l := h.at(p)
 		isConsequence := l.rule != nil && l.rank == rankConsequence
 		if (source == 0 || l.source == source) && !isConsequence && !l.is(routine|stackFrame) && !isMarker(l.text) {

@@ -61,14 +61,15 @@ type page struct {
 	// numbers and texts are those of the log's lines that are on the page.
 	numbers     map[int64]bool
 	texts       map[string]bool
-	sampled     map[int64]bool // These are the lines of the samples.
+	sampled     map[int64]bool  // These are the lines of the samples.
+	jobs        map[string]bool // These are the CI jobs that the samples come from.
 	shownAnyway func(number int64) bool
 }
 
 func newPage(groups []*group, o Options, headingBytes int) *page {
 	p := &page{
 		groups: groups, room: size{math.MaxInt32, math.MaxInt32}, shownAnyway: o.Shown,
-		sections: map[*sample]section{}, numbers: map[int64]bool{}, texts: map[string]bool{}, sampled: map[int64]bool{},
+		sections: map[*sample]section{}, numbers: map[int64]bool{}, texts: map[string]bool{}, sampled: map[int64]bool{}, jobs: map[string]bool{},
 	}
 	if o.Lines > 0 {
 		p.room.lines = o.Lines - 1
@@ -79,6 +80,9 @@ func newPage(groups []*group, o Options, headingBytes int) *page {
 	for _, g := range groups {
 		for _, s := range g.samples {
 			p.sampled[s.line.Number] = true
+			if job, _, isJob := strings.Cut(s.source, "\t"); isJob {
+				p.jobs[job] = true
+			}
 		}
 	}
 	return p
@@ -92,7 +96,7 @@ func (p *page) take(o offer) {
 		if !p.mayOpen(o) {
 			return
 		}
-		after.heading = headingOf(o.group, o.sample)
+		after.heading = p.headingOf(o.group, o.sample)
 	}
 	if o.clue != nil {
 		if !p.isNew(o) {
@@ -142,11 +146,16 @@ func (p *page) isNew(o offer) bool {
 	return !p.texts[strings.TrimSpace(o.clue.Text)] && !p.sampled[number]
 }
 
-func headingOf(g *group, s *sample) string {
-	if s != g.samples[0] {
-		return fmt.Sprintf("   also line %d: %s", s.line.Number, s)
+func (p *page) headingOf(g *group, s *sample) string {
+	text := s.String()
+	// A CI job's name is long, and helps only where there are several.
+	if name, _, isJob := strings.Cut(s.source, "\t"); name != "" && (!isJob || len(p.jobs) > 1) {
+		text = name + " | " + text
 	}
-	return fmt.Sprintf("%dx %s, line %d: %s", g.Count, g.Severity, g.Number, g.Text)
+	if s != g.samples[0] {
+		return fmt.Sprintf("   also line %d: %s", s.line.Number, text)
+	}
+	return fmt.Sprintf("%dx %s, line %d: %s", g.Count, g.Severity, g.Number, text)
 }
 
 // findings counts the findings that the page stands for.

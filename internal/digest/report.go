@@ -89,12 +89,12 @@ func (d *Digest) Report() Report {
 	ranks := newRanking(groups, d.last)
 	for i, g := range groups {
 		r.Groups[i] = g.Group
-		if g.rank != rankConsequence || ranks.lastWordsWorth(g.Number) > 0 {
+		if g.rank != rankConsequence || !ranks.isSettled(g.Number) {
 			r.Groups[i].Explanation = inLogOrder(g.samples[0].clues)
 		}
 		r.Ungrouped -= g.Count
 	}
-	if ranks.lastWordsWorth(d.last) > 0 {
+	if !ranks.isSettled(d.last) {
 		r.LastLines = inLogOrder(d.lastLines())
 	}
 	return r
