@@ -52,6 +52,7 @@ func (d *Digest) Add(number int64, line []byte) {
 	if d.steps.observe(split.text) {
 		d.history.startsStep = true
 	}
+	split.text = withoutAnnotation(split.text)
 	r, found := d.recognise(line, &split)
 	isIgnored := r != nil && r.Ignore != "" && r.ignore().matches(found.line)
 	if isIgnored || r != nil && r.Fallback && isExcerpt(split.text) {

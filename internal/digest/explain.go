@@ -11,7 +11,7 @@ const (
 	maxUntil      = 80  // A block that a pattern's "until" ends has at most this many lines.
 	maxContiguous = 8   // A block has at most this many lines that are not indented.
 	frameDistance = 60  // The user's own frame may be this far from a finding.
-	maxClues      = 12  // An explanation keeps this many lines.
+	maxClues      = 16  // An explanation keeps this many lines.
 )
 
 // The weights of clues, from 0 to 1, say how surely each tells the cause.

@@ -22,6 +22,7 @@ type pastLine struct {
 	afterBlank, startsStep bool
 	rule                   *rule // It is nil unless the line is a finding.
 	rank                   rank
+	isIgnored              bool
 	known                  traits // It is zero until traits is first called.
 }
 
@@ -96,14 +97,14 @@ func (h *history) add(number int64, text []byte, source uint64, r *rule, finding
 	l := h.at(h.end - 1)
 	l.number, l.text, l.source, l.indent = number, appendClippable(l.text[:0], text), source, min(indent, maxText)
 	l.afterBlank, l.startsStep = h.afterBlank, h.startsStep
-	l.rule, l.rank, l.known = r, findingRank, 0
+	l.rule, l.rank, l.isIgnored, l.known = r, findingRank, false, 0
 	h.afterBlank, h.startsStep = false, false
 }
 
-// dismiss marks the latest line as one that says nothing, if it has that number.
+// dismiss marks the latest line as one that a pattern ignores, if it has that number.
 func (h *history) dismiss(number int64) {
 	if h.end > 0 && h.at(h.end-1).number == number {
-		h.at(h.end - 1).known = examined | routine
+		h.at(h.end - 1).isIgnored = true
 	}
 }
 

@@ -45,9 +45,9 @@ func newBanks(table []entry) []bank {
 		for _, e := range entries {
 			rules = append(rules, &rule{
 				entry: e, index: index,
-				main: compileLazily(e.Regex), detail: compileLazily(e.Detail),
-				consequence: compileLazily(e.Consequence), ignore: compileLazily(e.Ignore),
-				until: compileLazily(e.Until), explain: compileLazily(e.Explain),
+				main: compileLazily(e.Regex), detail: compileHint(e.Detail),
+				consequence: compileHint(e.Consequence), ignore: compileHint(e.Ignore),
+				until: compileHint(e.Until), explain: compileHint(e.Explain),
 			})
 			sources = append(sources, e.Regex)
 			index++

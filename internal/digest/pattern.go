@@ -99,3 +99,12 @@ type rule struct {
 func compileLazily(source string) func() *expression {
 	return sync.OnceValue(func() *expression { return compile(source) })
 }
+
+// compileHint is compileLazily for an expression that no bank's prefilter covers.
+func compileHint(source string) func() *expression {
+	return sync.OnceValue(func() *expression {
+		e := compile(source)
+		e.filter = newPrefilter([]string{source})
+		return e
+	})
+}

@@ -33,11 +33,10 @@ const (
 
 // isFirm reports whether the group is a cause wherever it stands. Tests that
 // pass also log exceptions, but they do not print a compiler's errors.
-func (g *group) isFirm() bool {
-	if g.rank != rankError || g.rule.Fallback {
-		return false
-	}
-	return g.rule.isUsers || slices.Contains([]string{"build", "test", "lint", "format"}, g.rule.Category)
+func (g *group) isFirm() bool { return g.rank == rankError && g.rule.isFirm() }
+
+func (r *rule) isFirm() bool {
+	return r.isUsers || !r.Fallback && slices.Contains([]string{"build", "test", "lint", "format"}, r.Category)
 }
 
 // A ranking tells what each group of one log is worth.
@@ -95,13 +94,15 @@ func (r *ranking) worthAlone(g *group) float64 {
 		worth = worthCrash * falling(r.distance(g), nearLines, shareFar)
 	case g.rank == rankLooseError:
 		worth = worthLoose * falling(r.distance(g), nearLines, shareFar)
-		worth *= max(shareFar, math.Pow(shareInRun, float64(g.placeInRun)))
 	case g.rank == rankConsequence:
 		worth = worthConsequence
 	case g.rank == rankWarning:
 		return worthWarning
 	default:
 		return worthInfo
+	}
+	if g.rank < rankConsequence && !g.isFirm() {
+		worth *= max(shareFar, math.Pow(shareInRun, float64(g.placeInRun)))
 	}
 	if r.isHarmless(g) {
 		worth *= shareHarmless
