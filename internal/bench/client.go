@@ -79,13 +79,18 @@ func (m mcp) request(method string, params args) []byte {
 	return must(m.out.ReadBytes('\n'))
 }
 
-// call insists on a reply that holds want, and returns the session's id.
-func (m mcp) call(tool string, arguments args, want string) string {
+// reply calls a tool and returns the text that it answers.
+func (m mcp) reply(tool string, arguments args) string {
 	var response struct {
 		Result struct{ Content []struct{ Text string } }
 	}
 	check(json.Unmarshal(m.request("tools/call", args{"name": tool, "arguments": arguments}), &response))
-	text := response.Result.Content[0].Text
+	return response.Result.Content[0].Text
+}
+
+// call insists on a reply that holds want, and returns the session's id.
+func (m mcp) call(tool string, arguments args, want string) string {
+	text := m.reply(tool, arguments)
 	if !strings.Contains(text, want) {
 		panic(fmt.Sprintf("%s %v: no %q in %.500s", tool, arguments, want, text))
 	}

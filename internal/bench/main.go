@@ -1,7 +1,8 @@
 //go:build linux
 
 // Bench measures a paddock binary through real MCP stdio, beside tmux, pexpect, foreman and
-// a bare terminal and pipe, and prints the ratios. docs/performance.md has the method.
+// a bare terminal and pipe, and prints the ratios. It then counts the calls and reply bytes of
+// common jobs. docs/performance.md has the method.
 //
 //	bench BINARY [NAME...]
 package main
@@ -20,7 +21,11 @@ func main() {
 	if len(os.Args) < 2 {
 		log.Fatal("usage: bench BINARY [NAME...]")
 	}
-	fmt.Println("| Benchmark | Paddock | Compared with | Its figure | Ratio | Target | Met |\n|---|---|---|---|---|---|---|")
+	binary, only := must(filepath.Abs(os.Args[1])), os.Args[2:]
+	isChosen := func(name string) bool { return len(only) == 0 || slices.Contains(only, name) }
+	if !slices.Equal(only, []string{"replies"}) {
+		fmt.Println("| Benchmark | Paddock | Compared with | Its figure | Ratio | Target | Met |\n|---|---|---|---|---|---|---|")
+	}
 	for _, benchmark := range []struct {
 		name string
 		run  func(*bench)
@@ -30,9 +35,12 @@ func main() {
 		{"stop", (*bench).stop}, {"idle", (*bench).idle}, {"noisy", (*bench).noisy}, {"digest", (*bench).digest},
 		{"scaling", (*bench).scaling}, {"stack", (*bench).stack},
 	} {
-		if only := os.Args[2:]; len(only) == 0 || slices.Contains(only, benchmark.name) {
-			measure(must(filepath.Abs(os.Args[1])), benchmark.run)
+		if isChosen(benchmark.name) {
+			measure(binary, benchmark.run)
 		}
+	}
+	if isChosen("replies") {
+		measure(binary, (*bench).replies)
 	}
 }
 
