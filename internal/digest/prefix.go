@@ -10,6 +10,8 @@ const (
 	maxName       = 100 // A name in a prefix has at most this many bytes, and so has its padding.
 	maxJobAndStep = 512 // The names of a CI job and its step have at most this many bytes together.
 	maxAnnounced  = 64  // This many names that only a banner shows to be prefixes are remembered.
+	seenSlots     = 256 // About this many names are remembered in all.
+	doubtedLines  = 2   // A name may be the tool's own words until it has started more lines than this.
 )
 
 // A splitLine is a line of a log, told apart from the prefixes that CI systems, process managers
@@ -18,7 +20,8 @@ type splitLine struct {
 	// text is what the tool itself printed, with its indentation. It is empty for a line that is only a prefix.
 	text []byte
 	// tagged is text with the tag before it that the tool may have printed itself: a level, as in
-	// "[error] no such file", or a last name in brackets, as in "[vite] ready". It is text if there is none.
+	// "[error] no such file", a last name in brackets, as in "[vite] ready", or a last name that the log
+	// has hardly had yet, as in "cart:total: FAIL". It is text if there is none.
 	tagged []byte
 	// level is "error", "warning" or "info" if a prefix gave one, and empty otherwise.
 	level string
@@ -44,16 +47,15 @@ type prefixScanner struct {
 	// announced is a ring of the hashes of the names that a script's banner has followed.
 	announced      [maxAnnounced]uint64
 	announcedCount int
-}
-
-// splitPrefix splits a line that stands alone.
-func splitPrefix(line []byte) splitLine {
-	var scanner prefixScanner
-	return scanner.split(line)
+	// seen counts the lines of recent names, each in the slot that its hash gives.
+	seen [seenSlots]struct {
+		hash  uint64
+		lines int
+	}
 }
 
 // split takes the prefixes off a line. It goes by shape, so a caller that finds nothing in the text
-// should also try the tagged text and the whole line. A word such as ERROR is never taken for a name.
+// should also try the tagged text. A word such as ERROR is never taken for a name.
 func (s *prefixScanner) split(line []byte) splitLine {
 	split := splitLine{text: withoutBOM(line)}
 	split.tagged = split.text
@@ -64,6 +66,9 @@ func (s *prefixScanner) split(line []byte) splitLine {
 		p := s.next(split.text)
 		if p.size == 0 {
 			break
+		}
+		if len(p.name) > 0 && s.isDoubted(p.name) {
+			p.isTag = true
 		}
 		split.take(p)
 	}
@@ -94,6 +99,8 @@ func (s *prefixScanner) next(b []byte) prefix {
 	switch c := at(b, 0); {
 	case c == '[':
 		return bracketed(b)
+	case c == '#' && at(b, 1) == '#':
+		return annotation(b)
 	case c == '#':
 		return dockerStep(b)
 	case c == ' ':
@@ -135,6 +142,17 @@ func (s *prefixScanner) ciNames(b []byte) prefix {
 	}
 	s.jobAndStep = hash
 	return prefix{size: len(names) + 1, name: names}
+}
+
+// isDoubted counts a line under a name, and reports whether it is one of the name's first.
+func (s *prefixScanner) isDoubted(name []byte) bool {
+	hash := hashName(0, name)
+	slot := &s.seen[hash%seenSlots]
+	if slot.hash != hash {
+		slot.hash, slot.lines = hash, 0
+	}
+	slot.lines++
+	return slot.lines <= doubtedLines
 }
 
 func (s *prefixScanner) announce(name []byte) {

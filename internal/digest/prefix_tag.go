@@ -20,9 +20,9 @@ func bracketed(b []byte) prefix {
 	switch string(name) {
 	case "error":
 		return prefix{size: size, level: "error"}
-	case "warn":
+	case "warn", "war", "wrn":
 		return prefix{size: size, level: "warning"}
-	case "info", "debug", "INFO", "DEBUG":
+	case "info", "inf", "debug", "dbg", "trace", "INFO", "DEBUG", "TRACE":
 		return prefix{size: size, level: "info"}
 	}
 	isIndex := len(name) > 0 && skip(name, 0, isDigit) == len(name)
@@ -130,10 +130,21 @@ func msbuildNode(b []byte, i int) prefix {
 	if hasShape(b, end, ":0") {
 		end = skip(b, end+1, isDigit)
 	}
-	if next := at(b, end+1); at(b, end) != '>' || next == '&' || next == '=' || next == '>' {
+	if at(b, end) != '>' || hasAt(b, end, ">&") || hasAt(b, end, ">= ") {
 		return prefix{}
 	}
 	return prefix{size: end + 1, name: b[i:end]}
+}
+
+// annotation reads the tag that GitHub and Azure put before a tool's line when they take it for a diagnostic.
+func annotation(b []byte) prefix {
+	switch {
+	case hasAt(b, 0, "##[error]"):
+		return prefix{size: len("##[error]"), level: "error"}
+	case hasAt(b, 0, "##[warning]"):
+		return prefix{size: len("##[warning]"), level: "warning"}
+	}
+	return prefix{}
 }
 
 // dockerStep reads "#8 0.301 ". Without the clock the line is Docker's own, as "#8 ERROR: " is.

@@ -92,10 +92,15 @@ func timestampEnd(b []byte, i int) int {
 		return 0
 	}
 	end = zoneEnd(b, end, hasWeekday)
-	if hasWeekday && hasShape(b, end, " 0000") {
+	if hasWeekday && hasYear(b, end) {
 		end += len(" 2006")
 	}
 	return end
+}
+
+// hasYear reports whether a space and a year that stands alone are at i.
+func hasYear(b []byte, i int) bool {
+	return hasShape(b, i, " 0000") && !isNameByte(at(b, i+len(" 2006")))
 }
 
 const months = "JanFebMarAprMayJunJulAugSepOctNovDec"
@@ -180,7 +185,7 @@ func zoneEnd(b []byte, i int, hasWeekday bool) int {
 	}
 	end := skip(b, i+1, isUpper)
 	name := b[i+1 : end]
-	if string(name) == "UTC" || string(name) == "GMT" || hasWeekday && len(name) > 0 && len(name) <= 4 && hasShape(b, end, " 0000") {
+	if string(name) == "UTC" || string(name) == "GMT" || hasWeekday && len(name) > 0 && len(name) <= 4 && hasYear(b, end) {
 		return end
 	}
 	return i
