@@ -10,12 +10,24 @@ type Omission struct {
 	End   int `json:"end"`
 	// Bytes is how much is left out. It is 0 for OmittedMatches.
 	Bytes int64 `json:"bytes,omitempty"`
-	// Count is the number of frames or sessions, or of matches if they were counted.
+	// Count is the number of frames or sessions, of matches if they were counted, or of
+	// the times that OmittedRepeats repeat.
 	Count int `json:"count,omitempty"`
 	// Line, counted from 1, and Stream say where to read on. Stream is "stdout",
 	// "stderr", or "" for both.
 	Line   int64  `json:"line,omitempty"`
 	Stream string `json:"stream,omitempty"`
+	// Offset is how many bytes of Line to skip, and Lines, if positive, how many lines to read.
+	Offset int64 `json:"offset,omitempty"`
+	Lines  int64 `json:"lines,omitempty"`
+	// Context is that of the search whose OmittedMatches these are.
+	Context int64 `json:"context,omitempty"`
+	// Block is the number of lines before the note that OmittedRepeats repeat. Varied says that
+	// they differ in times or in the numbers of attempts, and then the last repeat follows the note.
+	Block  int  `json:"block,omitempty"`
+	Varied bool `json:"varied,omitempty"`
+	// Summary is the digest of a failed command's output, which the note shows in place of Errors.
+	Summary string `json:"summary,omitempty"`
 	// Errors are the most telling error lines among OmittedLines. The note shows them.
 	Errors []NumberedLine `json:"errors,omitempty"`
 	// Sessions are the ids of OmittedSessions: all Count of them, or as many as fit.
@@ -29,12 +41,14 @@ type OmissionKind string
 const (
 	// OmittedLines is the middle of long output, or what follows a page.
 	OmittedLines OmissionKind = "lines"
-	// OmittedLinePart is the middle of one line that no reply could hold.
+	// OmittedLinePart is a part of one line that is too long to show.
 	OmittedLinePart OmissionKind = "line-part"
 	// OmittedMatches is the further lines that match a Grep or a Filter.
 	OmittedMatches OmissionKind = "matches"
 	// OmittedFrames is a part of a stack trace.
 	OmittedFrames OmissionKind = "frames"
+	// OmittedRepeats is lines that repeat those before them. Only a request with Condense gets it.
+	OmittedRepeats OmissionKind = "repeats"
 	// OmittedScreen is the bottom of a screen. It has no Line, and an empty note.
 	OmittedScreen OmissionKind = "screen"
 	// OmittedSessions is the Blocks that a reply had no room for. They stay unread.

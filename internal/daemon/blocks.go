@@ -70,7 +70,7 @@ func (b *block) deliver(need reading.Need, textBytes int) (reply api.Reply, err 
 		reply, err = b.readReply(b.command, b.status, b.body)
 	}
 	reply.Name = b.session.Info().Name
-	// A screen, a summary and the last matches are cut without a note.
+	// A screen and a summary are cut without a note.
 	if shortened && (len(reply.Omissions) == 0 || b.body.Omits(api.OmittedScreen)) {
 		reply.Hint = "read this id alone for the rest"
 	}

@@ -14,6 +14,10 @@ func (d *daemon) logs(c *call, r api.LogsRequest) (api.Reply, error) {
 	if err != nil {
 		return api.Reply{}, err
 	}
+	selection, err = selection.Refined(r.Context, r.Offset)
+	if err != nil {
+		return api.Reply{}, err
+	}
 	if r.NamesAny() {
 		return d.logsOfSeveral(c, r, selection)
 	}
@@ -24,6 +28,9 @@ func (d *daemon) logs(c *call, r api.LogsRequest) (api.Reply, error) {
 		h, err = d.findOnceStarted(c.ctx, c, r.ID)
 	}
 	if err != nil {
+		return api.Reply{}, err
+	}
+	if err := selection.CheckOffset(h.log); err != nil {
 		return api.Reply{}, err
 	}
 	follower, end, status := h.beginLogs(r, selection)
@@ -52,6 +59,9 @@ func (h *handle) beginLogs(r api.LogsRequest, selection reading.Selection) (*rea
 	}
 	status := api.Status{ID: h.session.ID()}
 	h.noteLoss(&status, span.From)
+	if err := selection.CheckOffset(h.log); err != nil {
+		addWarning(&status, err.Error()) // It is one of several logs, and the others may have the place.
+	}
 
 	follower := h.follower(span.From)
 	follower.Selection, follower.Timestamps, follower.JSON = selection, r.Timestamps, r.JSON

@@ -27,6 +27,10 @@ func newQuery(r api.ReadRequest) (query, error) {
 	if err != nil {
 		return query{}, err
 	}
+	selection, err = selection.Refined(r.Context, r.Offset)
+	if err != nil {
+		return query{}, err
+	}
 	filter, err := reading.CompilePattern("filter", "", r.Filter)
 	if err != nil {
 		return query{}, err
@@ -39,6 +43,8 @@ func newQuery(r api.ReadRequest) (query, error) {
 	switch {
 	case q.view == screenView && (selectsLines || selection.Stream != logstore.Both):
 		return query{}, errors.New("view=screen goes with none of from, lines, tail, grep and stream")
+	case q.view == summaryView && (r.Context > 0 || r.Offset > 0):
+		return query{}, errors.New("view=summary goes with neither context nor offset")
 	case filter != nil && (selectsLines || q.view != textView || r.Latest || r.Whole):
 		return query{}, errors.New("filter applies to unread lines, and of the other ways to select only stream goes with it")
 	}
@@ -165,17 +171,19 @@ func (h *handle) answer(q query, w wait, status supervisor.Status) (content, err
 	case w.Screen.Snapshot() != nil:
 		return h.textAndScreen(w, status, h.unread(w.Command, logstore.Both)...), nil
 	case q.view == summaryView:
-		span := q.selection.Span(h.log)
-		summary, err := h.source.Summary(h.ctx, span, q.selection)
-		return h.findings(summary, span), err
+		return h.selectedSummary(q.selection, status)
 	case q.selection.Grep != nil:
 		span := q.selection.Span(h.log)
 		matches, err := h.source.Matches(h.ctx, span, q.selection)
 		return h.findings(matches, span), err
 	case q.selection.From > 0:
+		if err := q.selection.CheckOffset(h.log); err != nil {
+			return content{}, err
+		}
 		page, span := h.source.Page(q.selection.Span(h.log))
 		return content{Excerpt: page, from: &span.From, read: []supervisor.Span{span}}, nil
 	case q.selection.Tail > 0:
+		w.condense = false // The caller has asked for these very lines.
 		return h.spanContent(w, status, q.selection.Span(h.log))
 	case q.filter != nil:
 		growing := h.session.Live()
@@ -183,6 +191,7 @@ func (h *handle) answer(q query, w wait, status supervisor.Status) (content, err
 		matches, read, err := h.source.Filter(h.ctx, unread, q.filter, growing)
 		return content{Excerpt: matches, from: &unread[0].From, read: read}, err
 	}
+	w.condense = w.condense && q.selection.Lines == 0
 	return h.spanContent(w, status, reading.FirstLines(h.log, h.unread(w.Command, q.selection.Stream), q.selection.Lines)...)
 }
 

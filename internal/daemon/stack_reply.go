@@ -195,7 +195,8 @@ func cause(c *call, report stack.Report, budget int) string {
 	}
 	report.Session.Sync() // Whatever a client has read of a log outlives the daemon.
 	source := reading.Source{Log: log, Budget: budget, Patterns: c.config.matcher}
-	excerpt := source.Excerpt([]supervisor.Span{reading.Between(report.Run, log.End())}, reading.Shortening{})
+	how := reading.Shortening{Condense: true, Failed: true}
+	excerpt := source.Excerpt(c.ctx, []supervisor.Span{reading.Between(report.Run, log.End())}, how)
 	status := api.Status{ID: c.out.host.qualify(report.Session.ID())}
 	return render.WithNotes(api.Reply{Status: status, Output: excerpt.Text, Omissions: excerpt.Omissions}).Output
 }

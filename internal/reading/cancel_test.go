@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/paddock/paddock/internal/digest"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -21,7 +22,7 @@ func TestSearchesOfOneHugeLineEndWithTheirCall(t *testing.T) {
 			return err
 		},
 		"summary": func(ctx context.Context) error {
-			_, err := s.Summary(ctx, wholeLog(s), chosen)
+			_, err := s.Summary(ctx, []supervisor.Span{wholeLog(s)}, chosen, digest.Unknown)
 			return err
 		},
 		"filter": func(ctx context.Context) error {

@@ -162,3 +162,11 @@ func (d Delivery) ReportTree(started time.Time) (restarted bool) {
 	before := d.cursor.record(d.ctx, change{d.call, func(p *progress) { p.reportTree(started) }})
 	return !before.treeStarted.Equal(started)
 }
+
+// ReportSummary notes that the reply has a summary up to this many lines of the log. It returns
+// how many there were at the client's last summary of fewer, or 0 if there was none.
+func (d Delivery) ReportSummary(lines int64) (before int64) {
+	known := d.cursor.record(d.ctx, change{d.call, func(p *progress) { p.reportSummary(lines) }})
+	known.reportSummary(lines)
+	return known.summarizedBefore
+}

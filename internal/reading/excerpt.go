@@ -1,9 +1,11 @@
 package reading
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/logstore"
@@ -37,17 +39,31 @@ func (e *Excerpt) omit(o api.Omission) {
 	e.Omissions = append(e.Omissions, o)
 }
 
+// omissionAfter returns an omission that begins so many bytes after pos, within its line.
+func (s Source) omissionAfter(kind api.OmissionKind, pos logstore.Pos, skipped int, stream logstore.Stream, bytes int64) api.Omission {
+	o := omissionAt(kind, pos, stream, bytes)
+	o.Offset = s.offsetInLine(pos, stream) + int64(skipped)
+	return o
+}
+
 // omissionAt returns an omission that begins on the line of pos.
 func omissionAt(kind api.OmissionKind, pos logstore.Pos, stream logstore.Stream, bytes int64) api.Omission {
 	return api.Omission{Kind: kind, Bytes: bytes, Line: pos.Line + 1, Stream: streamNames[stream]}
 }
 
-// Shortening says what an excerpt leaves out even if there is room for it. The
-// zero value leaves out nothing.
+// Shortening says how an excerpt is made shorter. The zero value leaves out only
+// the middle of what does not fit.
 type Shortening struct {
-	// Traces recognises the stack traces to shorten, and Frames says what stays of each.
+	// Traces recognises the stack traces to shorten even if there is room for them, and
+	// Frames says what stays of each.
 	Traces *traces.Syntax
 	Frames traces.Limit
+	// Condense folds the repeats, and shortens any language's traces, of what does not fit.
+	Condense bool
+	// Failed, with Condense, gives long output as its cause, in a small reply (cause.go).
+	Failed bool
+	// Patience is how long the search for that cause may spend on the middle of a flood.
+	Patience time.Duration
 }
 
 // add appends text that ends on the line of end, without what how leaves out.
@@ -64,7 +80,8 @@ func (e *Excerpt) add(text string, end logstore.Pos, how Shortening) {
 
 // Excerpt returns the text of the spans within the budget. Small spans come whole,
 // and large ones share the rest: each gives its head, its errors and its tail.
-func (s Source) Excerpt(spans []supervisor.Span, how Shortening) Excerpt {
+// Once ctx has ended it searches no more than it must.
+func (s Source) Excerpt(ctx context.Context, spans []supervisor.Span, how Shortening) Excerpt {
 	sizes := make([]int64, len(spans))
 	for i, span := range spans {
 		sizes[i] = s.size(span)
@@ -72,10 +89,15 @@ func (s Source) Excerpt(spans []supervisor.Span, how Shortening) Excerpt {
 	share := fairShare(int64(s.Budget), sizes)
 	var e Excerpt
 	for i, span := range spans {
-		if sizes[i] <= share {
+		switch {
+		case how.Condense && how.Failed && sizes[i] > min(share, fairShare(untouchedBytes, sizes)):
+			s.addFailure(ctx, &e, span, sizes[i], int(share), int(fairShare(s.causeBudget(), sizes)), how)
+		case sizes[i] <= share:
 			e.add(s.text(span), span.To, how)
-		} else {
-			s.addEnds(&e, span, sizes[i], int(share), how)
+		case how.Condense:
+			s.addCondensed(ctx, &e, span, sizes[i], int(share), how)
+		default:
+			s.addEnds(ctx, &e, span, sizes[i], int(share), how)
 		}
 	}
 	return e
@@ -97,12 +119,12 @@ func fairShare(budget int64, sizes []int64) int64 {
 
 // addEnds appends the head and the tail of a span of this size, and between them
 // an omission with the errors that it has.
-func (s Source) addEnds(e *Excerpt, span supervisor.Span, size int64, budget int, how Shortening) {
+func (s Source) addEnds(ctx context.Context, e *Excerpt, span supervisor.Span, size int64, budget int, how Shortening) {
 	budget = max(0, budget-noteBytes)
 	head, rest := s.head(span, budget*3/10)
 	middle := supervisor.Span{From: rest, To: span.To, Stream: span.Stream}
 	tail := s.tail(middle, budget/2)
-	errors := s.errorLines(middle, tail, budget/5)
+	errors := s.errorLines(ctx, middle, tail, budget/5)
 	if len(errors) == 0 {
 		tail = s.tail(middle, budget-len(head))
 	}
@@ -117,24 +139,8 @@ func (s Source) addEnds(e *Excerpt, span supervisor.Span, size int64, budget int
 
 // errorLines returns the span's most telling error lines that are not in shown.
 // With their numbers they take at most budget bytes.
-func (s Source) errorLines(span supervisor.Span, shown string, budget int) []api.NumberedLine {
-	found := s.Patterns.Digest()
-	from := span.From
-	if span.To.Offset-from.Offset > 2*scanBytes {
-		for line := range s.Log.Lines(from, span.To, span.Stream) {
-			found.Add(line.Number, line.Text)
-			if line.End.Offset-span.From.Offset > scanBytes {
-				from = line.End
-				break
-			}
-		}
-		// Go on about scanBytes before the end, supposing lines of even length.
-		lines := (span.To.Line - from.Line) * scanBytes / max(scanBytes, span.To.Offset-from.Offset)
-		from = later(from, s.Log.LinePos(span.To.Line-lines))
-	}
-	for line := range s.Log.Lines(from, span.To, span.Stream) {
-		found.Add(line.Number, line.Text)
-	}
+func (s Source) errorLines(ctx context.Context, span supervisor.Span, shown string, budget int) []api.NumberedLine {
+	found, _ := s.search(ctx, span, 0)
 	// The digest knows which errors matter most, so ask it for fewer until they fit.
 	for limit := maxErrors; limit > 0; limit = limit * 2 / 3 {
 		var lines []api.NumberedLine

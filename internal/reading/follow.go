@@ -32,7 +32,7 @@ type Follower struct {
 	From logstore.Pos
 	// Echo is typed text at From, which is left out.
 	Echo string
-	// Of the Selection, Stream and Grep apply, and Lines if it counts matches.
+	// Of the Selection, Stream, Grep and Context apply, and Lines if it counts matches.
 	Selection Selection
 	// Call, if set, makes a search for Grep fail when it ends. The context of Follow does
 	// not, because what is left when that ends is still to be written.
@@ -40,7 +40,7 @@ type Follower struct {
 	// Timestamps puts the time before each line. JSON makes each line an object.
 	Timestamps, JSON bool
 
-	lines  int64
+	search contextSearch
 	missed int64
 	err    error
 }
@@ -113,16 +113,15 @@ func (f *Follower) writeLines(out *bufio.Writer, span supervisor.Span) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	ctx := cmp.Or(f.Call, context.Background())
-	for line := range f.Selection.lines(ctx, f.Log, span) {
-		f.lines++
-		if f.Selection.Lines > 0 && f.lines > f.Selection.Lines {
-			break
+	for line := range f.search.lines(ctx, f.Log, span, f.Selection) {
+		if line.apart && !f.JSON {
+			_, _ = out.WriteString(groupSeparator) // The line's own write reports any error.
 		}
 		var err error
 		if f.JSON {
 			err = encoder.Encode(map[string]any{"line": line.Number, "time": line.Time, "text": string(line.Text)})
 		} else {
-			err = f.writeLine(out, line)
+			err = f.writeLine(out, line.Line)
 		}
 		if err != nil {
 			return err

@@ -1,9 +1,10 @@
 package reading
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -12,33 +13,46 @@ import (
 	"github.com/paddock/paddock/supervisor"
 )
 
-// Matches returns the lines in span that match chosen.Grep, each after its number:
-// the first that fit, or with chosen.Tail the last. It gives up when ctx ends.
+// Matches returns the lines in span that match chosen.Grep, each after its number and among
+// its context: the first that fit, or with chosen.Tail the last. It gives up when ctx ends.
 func (s Source) Matches(ctx context.Context, span supervisor.Span, chosen Selection) (Excerpt, error) {
-	var matches []string
+	if chosen.Tail > 0 {
+		span.From = LastMatches(ctx, s.Log, span, chosen)
+	}
+	var kept []matchGroup
 	var more *api.Omission
-	size := 0
-	matcher := logstore.NewMatcher(chosen.Grep, logstore.WhenDone(ctx))
-	for line := range chosen.lines(ctx, s.Log, span) {
-		text := fmt.Sprintf("%d:%s\n", line.Number, aroundMatch(line.Text, matcher))
-		size += len(text)
-		if chosen.Tail == 0 && len(matches) > 0 && size > s.Budget-noteBytes {
-			more = new(omissionAt(api.OmittedMatches, line.Start, span.Stream, 0))
+	size, room := 0, s.Budget-noteBytes
+	for group := range s.matchGroups(ctx, span, chosen) {
+		group.trim(room, span.Stream)
+		size += group.cost()
+		if chosen.Tail == 0 && len(kept) > 0 && size > room {
+			more = new(omissionAt(api.OmittedMatches, group.start, span.Stream, 0))
 			break
 		}
-		matches = append(matches, text)
-		for chosen.Tail > 0 && len(matches) > 1 && (int64(len(matches)) > chosen.Tail || size > s.Budget) {
-			size -= len(matches[0])
-			matches = matches[1:]
-		}
-		if int64(len(matches)) == chosen.Lines {
-			break
+		kept = append(kept, group)
+		for len(kept) > 1 && size > room {
+			more = cmp.Or(more, new(omissionAt(api.OmittedMatches, kept[0].start, span.Stream, 0)))
+			size -= kept[0].cost()
+			kept = kept[1:]
 		}
 	}
-	e := Excerpt{Text: strings.Join(matches, "")}
+	var shown pieces
+	for i, group := range kept {
+		if i > 0 && group.apart {
+			shown = append(shown, piece{text: groupSeparator})
+		}
+		shown = append(shown, group.pieces()...)
+	}
 	if more != nil {
-		e.omit(*more)
+		more.Context = chosen.Context
+		at := len(shown)
+		if chosen.Tail > 0 {
+			at = 0
+		}
+		shown = slices.Insert(shown, at, piece{note: more})
 	}
+	var e Excerpt
+	e.addPieces(shown)
 	return e, ctx.Err()
 }
 
@@ -63,7 +77,8 @@ func (s Source) Filter(ctx context.Context, spans []supervisor.Span, re *regexp.
 				continue
 			}
 			if more.Count == 0 {
-				text := aroundMatch(line.Text, matcher) + "\n"
+				text, _, _ := aroundMatch(line.Text, matcher)
+				text += "\n"
 				if kept.Len() == 0 || kept.Len()+len(text) <= s.Budget-noteBytes {
 					kept.WriteString(text)
 					continue
@@ -98,8 +113,8 @@ func joinAdjacent(spans []supervisor.Span) []supervisor.Span {
 	return joined
 }
 
-// LastMatches returns where the last chosen.Tail matches in span begin. It gives
-// up when ctx ends.
+// LastMatches returns where the last chosen.Tail matches in span begin, with their
+// context. It gives up when ctx ends.
 func LastMatches(ctx context.Context, log *logstore.Log, span supervisor.Span, chosen Selection) logstore.Pos {
 	var starts []logstore.Pos
 	for line := range chosen.lines(ctx, log, span) {
@@ -111,25 +126,25 @@ func LastMatches(ctx context.Context, log *logstore.Log, span supervisor.Span, c
 	if len(starts) == 0 {
 		return span.From
 	}
-	return starts[0]
+	return linesBefore(log, supervisor.Span{From: span.From, To: starts[0], Stream: span.Stream}, chosen.Context)
 }
 
 // aroundMatch returns a short line whole, and of a long one the part around the
-// first match.
-func aroundMatch(line []byte, matcher *logstore.Matcher) string {
+// first match, which is line[start:end].
+func aroundMatch(line []byte, matcher *logstore.Matcher) (text string, start, end int) {
 	if len(line) <= matchBytes {
-		return string(line)
+		return string(line), 0, len(line)
 	}
-	start, before := 0, ""
 	if at := matcher.Index(line); at > matchBytes/2 {
-		start, before = at-matchBytes/2, "…"
+		start, text = at-matchBytes/2, "…"
 	}
 	for !utf8.RuneStart(line[start]) {
 		start++
 	}
-	shown := prefix(line[start:], matchBytes)
-	if start+len(shown) < len(line) {
-		return before + string(shown) + "…"
+	end = start + len(prefix(line[start:], matchBytes))
+	text += string(line[start:end])
+	if end < len(line) {
+		text += "…"
 	}
-	return before + string(shown)
+	return text, start, end
 }

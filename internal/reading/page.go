@@ -7,7 +7,7 @@ import (
 
 // Page returns the start of a span, and the part of the span that this covers. It
 // ends early rather than leave a hole, so that paging misses nothing. Only a line
-// that is over the budget by itself loses its middle.
+// that is over the budget by itself loses its middle, unless the page begins within it.
 func (s Source) Page(span supervisor.Span) (e Excerpt, page supervisor.Span) {
 	page = span
 	budget := s.Budget
@@ -18,19 +18,23 @@ func (s Source) Page(span supervisor.Span) (e Excerpt, page supervisor.Span) {
 			page, _ = firstLines(s.Log, span, 1)
 		}
 	}
-	if size := s.size(page); size <= int64(budget) {
+	switch size := s.size(page); {
+	case size <= int64(budget):
 		e.Text = s.text(page)
-	} else {
+	case s.offsetInLine(page.From, span.Stream) > 0:
+		page.To, _ = s.Log.WithinLine(page.From, int64(budget), span.Stream)
+		e.Text = s.text(page)
+	default:
 		half := budget/2 - noteBytes/2
 		head, _ := s.head(page, half)
 		tail := s.tail(page, half)
 		e.Text = head
-		e.omit(omissionAt(api.OmittedLinePart, page.From, span.Stream, size-int64(len(head)+len(tail))))
+		e.omit(s.omissionAfter(api.OmittedLinePart, page.From, len(head), span.Stream, size-int64(len(head)+len(tail))))
 		e.Text += tail
 	}
 	if rest := s.size(supervisor.Span{From: page.To, To: span.To, Stream: span.Stream}); rest > 0 {
 		e.Text = endLine(e.Text)
-		e.omit(omissionAt(api.OmittedLines, page.To, span.Stream, rest))
+		e.omit(s.omissionAfter(api.OmittedLines, page.To, 0, span.Stream, rest))
 	}
 	return e, page
 }

@@ -24,10 +24,14 @@ type progress struct {
 	following, reported *supervisor.Command
 	// treeStarted is the start of the process tree that the client knows.
 	treeStarted time.Time
+	// summarized is the number of lines that the log had at the client's last summary, and
+	// summarizedBefore at the last one before that with fewer.
+	summarized, summarizedBefore int64
 }
 
 func (p *progress) equal(other progress) bool {
 	return p.readCursor == other.readCursor && slices.Equal(p.gaps, other.gaps) &&
+		p.summarized == other.summarized && p.summarizedBefore == other.summarizedBefore &&
 		p.following == other.following && p.reported == other.reported && p.treeStarted.Equal(other.treeStarted)
 }
 
@@ -84,3 +88,9 @@ func (p *progress) reportEnd(c *supervisor.Command) {
 }
 
 func (p *progress) reportTree(started time.Time) { p.treeStarted = started }
+
+func (p *progress) reportSummary(lines int64) {
+	if lines > p.summarized {
+		p.summarizedBefore, p.summarized = p.summarized, lines
+	}
+}

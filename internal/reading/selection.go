@@ -19,6 +19,48 @@ type Selection struct {
 	From, Lines, Tail int64
 	Grep              *regexp.Regexp
 	Stream            logstore.Stream
+	// Context is the number of lines before and after each match. Offset is the number
+	// of bytes to skip of line From.
+	Context, Offset int64
+}
+
+// maxContext bounds the lines around a match, which a reply holds in memory.
+const maxContext = 1000
+
+// Refined checks a request's context and offset, and returns the selection with them.
+func (s Selection) Refined(context, offset int64) (Selection, error) {
+	s.Context, s.Offset = context, offset
+	switch {
+	case context < 0 || context > maxContext:
+		return s, fmt.Errorf("context counts lines, from 0 to %d", maxContext)
+	case context > 0 && s.Grep == nil:
+		return s, errors.New("context is the lines around each match, so it needs grep")
+	case offset < 0:
+		return s, errors.New("offset counts bytes, from 0")
+	case offset > 0 && s.From == 0:
+		return s, errors.New("offset counts bytes into line from, so it needs from")
+	case offset > 0 && s.Grep != nil:
+		return s, errors.New("offset does not go with grep, which searches whole lines")
+	}
+	return s, nil
+}
+
+// CheckOffset returns an error unless the log has the place that From and Offset name.
+func (s Selection) CheckOffset(log *logstore.Log) error {
+	if s.Offset == 0 {
+		return nil
+	}
+	start := log.LinePos(s.From)
+	if lines := log.Stats().Lines; s.From > lines {
+		return fmt.Errorf("offset is into line %d, but the log ends at line %d", s.From, lines)
+	}
+	if start.Line >= s.From {
+		return fmt.Errorf("offset is into line %d, but the log now begins at line %d", s.From, start.Line+1)
+	}
+	if _, lacking := log.WithinLine(start, s.Offset, s.Stream); lacking > 0 {
+		return fmt.Errorf("offset %d is past the end of line %d, which has %d bytes", s.Offset, s.From, s.Offset-lacking)
+	}
+	return nil
 }
 
 // NewSelection checks a request's arguments.
@@ -66,6 +108,9 @@ func (s Selection) Span(log *logstore.Log) supervisor.Span {
 		span.From = log.TailPos(s.Tail, s.Stream)
 	} else {
 		span.From = log.LinePos(max(1, s.From))
+	}
+	if s.Offset > 0 {
+		span.From, _ = log.WithinLine(span.From, s.Offset, s.Stream)
 	}
 	span.From = earlier(span.From, span.To)
 	if s.Lines > 0 && s.Grep == nil {

@@ -1,7 +1,8 @@
 // Package reading decides what a client gets of a session's log.
 //
 // A Source cuts a log to the size of a reply: an excerpt of new output
-// (excerpt.go), a page (page.go), matching lines (matches.go) or a summary. What
+// (excerpt.go), a page (page.go), matching lines (matches.go) or a summary. An excerpt
+// that does not fit is condensed (condense.go), or gives a failure's cause (cause.go). What
 // it leaves out comes back as api.Omissions, which package render puts into words.
 // A Cursor is what one client has been given of one session (cursor.go), and a
 // Follower streams a log without a bound (follow.go).
@@ -21,8 +22,8 @@ import (
 const (
 	// noteBytes is the part of a budget that is kept for the notes on omissions.
 	noteBytes = 220
-	// scanBytes is how much of each end of an omission is searched for errors.
-	// Summary searches everything.
+	// scanBytes is how much of each end of an omission is always searched for
+	// errors. Summary searches everything.
 	scanBytes = 8 << 20
 	// maxErrors is the most error lines that an omission shows.
 	maxErrors = 20
@@ -52,6 +53,11 @@ func (s Source) size(span supervisor.Span) int64 {
 	return max(0, size)
 }
 
+// offsetInLine returns how many bytes of the stream its line has before pos.
+func (s Source) offsetInLine(pos logstore.Pos, stream logstore.Stream) int64 {
+	return s.size(supervisor.Span{From: s.Log.LinePos(pos.Line + 1), To: pos, Stream: stream})
+}
+
 func (s Source) text(span supervisor.Span) string {
 	return string(s.Log.Slice(span.From.Offset, span.To.Offset, span.Stream))
 }
@@ -78,13 +84,15 @@ func (s Source) head(span supervisor.Span, budget int) (text string, rest logsto
 // tail returns the end of the span within budget. It begins at the start of a
 // line unless that would waste most of the budget.
 func (s Source) tail(span supervisor.Span, budget int) string {
-	var text []byte
 	// One stream may be a small part of the log, so go back a block at a time.
-	for to, step := span.To.Offset, int64(budget)+1; len(text) <= budget && to > span.From.Offset; step = min(4*step, 1<<20) {
-		from := max(span.From.Offset, to-step)
-		text = append(s.Log.Slice(from, to, span.Stream), text...)
-		to = from
+	from, found := span.To.Offset, 0
+	for step := int64(budget) + 1; found <= budget && from > span.From.Offset; step = min(4*step, 1<<20) {
+		to := from
+		from = max(span.From.Offset, to-step)
+		found += len(s.Log.Slice(from, to, span.Stream))
 	}
+	// The blocks themselves lack any character that lies across a border.
+	text := s.Log.Slice(from, span.To.Offset, span.Stream)
 	if len(text) <= budget {
 		return string(text)
 	}

@@ -69,7 +69,7 @@ func onlyOmission(t *testing.T, e Excerpt, kind api.OmissionKind) (before string
 func TestExcerptThatFitsIsWhole(t *testing.T) {
 	text := strings.Repeat("123456789\n", testBudget/10)
 	s := newSource(t, text)
-	if e := s.Excerpt([]supervisor.Span{wholeLog(s)}, Shortening{}); e.Text != text || e.Omissions != nil {
+	if e := s.Excerpt(t.Context(), []supervisor.Span{wholeLog(s)}, Shortening{}); e.Text != text || e.Omissions != nil {
 		t.Errorf("got %+v", e)
 	}
 }
@@ -77,7 +77,7 @@ func TestExcerptThatFitsIsWhole(t *testing.T) {
 func TestExcerptKeepsBothEndsAndTheErrors(t *testing.T) {
 	text := numbered(1, 499) + "error: it broke\n" + numbered(501, 1000)
 	s := newSource(t, text)
-	e := s.Excerpt([]supervisor.Span{wholeLog(s)}, Shortening{})
+	e := s.Excerpt(t.Context(), []supervisor.Span{wholeLog(s)}, Shortening{})
 	head, o, tail := onlyOmission(t, e, api.OmittedLines)
 	if head == "" || head != numbered(1, int(o.Line)-1) {
 		t.Errorf("the head %q does not end before line %d", head, o.Line)
@@ -95,7 +95,7 @@ func TestExcerptKeepsBothEndsAndTheErrors(t *testing.T) {
 
 func TestExcerptGivesSmallSpansWhole(t *testing.T) {
 	s := newSource(t, numbered(1, 1000))
-	e := s.Excerpt([]supervisor.Span{lineSpan(s.Log, 1, 900), lineSpan(s.Log, 950, 1000)}, Shortening{})
+	e := s.Excerpt(t.Context(), []supervisor.Span{lineSpan(s.Log, 1, 900), lineSpan(s.Log, 950, 1000)}, Shortening{})
 	_, _, after := onlyOmission(t, e, api.OmittedLines)
 	if !strings.HasSuffix(after, "line 900\n"+numbered(950, 1000)) || len(e.Text) > testBudget {
 		t.Errorf("got %d bytes: %q", len(e.Text), e.Text)
@@ -105,7 +105,7 @@ func TestExcerptGivesSmallSpansWhole(t *testing.T) {
 func TestExcerptOfOneStream(t *testing.T) {
 	s := newSource(t, "out\n")
 	s.Log.Write(logstore.Stderr, []byte(numbered(2, 1000)))
-	head, o, _ := onlyOmission(t, s.Excerpt([]supervisor.Span{Selection{Stream: logstore.Stderr}.Span(s.Log)}, Shortening{}), api.OmittedLines)
+	head, o, _ := onlyOmission(t, s.Excerpt(t.Context(), []supervisor.Span{Selection{Stream: logstore.Stderr}.Span(s.Log)}, Shortening{}), api.OmittedLines)
 	if o.Stream != "stderr" || head != numbered(2, int(o.Line)-1) {
 		t.Errorf("got %q and %+v", head, o)
 	}
@@ -115,7 +115,7 @@ func TestExcerptShortensTracesOnBothSidesOfAnOmission(t *testing.T) {
 	const trace = "at 1\nat 2\nat 3\nat 4\n"
 	s := newSource(t, "first\n"+trace+numbered(6, 1000)+trace+"last")
 	how := Shortening{Traces: traces.Compile(`^at `, ""), Frames: traces.Limit{First: 1}}
-	e := s.Excerpt([]supervisor.Span{wholeLog(s)}, how)
+	e := s.Excerpt(t.Context(), []supervisor.Span{wholeLog(s)}, how)
 	if len(e.Omissions) != 3 || e.Omissions[1].Kind != api.OmittedLines {
 		t.Fatalf("got %+v", e.Omissions)
 	}
@@ -180,7 +180,7 @@ func TestSelection(t *testing.T) {
 		}
 	}
 	first := FirstLines(s.Log, []supervisor.Span{lineSpan(s.Log, 1, 2), lineSpan(s.Log, 5, 7), lineSpan(s.Log, 9, 10)}, 3)
-	if got := s.Excerpt(first, Shortening{}).Text; got != "line 1\nline 2\nline 5\n" {
+	if got := s.Excerpt(t.Context(), first, Shortening{}).Text; got != "line 1\nline 2\nline 5\n" {
 		t.Errorf("the first three lines are %q", got)
 	}
 }
@@ -255,12 +255,12 @@ func TestFilterSeesALineThatComesInParts(t *testing.T) {
 func TestSearchesGiveUpWhenCancelled(t *testing.T) {
 	s := newSource(t, "error: it broke\n")
 	chosen := Selection{Grep: regexp.MustCompile(`broke`)}
-	if e, err := s.Summary(t.Context(), wholeLog(s), chosen); err != nil || !strings.Contains(e.Text, "it broke") {
+	if e, err := s.Summary(t.Context(), []supervisor.Span{wholeLog(s)}, chosen, digest.Unknown); err != nil || !strings.Contains(e.Text, "it broke") {
 		t.Errorf("the summary is %q, %v", e.Text, err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, summaryErr := s.Summary(ctx, wholeLog(s), chosen)
+	_, summaryErr := s.Summary(ctx, []supervisor.Span{wholeLog(s)}, chosen, digest.Unknown)
 	_, matchesErr := s.Matches(ctx, wholeLog(s), chosen)
 	_, _, filterErr := s.Filter(ctx, []supervisor.Span{wholeLog(s)}, chosen.Grep, false)
 	for i, err := range []error{summaryErr, matchesErr, filterErr} {

@@ -3,18 +3,22 @@ package reading
 import (
 	"context"
 
+	"github.com/paddock/paddock/internal/digest"
 	"github.com/paddock/paddock/supervisor"
 )
 
-// Summary returns the digest of the lines in span that match chosen.Grep, or of
+// Summary returns the digest of the lines in the spans that match chosen.Grep, or of
 // all of them. It gives up when ctx ends.
-func (s Source) Summary(ctx context.Context, span supervisor.Span, chosen Selection) (Excerpt, error) {
+func (s Source) Summary(ctx context.Context, spans []supervisor.Span, chosen Selection, outcome digest.Outcome) (Excerpt, error) {
 	found := s.Patterns.Digest()
-	for line := range chosen.lines(ctx, s.Log, span) {
-		if err := ctx.Err(); err != nil {
-			return Excerpt{}, err
+	for _, span := range spans {
+		for line := range chosen.lines(ctx, s.Log, span) {
+			if err := ctx.Err(); err != nil {
+				return Excerpt{}, err
+			}
+			found.Add(line.Number, line.Text)
 		}
-		found.Add(line.Number, line.Text)
 	}
-	return Excerpt{Text: string(prefix([]byte(found.Summary(summaryLines)+"\n"), s.Budget))}, ctx.Err()
+	summary := found.Summarize(digest.Options{Lines: summaryLines, Bytes: s.Budget - len("\n"), Outcome: outcome})
+	return Excerpt{Text: summary + "\n"}, ctx.Err()
 }

@@ -16,17 +16,26 @@ import (
 //
 // Reword replaces whole notes.
 func Output(reply api.Reply, way func(api.Omission) string) string {
-	return Reword(reply, func(o api.Omission) string { return Note(o, reply.ID, way(o)) }).Output
+	return Reword(reply, func(o api.Omission) string { return Note(o, way(o)) }).Output
 }
 
 // WithNotes returns the reply with the usual note for each omission.
 func WithNotes(reply api.Reply) api.Reply {
 	return Reword(reply, func(o api.Omission) string {
 		way := fmt.Sprintf("read id=%s from=%d", reply.ID, o.Line)
+		if o.Offset > 0 {
+			way += fmt.Sprint(" offset=", o.Offset)
+		}
+		if o.Lines > 0 {
+			way += fmt.Sprint(" lines=", o.Lines)
+		}
+		if o.Context > 0 {
+			way += fmt.Sprint(" context=", o.Context)
+		}
 		if o.Stream != "" {
 			way += " stream=" + o.Stream
 		}
-		return Note(o, reply.ID, way)
+		return Note(o, way)
 	})
 }
 
@@ -56,26 +65,42 @@ func Reword(reply api.Reply, note func(api.Omission) string) api.Reply {
 	return reply
 }
 
-// Note is the text that stands for an omission from the log of session id. way is
+// Note is the text that stands for an omission from a log. way is
 // a call or a command that reads on from o.Line.
-func Note(o api.Omission, id, way string) string {
+func Note(o api.Omission, way string) string {
 	switch o.Kind {
 	case api.OmittedLinePart:
-		return fmt.Sprintf("[… %d bytes of this line omitted; use grep, or paddock logs %s]", o.Bytes, id)
+		return fmt.Sprintf("[… %d bytes of this line omitted; to see them: %s]", o.Bytes, way)
 	case api.OmittedMatches:
 		if o.Count > 0 {
 			return fmt.Sprintf("[… %d more lines match; to see them: %s]\n", o.Count, way)
 		}
 		return fmt.Sprintf("[… more matches; to see them: %s and the same grep]\n", way)
 	case api.OmittedFrames:
+		if o.Lines > 0 {
+			return fmt.Sprintf("  [… %d more frames in the log: %s]\n", o.Count, way)
+		}
 		return fmt.Sprintf("  [… %d more frames in the log]\n", o.Count)
+	case api.OmittedRepeats:
+		return repeatsNote(o, way)
 	case api.OmittedSessions:
 		return sessionsNote(o)
 	case api.OmittedScreen:
 		return ""
 	default:
-		return fmt.Sprintf("[… %d bytes omitted; to see them: %s]\n%s", o.Bytes, way, errorsAmong(o.Errors))
+		return fmt.Sprintf("[… %d bytes omitted; to see them: %s]\n%s", o.Bytes, way, findings(o))
 	}
+}
+
+func repeatsNote(o api.Omission, way string) string {
+	subject, but := "the line above repeats", ""
+	if o.Block > 1 {
+		subject = fmt.Sprintf("the %d lines above repeat", o.Block)
+	}
+	if o.Varied {
+		but = ", with other times or attempt numbers"
+	}
+	return fmt.Sprintf("[… %s %d more times%s: %s]\n", subject, o.Count, but, way)
 }
 
 func sessionsNote(o api.Omission) string {
@@ -87,13 +112,17 @@ func sessionsNote(o api.Omission) string {
 		o.Count, which, strings.Join(o.Sessions, ","))
 }
 
-func errorsAmong(lines []api.NumberedLine) string {
-	if len(lines) == 0 {
+// findings returns what the digest has to say of the omitted lines.
+func findings(o api.Omission) string {
+	if o.Summary != "" {
+		return "[summary of the whole output:]\n" + o.Summary + "\n[… the end:]\n"
+	}
+	if len(o.Errors) == 0 {
 		return ""
 	}
 	var out strings.Builder
 	out.WriteString("[errors among them, by line:]\n")
-	for _, line := range lines {
+	for _, line := range o.Errors {
 		fmt.Fprintf(&out, "%d:%s\n", line.Number, line.Text)
 	}
 	out.WriteString("[… the end:]\n")

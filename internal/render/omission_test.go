@@ -20,7 +20,12 @@ func TestUsualNotes(t *testing.T) {
 		"[… 70 bytes omitted; to see them: read id=box:abc from=2]\n[errors among them, by line:]\n5:boom\n[… the end:]\n": {
 			Kind: api.OmittedLines, Bytes: 70, Line: 2, Errors: []api.NumberedLine{{Number: 5, Text: "boom"}},
 		},
-		"[… 9 bytes of this line omitted; use grep, or paddock logs box:abc]":       {Kind: api.OmittedLinePart, Bytes: 9, Line: 2},
+		"[… 9 bytes of this line omitted; to see them: read id=box:abc from=2 offset=5]": {Kind: api.OmittedLinePart, Bytes: 9, Line: 2, Offset: 5},
+		"[… the line above repeats 9 more times: read id=box:abc from=2 lines=9]\n":      {Kind: api.OmittedRepeats, Block: 1, Count: 9, Line: 2, Lines: 9},
+		"[… the 2 lines above repeat 3 more times, with other times or attempt numbers: read id=box:abc from=3 lines=6]\n": {
+			Kind: api.OmittedRepeats, Block: 2, Count: 3, Line: 3, Lines: 6, Varied: true,
+		},
+		"  [… 6 more frames in the log: read id=box:abc from=2 lines=12]\n":         {Kind: api.OmittedFrames, Count: 6, Line: 2, Lines: 12},
 		"[… more matches; to see them: read id=box:abc from=8 and the same grep]\n": {Kind: api.OmittedMatches, Line: 8},
 		"[… 3 more lines match; to see them: read id=box:abc from=8]\n":             {Kind: api.OmittedMatches, Line: 8, Count: 3},
 		"  [… 6 more frames in the log]\n":                                          {Kind: api.OmittedFrames, Count: 6},
