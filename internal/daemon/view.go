@@ -50,8 +50,7 @@ func (h *handle) viewOf(w wait, status supervisor.Status, span supervisor.Span) 
 	case w.view == screenView:
 		return h.screen(w)
 	case w.view == summaryView:
-		summary, err := h.source.Summary(h.ctx, span, reading.Selection{})
-		return content{Excerpt: summary, from: &span.From, read: []supervisor.Span{span}}, err
+		return h.summary(status, span)
 	case w.Screen.Snapshot() != nil:
 		return h.textAndScreen(w, status, span), nil
 	}

@@ -36,5 +36,5 @@ func TestSummaryOfAWatchersLatestRun(t *testing.T) {
 	for range 2 {
 		a.call("read", args{"id": id, "view": "summary"}).has("earlier summary", "view=summary from=2 ")
 	}
-	a.call("read", args{"id": id, "view": "summary", "from": 2}).has("error: new").lacks("error: old", "earlier summary")
+	a.call("read", args{"id": id, "view": "summary", "from": 2}).has("error: new").lacks("error: old").lacks("earlier summary")
 }
