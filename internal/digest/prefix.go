@@ -17,7 +17,8 @@ const (
 // A splitLine is a line of a log, told apart from the prefixes that CI systems, process managers
 // and build tools put before it. Its slices point into the line.
 type splitLine struct {
-	// text is what the tool itself printed, with its indentation. It is empty for a line that is only a prefix.
+	// text is what the tool itself printed, with its indentation but no spaces at its end.
+	// It is empty for a line that is only a prefix.
 	text []byte
 	// tagged is text with the tag before it that the tool may have printed itself: a level, as in
 	// "[error] no such file", a last name in brackets, as in "[vite] ready", or a last name that the log
@@ -57,7 +58,7 @@ type prefixScanner struct {
 // split takes the prefixes off a line. It goes by shape, so a caller that finds nothing in the text
 // should also try the tagged text. A word such as ERROR is never taken for a name.
 func (s *prefixScanner) split(line []byte) splitLine {
-	split := splitLine{text: withoutBOM(line)}
+	split := splitLine{text: withoutPadding(withoutBOM(line))}
 	split.tagged = split.text
 	if p := s.ciNames(split.text); p.size > 0 {
 		split.take(p)
@@ -72,8 +73,14 @@ func (s *prefixScanner) split(line []byte) splitLine {
 		}
 		split.take(p)
 	}
+	// A tool follows its own tag with a message, so a tag before an indented line or a comment is another's.
+	if first := at(split.text, 0); (first == ' ' || first == '\t' || first == '#') && !split.isSevere() {
+		split.tagged = split.text
+	}
 	return split
 }
+
+func (l *splitLine) isSevere() bool { return l.level == "error" || l.level == "warning" }
 
 // take moves past a prefix at the start of the text.
 func (l *splitLine) take(p prefix) {
@@ -81,7 +88,7 @@ func (l *splitLine) take(p prefix) {
 	switch {
 	case p.level != "":
 		l.level, l.tagged = p.level, l.text
-	case l.level == "error" || l.level == "warning":
+	case l.isSevere():
 		// The tagged text keeps the severity.
 	case p.isTag:
 		l.tagged = l.text
@@ -193,6 +200,9 @@ func hashName(hash uint64, name []byte) uint64 {
 	}
 	return hash | 1<<63
 }
+
+// withoutPadding drops the spaces with which consoles and copied logs end their lines.
+func withoutPadding(b []byte) []byte { return bytes.TrimRight(b, " ") }
 
 func withoutBOM(b []byte) []byte {
 	if hasAt(b, 0, "\ufeff") {

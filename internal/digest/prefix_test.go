@@ -120,6 +120,7 @@ func TestLookalikesStayWhole(t *testing.T) {
 func TestPrefixesThatEarlierLinesShow(t *testing.T) {
 	var scanner prefixScanner
 	for _, c := range [][2]string{
+		{"web |   padded   ", "  padded"},
 		{"web: before", "web: before"},
 		{"web: > web@1.0.0 build", "> web@1.0.0 build"},
 		{"web:   after", "  after"},
@@ -192,6 +193,7 @@ func FuzzSplitPrefix(f *testing.F) {
 	f.Fuzz(func(t *testing.T, line []byte) {
 		var scanner prefixScanner
 		got := scanner.split(line[:len(line):len(line)])
+		line = bytes.TrimRight(line, " ")
 		if !bytes.HasSuffix(line, got.tagged) || !bytes.HasSuffix(got.tagged, got.text) {
 			t.Fatalf("text %q and tagged text %q are not ends of the line", got.text, got.tagged)
 		}
