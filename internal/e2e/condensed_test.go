@@ -9,7 +9,6 @@ import (
 )
 
 func TestFailedRunGivesItsCause(t *testing.T) {
-	t.Parallel()
 	p := newPaddock(t)
 	a, other := p.agent(), p.agent()
 	r := a.play("seq", "9000", "print", "a.c:7:3: error: cracked", "seq", "9000", "exit", "2").is("exit=2").has("cracked", "\n9000")
@@ -24,7 +23,6 @@ func TestFailedRunGivesItsCause(t *testing.T) {
 }
 
 func TestSummaryOfAWatchersLatestRun(t *testing.T) {
-	t.Parallel()
 	a := newPaddock(t).agent()
 	watcher := testkit.Helper("print", "a.c:1:1: error: old", "ask", "", "print", "b.c:1:1: error: new", "sleep")
 	id := a.call("run", args{"argv": watcher, "background": true, "until": `old\n`, "wait_s": long}).id
