@@ -72,6 +72,11 @@ func (h *history) explain(position int, logged []pastLine) []keptClue {
 	if head.rule.Above {
 		clues = append(clues, h.lastWords(position, head.source)...)
 	}
+	for l := range h.above(position, 1) { // Such as "In function 'main':", or a test's name.
+		if l.announces() && !head.afterBlank && !l.isFinding() && !l.is(routine|stackFrame|inLibrary) {
+			clues = append(clues, clue{l, weightMention})
+		}
+	}
 	if frame := h.ownFrame(position); frame != nil {
 		clues = append(clues, clue{frame, weightOwnFrame})
 	}

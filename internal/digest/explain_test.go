@@ -81,6 +81,10 @@ func TestAFindingCarriesItsExplanation(t *testing.T) {
 			log: "/usr/include/c++/12/algo.h:48:18:   required from 'void sort(It)'\ncart.cpp:9:11:   required from here\n/usr/include/c++/12/ops.h:45:23: error: no match\n",
 			has: []string{"cart.cpp:9"}, lacks: []string{"algo.h"},
 		},
+		"the line that announces it": {
+			log: "While reading prices.csv:\nKeyError: 'tax'\n",
+			has: []string{"line 1: While reading"},
+		},
 		"interleaved services": {
 			log: "web-1  | TypeError: x is null\ndb-1   |     cannot vacuum\nweb-1  |     at total (/app/cart.js:7:3)\n",
 			has: []string{"web-1 | TypeError", "line 3: at total"}, lacks: []string{"vacuum"},

@@ -57,6 +57,9 @@ func lastWordWeight(l *pastLine, distance int) float64 {
 	var forPlace, forWords float64
 	if distance < plainLastLines {
 		forPlace = weightOwnFrame * plainLastLines / float64(plainLastLines+distance)
+		if l.afterBlank || l.startsStep { // A message's first line says the most.
+			forPlace = weightOwnFrame
+		}
 	}
 	switch {
 	case l.rule != nil && l.rank >= rankWarning || isExcerpt(l.text):

@@ -18,10 +18,10 @@ const (
 	worthInfo        = 0.05
 	// The shares are what remains of a worth in each case.
 	shareFar       = 0.4  // The error is far from any sign of failure.
-	shareHarmless  = 0.3  // Its CI step did not fail, or it is the CI system's own line.
+	shareHarmless  = 0.3  // Its CI step passed, or it is the CI system's own line.
 	shareRepeated  = 0.7  // Its pattern has one more group that is worth more.
 	shareMember    = 0.7  // It is a further member of its group.
-	shareExplained = 0.5  // The last words come long after a firm error, or soon after a crash.
+	shareExplained = 0.6  // The last words come long after a firm error, or soon after a crash.
 	shareSettled   = 0.29 // The last words come soon after a firm error, so only complaints are of use.
 	shareFirmFar   = 0.6  // The firm error, and all of its pattern, are far from any sign of failure.
 	shareInRun     = 0.9  // One more line of the same pattern comes directly before it.
@@ -43,22 +43,27 @@ func (r *rule) isFirm() bool {
 type ranking struct {
 	groups []*group
 	// failures has the lines that say that something failed, in order, or else the last line.
-	failures    []int64
-	failedSteps map[int]bool
+	failures []int64
+	// failedStep is the first CI step that failed, or else 0. Later ones may print its reports.
+	failedStep int
 	// nearest has each pattern's least distance. A pattern's firm errors share it, and so stay in log order.
 	nearest map[*rule]int64
 	worth   map[*group]float64
 }
 
 func newRanking(groups []*group, lastLine int64) *ranking {
-	r := &ranking{groups: groups, failedSteps: map[int]bool{}, nearest: map[*rule]int64{}, worth: map[*group]float64{}}
+	r := &ranking{groups: groups, nearest: map[*rule]int64{}, worth: map[*group]float64{}}
+	var failedSteps []int
 	for _, g := range groups {
 		if g.rank == rankConsequence {
 			r.failures = append(r.failures, g.Number, g.Last)
 		}
 		if g.rank == rankConsequence || g.rank == rankError && g.rule.Category == "ci" {
-			r.failedSteps[g.firstStep], r.failedSteps[g.lastStep] = true, true
+			failedSteps = append(failedSteps, g.firstStep)
 		}
+	}
+	if len(failedSteps) > 0 {
+		r.failedStep = slices.Min(failedSteps)
 	}
 	r.failures = append(r.failures, lastLine)
 	slices.Sort(r.failures)
@@ -82,7 +87,7 @@ func newRanking(groups []*group, lastLine int64) *ranking {
 }
 
 func (r *ranking) isHarmless(g *group) bool {
-	return g.isAside || len(r.failedSteps) > 0 && !r.failedSteps[g.firstStep] && !r.failedSteps[g.lastStep]
+	return g.isAside || g.lastStep < r.failedStep
 }
 
 func (r *ranking) worthAlone(g *group) float64 {

@@ -23,6 +23,7 @@ var stepMarks = []struct {
 	{"Current runner version: ", stepStart},
 	{"Running with gitlab-runner ", stepStart},
 	{`Executing "step_script"`, stepStart},
+	{"travis_time:start:", stepStart},
 	{"Post job cleanup.", cleanUpMark},
 	{"Cleaning up orphan processes", cleanUpMark},
 	{"Running after_script", cleanUpMark},
@@ -68,7 +69,7 @@ func withoutAnnotation(text []byte) []byte {
 }
 
 func markOf(text []byte) stepMark {
-	if len(text) == 0 || text[0] != '#' && text[0]-'A' >= 26 {
+	if len(text) == 0 || text[0] == ' ' {
 		return noMark
 	}
 	for _, m := range stepMarks {
