@@ -52,7 +52,6 @@ func (d *Digest) Add(number int64, line []byte) {
 	if d.steps.observe(split.text) {
 		d.history.startsStep = true
 	}
-	split.text = withoutAnnotation(split.text)
 	r, found := d.recognise(line, &split)
 	isIgnored := r != nil && r.Ignore != "" && r.ignore().matches(found.line)
 	if isIgnored || r != nil && r.Fallback && isExcerpt(split.text) {
@@ -86,11 +85,14 @@ func (d *Digest) recognise(line []byte, split *splitLine) (*rule, match) {
 			r, found = tagged, m
 		}
 	}
-	// What looked like a prefix may be part of a diagnostic, or of a user's pattern.
-	if len(split.text) != len(line) && (r == nil || d.banks[0].rules[0].isUsers) {
-		if whole, m := firstMatch(d.banks, line); whole != nil && (r == nil && !whole.Fallback || whole.isUsers) {
-			r, found = whole, m
+	// A user's pattern may have been written for the line with its prefixes.
+	if len(split.text) != len(line) && d.banks[0].rules[0].isUsers {
+		if whole, m := firstMatch(d.banks, line); whole != nil && whole.isUsers {
+			return whole, m
 		}
+	}
+	if r == nil && split.level != "" && len(split.text) > 0 && indentOf(split.text) == 0 {
+		return ruleForLevel(d.banks, split.level), match{expression: &expression{}, line: split.text}
 	}
 	return r, found
 }

@@ -123,7 +123,7 @@ func TestWhatCountsAsAnError(t *testing.T) {
 			"error: no", "Error: no", "ERROR", "FATAL", "FATAL out of memory", "panic: oops", "fatal error: all goroutines are asleep",
 			"2026-01-02 15:04:05 [ERROR] no", `time=now level=error msg=no`, `{"level":"error","msg":"no"}`, "npm ERR! code E404",
 			"bash: line 1: nope: command not found", "Segmentation fault (core dumped)", "#8 1.2 KeyError: 'k'", "not ok 3 - adds",
-			"\xff\xfe error: after bad bytes",
+			"\xff\xfe error: after bad bytes", "E0304 10:11:12.123456       1 oven.go:12] the door is open",
 		},
 		0: {
 			"0 errors, 0 warnings", "gcc -Werror -c error.c", "test_error_handling PASSED", `   12 | puts("error: none");`,

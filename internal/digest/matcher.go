@@ -70,3 +70,25 @@ func firstMatch(banks []bank, line []byte) (*rule, match) {
 	}
 	return nil, match{}
 }
+
+// ruleForLevel returns the rule for a line that only its prefix calls an error
+// or a warning. It is nil for other levels, and if the user has replaced it.
+func ruleForLevel(banks []bank, level string) *rule {
+	var name string
+	switch level {
+	case "error":
+		name = "Generic-Error"
+	case "warning":
+		name = "Generic-Warning"
+	default:
+		return nil
+	}
+	for _, b := range slices.Backward(banks) {
+		for _, r := range slices.Backward(b.rules) {
+			if r.Name == name && !r.isUsers {
+				return r
+			}
+		}
+	}
+	return nil
+}

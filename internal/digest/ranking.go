@@ -27,6 +27,8 @@ const (
 	shareInRun     = 0.9  // One more line of the same pattern comes directly before it.
 	// nearLines is the distance from a failure at which an error has lost half of what it can lose.
 	nearLines = 60
+	// lateLines is how far an error may follow the failure that it explains.
+	lateLines = 10
 	// nearLinesFirm is the same for a firm error.
 	nearLinesFirm = 1000
 )
@@ -162,8 +164,7 @@ func (r *ranking) isSettled(line int64) bool {
 func (r *ranking) lastWordsWorth(line int64) float64 {
 	worth := worthLastWords
 	for _, g := range r.groups {
-		// An error can come a little late, where stdout and stderr are two pipes.
-		if g.rank != rankError || g.Number > line+detailLines || r.isHarmless(g) {
+		if g.rank != rankError || g.Number > line+lateLines || r.isHarmless(g) {
 			continue
 		}
 		isNear := line-g.Number <= nearLines || g.Last <= line && line-g.Last <= nearLines

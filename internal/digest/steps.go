@@ -60,14 +60,6 @@ func (s *steps) observe(text []byte) bool {
 	return true
 }
 
-// withoutAnnotation takes off the tag that a CI system puts on a tool's diagnostic.
-func withoutAnnotation(text []byte) []byte {
-	if len(text) == 0 || text[0] != '#' {
-		return text
-	}
-	return bytes.TrimPrefix(bytes.TrimPrefix(text, []byte("##[error]")), []byte("##[warning]"))
-}
-
 func markOf(text []byte) stepMark {
 	if len(text) == 0 || text[0] == ' ' {
 		return noMark
