@@ -54,12 +54,13 @@ func (c *earlierLines) takeVerdict(text []byte) bool {
 	if string(verdict) != "PASS" && string(verdict) != "FAIL" && string(verdict) != "SKIP" {
 		return false
 	}
-	test, _, _ := bytes.Cut(rest, []byte(" "))
-	for _, l := range c.logged[string(test)] {
+	name, _, _ := bytes.Cut(rest, []byte(" "))
+	test := string(name)
+	for _, l := range c.logged[test] {
 		c.loggedBytes -= len(l.text) + loggedOverhead
 	}
-	delete(c.logged, string(test))
-	delete(c.loggedBefore, string(test))
+	delete(c.logged, test)
+	delete(c.loggedBefore, test)
 	c.test = c.test[:0]
 	return true
 }
@@ -86,8 +87,8 @@ func (c *earlierLines) complete(f *finding) {
 	if len(f.fields[testField]) == 0 {
 		return
 	}
-	test := string(f.fields[testField])
-	f.logged = slices.Concat(c.loggedBefore[test], c.logged[test])
+	test := f.fields[testField]
+	f.logged = slices.Concat(c.loggedBefore[string(test)], c.logged[string(test)])
 	for _, l := range slices.Backward(f.logged) {
 		if place, _, ok := bytes.Cut(l.text[l.indent:], []byte(".go:")); ok && !bytes.ContainsAny(place, " \t") {
 			f.detail, f.detailNumber = append(f.detail, l.text...), l.number
