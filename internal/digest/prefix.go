@@ -96,7 +96,11 @@ func (l *splitLine) take(p prefix) {
 		l.tagged = rest
 	}
 	if len(p.name) > 0 {
-		l.source, l.sourceID = p.name, hashName(l.sourceID, p.name)
+		l.sourceID = hashName(l.sourceID, p.name)
+		// A number, such as a process's id, says less than the name before it.
+		if len(l.source) == 0 || !isDigit(p.name[0]) {
+			l.source = p.name
+		}
 	}
 	l.text = rest
 }

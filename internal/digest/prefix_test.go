@@ -79,7 +79,7 @@ var prefixCases = []struct{ name, prefix, source, level string }{
 	{"logcat brief", "W/Shop( 1234): ", "Shop", "warning"},
 	{"klog", "E0304 10:11:12.123456       1 cart.go:12] ", "", "error"},
 	{"stack", "build\tImage\t2025-03-04T10:11:12.1234567Z #8 12.34 web:build: ", "web:build", ""},
-	{"stack of services", "db  | pg-1  | [10:11:12] [0] ", "0", ""},
+	{"stack of services", "db  | pg-1  | [10:11:12] [0] ", "pg-1", ""},
 }
 
 func TestPrefixesComeOffAndIndentationStays(t *testing.T) {

@@ -113,10 +113,20 @@ func cleanPiece(piece []byte) (text []byte, end byte) {
 		text, end = piece[:len(piece)-1], last
 	}
 	if !plainASCII(text) {
-		text = []byte(Clean(text))
+		text = []byte(Clean(withoutJenkinsNotes(text)))
 	}
 	return text, end
 }
+
+// withoutJenkinsNotes drops the concealed markup that Jenkins stores in a build's log and never shows.
+func withoutJenkinsNotes(text []byte) []byte {
+	if !bytes.Contains(text, []byte("\x1b[8mha:")) {
+		return text
+	}
+	return jenkinsNote.ReplaceAll(text, nil)
+}
+
+var jenkinsNote = regexp.MustCompile(`\x1b\[8mha:[A-Za-z0-9+/=]*\x1b\[0m`)
 
 var sourceLocation = regexp.MustCompile(`\.[A-Za-z]+[:(]\d`)
 

@@ -26,6 +26,7 @@ func TestCleanLines(t *testing.T) {
 		{"error over progress", "a\ndownloading 50%\rerror: b\n", "1:a 2:downloading 50% 2:error: b"},
 		{"progress over error", "a\nerror: b\rgot 1%\rgot 2%\nc\n", "1:a 2:error: b 2:got 2% 3:c"},
 		{"CR lines among LF lines", "a\nb.c:1: no\rb.c:2: no\r\nc\n", "1:a 2:b.c:1: no 2:b.c:2: no 3:c"},
+		{"Jenkins notes", "\x1b[8mha:////AAb+9Q==\x1b[0m[ERROR] a\n", "1:[ERROR] a"},
 		{"long lines", long + "\na\n" + long, "1:65536 bytes 2:a 3:65536 bytes"},
 		{"long lines with CR", long + "\ra\r", "1:65536 bytes 2:a"},
 		{"progress longer than a line", strings.Repeat("got 1%\r", maxSavedLine/4) + "error: a\nb\n", "1:got 1% 1:error: a 2:b"},
