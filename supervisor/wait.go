@@ -114,10 +114,11 @@ func (s *Session) Wait(ctx context.Context, w Wait) Status {
 
 // finalStatus returns the status with which a wait ends, and gives its ScreenWatch the frame.
 func (s *Session) finalStatus(ctx context.Context, w Wait) Status {
-	if w.Screen == nil {
-		return s.Status(w.Command)
-	}
-	if w.Screen.frame == nil && !s.hasEnded(w.Command) {
+	status := s.Status(w.Command) // This delivers pending output, which may take the screen over.
+	if w.Screen.Snapshot() == nil {
+		if !w.Screen.following() || (status.State != Running && status.State != Input) {
+			return status
+		}
 		w.Screen.capture(ctx)
 	}
 	return w.Screen.status(w.Command)

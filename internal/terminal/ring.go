@@ -52,9 +52,11 @@ func (s *Screen) reserve(n int) *chunk {
 func (s *Screen) scrolled(n int) {
 	s.last().leavesLine = true
 	s.flowRows += n
+	if s.flowRows > s.rows && !s.paging {
+		s.releaseMain() // Text that scrolls away is no drawing.
+	}
 	if s.flowRows > 2*s.rows && s.settings.bottom == 0 {
 		s.replacedFrom(s.flowStart)
-		s.releaseMain() // A pager takes it again with its next prompt.
 		s.flowStart, s.flowRows = s.last().end(), 0
 	}
 }

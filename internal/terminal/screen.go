@@ -29,6 +29,7 @@ type Screen struct {
 
 	// These are when a full-screen program took each screen over: see Takeover.
 	altTaken, mainTaken time.Time
+	paging              bool // The main screen was taken by a pager, which draws by scrolling.
 
 	emulator *emulator
 	snapshot []byte // It repaints the emulator that Close freed.

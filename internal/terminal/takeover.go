@@ -42,6 +42,7 @@ func (s *Screen) noteTakeover(c *csi) {
 	case c.final == 'K':
 		if s.settings.isSet(modeAppCursor) && endsInPagerPrompt(s.last().data) {
 			s.takeMain()
+			s.paging = true
 		}
 	case (c.final == 'H' || c.final == 'f') && c.count(0) == 1 && c.count(1) == 1:
 		if s.settings.isSet(modeAppCursor) || !s.settings.isSet(modeCursor) {
@@ -75,7 +76,7 @@ func (s *Screen) takeMain() {
 	}
 }
 
-func (s *Screen) releaseMain() { s.mainTaken = time.Time{} }
+func (s *Screen) releaseMain() { s.mainTaken, s.paging = time.Time{}, false }
 
 // endsInPagerPrompt looks for a lone colon or for highlighted text, before the erasure of
 // the rest of the row.
