@@ -126,9 +126,11 @@ func (sw *ScreenWatch) rests(waiting platform.Waiting, silence, drawing time.Dur
 		return silence >= loopReaction
 	case waiting == platform.Maybe:
 		return silence >= loopSilence || (drawing >= loopDrawing && silence >= framePause)
-	case sw.readsUnseen() && drawing > 0 && silence >= loopSilence:
-		return true
-	case sw.readsKeys || (drawing == 0 && !sw.readsUnseen()):
+	case sw.readsUnseen() && drawing > 0:
+		return silence >= loopSilence || (drawing >= readerDrawing && silence >= framePause)
+	case sw.readsUnseen():
+		return silence >= busySilence
+	case sw.readsKeys || drawing == 0:
 		return false // It is at work, and has more to show.
 	}
 	return silence >= busySilence || (drawing >= busyDrawing && silence >= framePause)
@@ -139,14 +141,15 @@ func (sw *ScreenWatch) rests(waiting platform.Waiting, silence, drawing time.Dur
 func (sw *ScreenWatch) readsUnseen() bool { return sw.before != nil && !sw.readsKeys }
 
 // holdsEscape reports whether the program may still be waiting for a key to follow Escape. It
-// has then drawn nothing, or only the key itself on its last row.
+// has then drawn nothing, or only the key itself on its last row. What one that reads unseen has drawn
+// may be no answer to the key.
 func (sw *ScreenWatch) holdsEscape(frame *Snapshot) bool {
 	waited := time.Since(sw.session.LastInput())
 	if !sw.endsInEscape || waited >= escapeDelay {
 		return false
 	}
-	lastRow := frame.Lines[len(frame.Lines)-1]
-	return waited < loopSilence || sw.session.activity.silentSinceInput() || strings.Contains(lastRow, "^[")
+	showsKey := strings.Contains(frame.Lines[len(frame.Lines)-1], "^[")
+	return waited < loopSilence || showsKey || sw.readsUnseen() || sw.session.activity.silentSinceInput()
 }
 
 // capture takes the frame when something else has ended the wait, once no drawing is under way.

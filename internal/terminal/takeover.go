@@ -18,8 +18,8 @@ type Takeover struct {
 // Takeover reports whether a full-screen program has the screen. It needs no emulator.
 //
 // The alternate screen says so outright. On the main screen, a program must ask for mouse
-// reports, or show a pager's prompt, or go to the top corner once it has set the keypad or
-// hidden the cursor. So clear, a progress bar and a line editor take nothing over.
+// reports, or show a pager's prompt, or go to the top corner with the cursor hidden.
+// So clear, a progress bar and a line editor take nothing over.
 func (s *Screen) Takeover() Takeover {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -45,7 +45,7 @@ func (s *Screen) noteTakeover(c *csi) {
 			s.paging = true
 		}
 	case (c.final == 'H' || c.final == 'f') && c.count(0) == 1 && c.count(1) == 1:
-		if s.settings.isSet(modeAppCursor) || !s.settings.isSet(modeCursor) {
+		if !s.settings.isSet(modeCursor) {
 			s.takeMain()
 		}
 	}

@@ -33,8 +33,9 @@ func TestTakeover(t *testing.T) {
 		{"clear", wipe + "\x1b[3J$ ", none},
 		{"a spinner after clear", wipe + hide + "\r|\x1b[K\r/\x1b[K", none},
 		{"two progress bars", hide + "a 1%\r\nb 1%\r\n\x1b[2Aa 2%\x1b[K\r\n", none},
-		{"text that scrolls after clear", keypad + wipe + page + page, none},
-		{"a line editor that clears", keypad + "\x1b[?2004h" + wipe + "\x1b[7mpasted\x1b[27m\x1b[K", none},
+		{"text that scrolls after clear", hide + wipe + page + page, none},
+		{"clear in a shell that leaves the keypad set", keypad + wipe + "name: ", none},
+		{"a line editor that clears", keypad + "\x1b[?2004h" + hide + wipe + "\x1b[7mpasted\x1b[27m\x1b[K", none},
 		{"a prompt after a killed top", keypad + hide + wipe + "\x1b[?2004h$ ", none},
 		{"a reset", pager + "\x1bc", none},
 	} {
