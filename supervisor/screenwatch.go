@@ -27,7 +27,7 @@ const (
 	longestCapture = 500 * time.Millisecond
 )
 
-// A ScreenWatch makes one Wait follow a full-screen program, if one runs or comes to. Until is
+// A ScreenWatch makes a Wait follow a full-screen program, if one runs or comes to. Until is
 // then tried on its screen, and a wait without a condition ends once that has settled. It
 // costs nothing while no such program runs. It is not safe for concurrent use.
 type ScreenWatch struct {
@@ -50,7 +50,7 @@ type ScreenWatch struct {
 
 // WatchScreen returns a watch for Wait.Screen.
 func (s *Session) WatchScreen() *ScreenWatch {
-	return &ScreenWatch{session: s, began: time.Now(), searched: -1}
+	return &ScreenWatch{session: s, began: time.Now()}
 }
 
 // ExpectInput notes the screen just before text and keys are sent, so that neither it nor
@@ -67,6 +67,13 @@ func (sw *ScreenWatch) Snapshot() *Snapshot {
 		return nil
 	}
 	return sw.frame
+}
+
+// restart forgets what an earlier wait has found.
+func (sw *ScreenWatch) restart() {
+	if sw != nil {
+		sw.frame, sw.searched = nil, -1
+	}
 }
 
 // following reports whether there is a watch, and a full-screen program for it to follow.

@@ -41,7 +41,7 @@ type Wait struct {
 	// Began is when the caller did what it now waits for, if that was before Wait. A program
 	// that has exited since still counts for Until, until its policy has started it again.
 	Began time.Time
-	// Screen, unless it is nil, follows a full-screen program. It serves for one Wait.
+	// Screen, unless it is nil, follows a full-screen program. It serves one Wait at a time.
 	Screen *ScreenWatch
 }
 
@@ -53,6 +53,7 @@ func (s *Session) Wait(ctx context.Context, w Wait) Status {
 	if err != nil {
 		return s.Info().Status // Only an ended session can have no log.
 	}
+	w.Screen.restart()
 	search := s.newSearch(ctx, log, w)
 	pause := firstPoll
 	poll := time.NewTimer(pause)

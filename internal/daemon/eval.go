@@ -49,6 +49,9 @@ func (d *daemon) eval(c *call, r api.EvalRequest) (api.Reply, error) {
 		if err == nil && warning != "" && c.client.noteWarning(h.session, warning) {
 			addWarning(&reply.Status, warning)
 		}
+		if err == nil {
+			d.noteLingering(c, h, began, &reply.Status)
+		}
 		return reply, err
 	}
 }

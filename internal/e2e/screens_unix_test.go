@@ -43,6 +43,7 @@ func TestEachStepInVimIsOneCall(t *testing.T) {
 	a.typeKeys(id, "", "keys", []string{"Escape"}).is("view=screen cursor=1,6").lacks("-- INSERT --").lacks("^[")
 	a.call("read", args{"id": id}).is("state=input view=screen").has("hello row 1.")
 	a.call("read", args{"id": id, "view": "text"}).is("view= cursor=").prints("")
+	a.call("signal", args{"id": id, "signal": "INT", "wait_s": 1}).is("view=screen").has("hello row 1.")
 	a.typeKeys(id, ":wq\n", "until", "after").is("view=").has("after")
 	if saved, _ := os.ReadFile(filepath.Join(p.folder, "notes")); !strings.HasPrefix(string(saved), "hello row 1.") {
 		t.Errorf("vim saved %.20q", saved)
@@ -60,6 +61,12 @@ func TestPagersShowTheirScreens(t *testing.T) {
 			a.call("read", args{"id": id}).lacks("row 250.")
 		})
 	}
+}
+
+func TestUntilFollowsTypedLinesToAScreen(t *testing.T) {
+	_, a := withNotes(t, "bash", "less")
+	id := a.eval("bash", "true").id
+	a.typeKeys(id, "less notes\n", "until", `row 9\.`).is("matched=true view=screen").has("row 9.")
 }
 
 // slowScreen draws in pieces, and takes its time over each key.
