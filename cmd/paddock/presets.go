@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -29,9 +30,10 @@ func (a *app) presets() *cobra.Command {
 				return printJSON(listing.Presets)
 			}
 			table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "PRESET\tDESCRIPTION\tPROGRAM")
+			fmt.Fprintln(table, "PRESET\tDESCRIPTION\tALIASES\tPROGRAM")
 			for _, p := range listing.Presets {
-				fmt.Fprintf(table, "%s\t%s\t%s\n", render.OneLine(p.Name, 40), render.OneLine(p.Description, 60), render.OneLine(cmp.Or(p.Program, p.Problem), 400))
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", render.OneLine(p.Name, 40), render.OneLine(p.Description, 60),
+					cmp.Or(render.OneLine(strings.Join(p.Aliases, ", "), 60), "-"), render.OneLine(cmp.Or(p.Program, p.Problem), 400))
 			}
 			return table.Flush()
 		},

@@ -431,3 +431,11 @@ func TestDaemonUnderAFileSizeLimitHandsOverALongRecord(t *testing.T) {
 	}
 	p.expectSessions(wrapper, "bash=idle first=running")
 }
+
+func TestAPresetsNameFindsAREPLOfAnotherDaemon(t *testing.T) {
+	p := newPaddock(t)
+	inner, outer := p.agentsOfTwoDaemons()
+	shared := inner.eval("bash", "true", "session", "bash")
+	outer.call("read", args{"id": "sh"}).isRefused("no session")
+	p.cli("stop", "sh").want(t, 0, "", shared.id)
+}

@@ -91,7 +91,7 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			wait(sendWait), until, view,
 		}},
 		{Name: "read", Title: "Read output", Effect: mcptool.ReadOnly, Call: t.read, Description: "Read a session's output: by default what you have not seen. With wait_s, first waits for until, else for the command's end; with several ids, for the first. " +
-			"For a watcher's latest run alone: view=summary with from or tail.", Params: []mcptool.Param{
+			"For a watcher's latest run: view=summary with from (a hint gives it) or tail.", Params: []mcptool.Param{
 			ids,
 			{Name: "from", Kind: mcptool.Count, Help: "Line number in the whole log, from 1"},
 			{Name: "lines", Kind: mcptool.Count, Help: "At most this many lines"},

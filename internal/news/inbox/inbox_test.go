@@ -33,6 +33,7 @@ func expect(t *testing.T, in *Inbox, want string) {
 func TestWords(t *testing.T) {
 	for want, status := range map[string]api.Status{
 		"exit 3":                           exit(3),
+		"exit 139 (SEGV)":                  {State: api.Done, Exit: new(139), Signal: "SEGV"},
 		"exit 0":                           exit(0),
 		"stopped":                          {State: api.Stopped},
 		"timeout":                          {State: api.Timeout},
