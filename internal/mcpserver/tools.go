@@ -39,21 +39,21 @@ const maxListed = 20
 func PaddockTools(c *client.Client) (mcptool.Set, error) {
 	id := mcptool.Param{Name: "id", Required: true, Help: "Session id or name, or a preset for your own REPL"}
 	ids := mcptool.Param{Name: "id", Required: true, Help: "Id, name or preset; several as a,b; * for all services"}
-	untilPort := mcptool.Param{Name: "until_port", Kind: mcptool.Count, Max: 65535, Help: "Stop waiting when it listens on this local port"}
-	until := mcptool.Param{Name: "until", Help: "Regex: stop waiting when unread output matches"}
-	host := mcptool.Param{Name: "host", Help: "Another machine: ssh://user@name, or a name from config.toml"}
-	keep := mcptool.Param{Name: "keep", Kind: mcptool.Flag, Help: "Stay until stopped. Else it lingers (default 30 min) after this client leaves, then ends"}
+	untilPort := mcptool.Param{Name: "until_port", Kind: mcptool.Count, Max: 65535, Help: "Wait until it listens on this local port"}
+	until := mcptool.Param{Name: "until", Help: "Regex: wait until unread output matches"}
+	host := mcptool.Param{Name: "host", Help: "Remote: ssh://user@name or a configured name"}
+	keep := mcptool.Param{Name: "keep", Kind: mcptool.Flag, Help: "Stay until stopped, not just linger 30 min after you leave"}
 	views := []string{"text", "screen", "summary"}
 	view := mcptool.Param{Name: "view", Enum: views, Help: "As in read"}
 	wait := func(usual int) mcptool.Param {
-		return mcptool.Param{Name: "wait_s", Kind: mcptool.Number, Help: fmt.Sprintf("Seconds to wait (default %d); kills nothing", usual)}
+		return mcptool.Param{Name: "wait_s", Kind: mcptool.Number, Help: fmt.Sprintf("Seconds (default %d); kills nothing", usual)}
 	}
 	start := []mcptool.Param{
 		{Name: "cwd"},
 		{Name: "env", Kind: mcptool.TextMap, Help: "Variables to add"},
-		{Name: "environment", Help: "A venv folder, conda name or prefix, or Julia project"},
+		{Name: "environment", Help: "Venv, conda name or prefix, or Julia project"},
 		wait(usualWait),
-		{Name: "timeout_s", Kind: mcptool.Number, Help: "Kill it and all it started after this many seconds"},
+		{Name: "timeout_s", Kind: mcptool.Number, Help: "Then kill it and all it started"},
 		keep,
 		host,
 	}
@@ -66,12 +66,12 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "name", Help: "A name to use as its id"},
 			{Name: "shell", Help: "Shell for command (default " + strings.Join(platform.DefaultShells(), ", else ") + ")"},
 			{Name: "stdin", Help: "Its input"},
-			{Name: "tty", Kind: mcptool.Flag, Help: "Run on a terminal, for interactive programs"},
+			{Name: "tty", Kind: mcptool.Flag, Help: "A terminal, for interactive programs"},
 			{Name: "background", Kind: mcptool.Flag, Help: "Reply at once, or when until or until_port is met; stdin stays open"},
 			until,
 			untilPort,
 			view,
-			{Name: "merge", Kind: mcptool.Flag, Help: "One pipe for stdout and stderr, for their exact order"},
+			{Name: "merge", Kind: mcptool.Flag, Help: "One pipe for stdout and stderr: exact order"},
 			{Name: "restart", Enum: []string{"on-failure", "always"}},
 			{Name: "memory_mb", Kind: mcptool.Count, Max: 1 << 30, Help: "Memory limit for the whole tree"},
 		}, start...)},
@@ -93,7 +93,7 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 		{Name: "read", Title: "Read output", Effect: mcptool.ReadOnly, Call: t.read, Description: "Read a session's output: by default what you have not seen. With wait_s, first waits for until, else for the command's end; with several ids, for the first. " +
 			"For a watcher's latest run: view=summary with from (a hint gives it) or tail.", Params: []mcptool.Param{
 			ids,
-			{Name: "from", Kind: mcptool.Count, Help: "Line number in the whole log, from 1"},
+			{Name: "from", Kind: mcptool.Count, Help: "Line of the whole log, from 1"},
 			{Name: "lines", Kind: mcptool.Count, Help: "At most this many lines"},
 			{Name: "tail", Kind: mcptool.Count, Help: "The last N lines"},
 			{Name: "grep", Help: "Regex: matching lines of the whole log, numbered"},
@@ -106,7 +106,7 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 		{Name: "signal", Title: "Send a signal", Effect: mcptool.Destructive, Call: t.signal, Description: "Send a signal to a session. INT is Ctrl-C.", Params: []mcptool.Param{
 			ids, {Name: "signal", Required: true, Help: "INT, TERM, TSTP, CONT, QUIT, HUP, KILL, USR1…"},
 			{Name: "root", Kind: mcptool.Flag, Help: "The program alone, not its children"},
-			{Name: "wait_s", Kind: mcptool.Number, Help: "Wait this long for its end or a question, and reply with what followed"},
+			{Name: "wait_s", Kind: mcptool.Number, Help: "Wait for its end or a question; gives what followed"},
 		}},
 		{Name: "stop", Title: "Stop a session", Effect: mcptool.Idempotent, Call: t.stop, Description: "End a session's whole process tree. Its log stays readable.", Params: []mcptool.Param{
 			ids, {Name: "grace_s", Kind: mcptool.Number, Help: "Seconds before force (default 2, or as its stack file says)"},
