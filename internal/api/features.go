@@ -19,6 +19,7 @@ import (
 // what the request meant before. For the same reason, a new meaning for an old field
 // needs a new field that asks for it. A new operation is a feature under its own
 // name, and needs a row in requestTypes. Once released, a name never changes.
+// Only a preference that an older daemon may safely ignore, such as Condense, has no tag.
 const featureTag = "feature"
 
 // FeatureFirstFrames is the feature of Waiting.FirstFrames, for callers that can do without it.

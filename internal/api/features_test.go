@@ -32,6 +32,10 @@ var originalFields = map[string]string{
 	"down":       "Cwd File Grace Whole",
 }
 
+// preferences are the fields that an older daemon may ignore: they only choose the form of a
+// reply, and that daemon's own form is still right.
+var preferences = []string{"FollowScreen", "Condense"}
+
 // untaggedFields returns the names of the fields that are sent without a feature.
 func untaggedFields(t *testing.T, structure reflect.Type) (names []string) {
 	for field := range structure.Fields() {
@@ -54,7 +58,7 @@ func TestEveryNewRequestFieldNamesItsFeature(t *testing.T) {
 	for operation, request := range requestTypes {
 		original, untagged := strings.Fields(originalFields[operation]), untaggedFields(t, request)
 		for _, name := range untagged {
-			if !slices.Contains(original, name) {
+			if !slices.Contains(original, name) && !slices.Contains(preferences, name) {
 				t.Errorf("%s.%s needs a feature tag, or an older daemon would ignore it: see features.go", request, name)
 			}
 		}
