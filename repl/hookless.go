@@ -163,6 +163,7 @@ func (r *REPL) typeCode(request Request) (*supervisor.Command, error) {
 		time.Sleep(conversation.SettleTime)
 		prompt = r.lastLine()
 	}
+	r.noteTypingAt(prompt)
 	scope := tree.NewScope(cmp.Or(r.session.Reading().PID, tree.PID()))
 	r.session.ErasePrompt(prompt)
 	g := r.beginGuessed(request.text(), false)
@@ -200,6 +201,9 @@ func (g *guessedCommand) follow(lines []string, scope *platform.Scope, timeout t
 			closed = len(lines) == 0
 			if closed {
 				lines = []string{""}
+			}
+			if !continuation {
+				g.repl.noteTypingAt(prompt)
 			}
 			s.ErasePrompt(prompt)
 			g.held.Store(int64(len(lines) - 1))

@@ -18,6 +18,7 @@ import (
 // A prompt is a pair of patterns for the end of the last line.
 type prompt struct {
 	primary, continuation *regexp.Regexp // continuation may be nil
+	bare                  *barePrompt    // may be nil
 }
 
 type prompts struct {
@@ -38,9 +39,14 @@ func promptsOf(preset *presets.Preset) []prompt {
 	if preset == nil || preset.Prompt == "" {
 		return nil
 	}
-	primary, _ := compilePrompt(preset.Prompt) // presets.Load has checked both patterns.
+	primary, _ := compilePrompt(preset.Prompt) // presets.Load has checked the patterns.
 	continuation, _ := compilePrompt(preset.Continuation)
-	return []prompt{{primary, continuation}}
+	own := prompt{primary: primary, continuation: continuation}
+	if preset.BarePrompt != "" && preset.Banner != "" {
+		bare, _ := compilePrompt(preset.BarePrompt)
+		own.bare = &barePrompt{prompt: bare, banner: regexp.MustCompile(preset.Banner)}
+	}
+	return []prompt{own}
 }
 
 // builtinPrompts let eval go ahead in any REPL that another has started.
@@ -114,19 +120,27 @@ func (r *REPL) Teach(pattern string) error {
 	return nil
 }
 
+// knownPrompts returns the preset's own prompts, and then the built-in ones.
+func (r *REPL) knownPrompts() []prompt {
+	r.mu.Lock()
+	if r.prompts.preset != r.options.Preset {
+		r.prompts.preset, r.prompts.own = r.options.Preset, promptsOf(r.options.Preset)
+	}
+	own := r.prompts.own
+	r.mu.Unlock()
+	return slices.Concat(own, builtinPrompts())
+}
+
 // match returns the prompt that line ends with, and whether it is a continuation.
 // Text before it is output that lacked a newline.
 func (r *REPL) match(line string) (text string, continuation bool) {
 	if line == "" {
 		return "", false
 	}
+	known := r.knownPrompts()
 	r.mu.Lock()
-	if r.prompts.preset != r.options.Preset {
-		r.prompts.preset, r.prompts.own = r.options.Preset, promptsOf(r.options.Preset)
-	}
-	taught, own := r.prompts.taught, r.prompts.own
+	taught := r.prompts.taught
 	r.mu.Unlock()
-	known := slices.Concat(own, builtinPrompts())
 	for _, p := range taught {
 		if text := p.find(line); text != "" {
 			return text, false
@@ -135,6 +149,11 @@ func (r *REPL) match(line string) (text string, continuation bool) {
 	for _, p := range known {
 		if text := p.primary.FindString(line); text != "" {
 			return text, false
+		}
+	}
+	for _, p := range known {
+		if p.bare != nil && p.bare.prompt.MatchString(line) && r.followsBanner(*p.bare, known) {
+			return p.bare.prompt.FindString(line), false
 		}
 	}
 	for _, p := range known {

@@ -49,6 +49,8 @@ type REPL struct {
 	session *supervisor.Session
 	turn    chan struct{} // held by the Eval that goes next; waiters queue in order
 
+	banners bannerSearch
+
 	mu      sync.Mutex
 	options Options
 	process *process // nil in a session that Paddock did not start as a REPL

@@ -78,3 +78,25 @@ process.stdin.on('data', (key) => {
 	a.call("send", args{"id": id, "keys": []string{"Left"}, "wait_s": long}).is("state=input")
 	a.call("send", args{"id": id, "keys": []string{"Enter"}, "wait_s": long}).is("state=done")
 }
+
+func TestEvalInNodeInspect(t *testing.T) {
+	testkit.Need(t, "node")
+	p := newPaddock(t)
+	a := p.agent()
+	script := p.write("app.js", "globalThis.n = 41\n")
+	id := a.call("run", args{"command": "node inspect --port=0 " + script, "tty": true, "until": `(?s)Break on start.*debug> `, "wait_s": long}).id
+	eval := func(code string) reply { return a.call("eval", args{"session": id, "code": code, "wait_s": long}) }
+	eval("6 * 7").is("state=done guessed=true").has("42")
+	eval("repl").is("state=done guessed=true")
+	eval("6 * 8").is("state=done guessed=true").has("48")
+}
+
+func TestBarePromptCountsOnlyAfterItsBanner(t *testing.T) {
+	testkit.Need(t, "node")
+	a := newPaddock(t).agent()
+	a.eval("bash", "bash --norc").is("state=input")
+	a.eval("bash", "node").is("state=done guessed=true")
+	a.eval("bash", "6 * 7").is("state=done guessed=true").has("42")
+	a.eval("bash", ".exit").is("state=done guessed=true")
+	a.eval("bash", "echo 'open").is("state=input").hints("the code is incomplete: send the rest")
+}
