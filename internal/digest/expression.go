@@ -44,8 +44,6 @@ func fieldNamed(name string) (field, bool) {
 type expression struct {
 	re     *regexp.Regexp
 	groups [fieldCount][]int // A field can have several groups, one in each branch.
-	// filter, if set, is asked before the expression is run.
-	filter *prefilter
 }
 
 // compile compiles an expression that has been checked.
@@ -83,18 +81,11 @@ type match struct {
 
 // find returns the first match in line, which refers to line and does not copy it.
 func (e *expression) find(line []byte) (m match, found bool) {
-	if e.isRuledOut(line) {
-		return match{}, false
-	}
 	spans := e.re.FindSubmatchIndex(line)
 	return match{e, line, spans}, spans != nil
 }
 
-func (e *expression) matches(line []byte) bool { return !e.isRuledOut(line) && e.re.Match(line) }
-
-func (e *expression) isRuledOut(line []byte) bool {
-	return e.filter != nil && e.filter.candidates(line)&1 == 0
-}
+func (e *expression) matches(line []byte) bool { return e.re.Match(line) }
 
 // span returns where in the line the first non-empty group for f lies.
 func (m *match) span(f field) (start, end int) {

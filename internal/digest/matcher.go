@@ -45,7 +45,7 @@ func newBanks(table []entry) []bank {
 		for _, e := range entries {
 			rules = append(rules, &rule{
 				entry: e, index: index,
-				main: compileLazily(e.Regex), detail: compileHint(e.Detail),
+				main: compileLazily(e.Regex), detail: compileLazily(e.Detail),
 				consequence: compileHint(e.Consequence), ignore: compileHint(e.Ignore),
 				until: compileHint(e.Until), explain: compileHint(e.Explain),
 			})

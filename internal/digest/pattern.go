@@ -92,19 +92,11 @@ func builtins() []entry {
 // rule is an entry whose expressions compile when a line first needs them.
 type rule struct {
 	entry
-	index                                             int
-	main, detail, consequence, ignore, until, explain func() *expression
+	index                               int
+	main, detail                        func() *expression
+	consequence, ignore, until, explain func() *hint
 }
 
 func compileLazily(source string) func() *expression {
 	return sync.OnceValue(func() *expression { return compile(source) })
-}
-
-// compileHint is compileLazily for an expression that no bank's prefilter covers.
-func compileHint(source string) func() *expression {
-	return sync.OnceValue(func() *expression {
-		e := compile(source)
-		e.filter = newPrefilter([]string{source})
-		return e
-	})
 }
