@@ -107,6 +107,9 @@ func (q query) checkStream(s *supervisor.Session) error {
 	if q.selection.Stream == logstore.Stderr && s.Info().Terminal {
 		return errors.New("a terminal has one stream: leave stream out, or run the command without tty")
 	}
+	if q.selection.Stream == logstore.Stderr && s.Info().Merged {
+		return errors.New("the command's stderr was merged into its stdout: leave stream out")
+	}
 	return nil
 }
 

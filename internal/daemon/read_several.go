@@ -75,7 +75,7 @@ func (d *daemon) readHere(q query) func(*call, api.ReadRequest) (api.Reply, erro
 		}
 		if err == nil && decided {
 			first := reply.Blocks[0]
-			reply.Status = api.Status{ID: first.ID, Name: first.Name, State: first.State, Exit: first.Exit, Matched: first.Matched}
+			reply.Status = api.Status{ID: first.ID, Name: first.Name, State: first.State, Exit: first.Exit, Signal: first.Signal, Matched: first.Matched}
 		}
 		return reply, err
 	}
