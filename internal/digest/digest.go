@@ -77,6 +77,13 @@ func (d *Digest) Add(number int64, line []byte) {
 	}
 }
 
+// AddStderr is Add for a line that the command wrote to its standard error.
+func (d *Digest) AddStderr(number int64, line []byte) {
+	d.history.isStderr = true
+	d.Add(number, line)
+	d.history.isStderr = false
+}
+
 // recognise returns the rule that takes a line, or nil, and its match.
 func (d *Digest) recognise(line []byte, split *splitLine) (*rule, match) {
 	r, found := firstMatch(d.banks, split.text)

@@ -50,7 +50,8 @@ type history struct {
 	ring                   []pastLine
 	end                    int // It is the next line's position.
 	afterBlank, startsStep bool
-	alike, frames          int // These are the lengths of the current runs.
+	isStderr               bool // It is set while a line of the standard error is added.
+	alike, frames          int  // These are the lengths of the current runs.
 }
 
 func (h *history) start() int { return max(0, h.end-historyLines) }
