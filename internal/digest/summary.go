@@ -9,12 +9,15 @@ import (
 // Outcome is how the command that wrote a log ended.
 type Outcome int
 
-// The outcome is Unknown for a file, and for a command that is still running.
+// The outcome is Unknown for a file. A command that is Running or has Succeeded gets no last lines.
 const (
 	Unknown Outcome = iota
 	Failed
 	Succeeded
+	Running
 )
+
+func (o Outcome) mayBeFailure() bool { return o == Unknown || o == Failed }
 
 // Options says what a summary is for, and how large it may be.
 type Options struct {
@@ -89,14 +92,14 @@ func (d *Digest) offers(groups []*group, outcome Outcome) []offer {
 			offers = append(offers, offer{worth, g, s, nil})
 			if g.rank != rankConsequence {
 				offerClues(g, s, s.clues, worth)
-			} else if outcome != Succeeded {
+			} else if outcome.mayBeFailure() {
 				offerClues(g, s, s.clues, ranks.lastWordsWorth(s.line.Number)*max(chainShare, shareMember))
 				chainShare *= fading
 			}
 			worth *= shareMember
 		}
 	}
-	if outcome != Succeeded {
+	if outcome.mayBeFailure() {
 		worth := ranks.lastWordsWorth(d.last)
 		if len(d.groups.ranked[rankConsequence]) > 0 {
 			worth *= shareMember
