@@ -25,7 +25,7 @@ func TestRunInTheForegroundTakesAView(t *testing.T) {
 	if r.status != 2 || !strings.Contains(r.stdout, "no oven") || len(r.stdout) > 2000 {
 		t.Errorf("%.3000v", r)
 	}
-	p.cli("run", "--view", "sumary", "echo ran").want(t, 125, "", "text, screen or summary")
+	p.cli("run", "--view", "outline", "echo ran").want(t, 125, "", "text, screen or summary")
 	p.cli("run", "--view", "screen", "echo ran").want(t, 125, "", "--tty")
 }
 
