@@ -169,17 +169,24 @@ func (r *REPL) errBusy() error {
 		doing = fmt.Sprintf(" with %.80q", line)
 	}
 	return problem.Errorf("session %s is %w%s, and the code was not run: wait with read, or use send or signal%s",
-		r.id(), ErrBusy, doing, suffix(r.Hint()))
+		r.id(), ErrBusy, doing, r.aboutLastLine())
 }
 
 func (r *REPL) errAsking(when string) error {
 	return problem.Errorf("session %s is %w: it waits for input %s, and the code was not run; use send or signal%s",
-		r.id(), ErrBusy, when, suffix(r.Hint()))
+		r.id(), ErrBusy, when, r.aboutLastLine())
 }
 
-func suffix(hint string) string {
-	if hint == "" {
+// aboutLastLine ends a refusal: it says how to teach the prompt that the session shows,
+// or quotes the end of its question. It is "" if the session shows neither.
+func (r *REPL) aboutLastLine() string {
+	if hint := r.Hint(); hint != "" {
+		return "; " + hint
+	}
+	question, _ := r.session.Question()
+	if question == "" {
 		return ""
 	}
-	return "; " + hint
+	const enough = 80
+	return fmt.Sprintf("; it asks '%s'", strings.ToValidUTF8(question[max(0, len(question)-enough):], ""))
 }
