@@ -15,8 +15,10 @@ func TestShellErrexitGivesNoFalseSuccess(t *testing.T) {
 		s := startShell(t, shell, "")
 		writeFiles(t, s.desk.dir, "script", "fail\necho unreached\n")
 		s.eval("fail() { return 3; }; inner() { fail; echo unreached; }; outer() { inner; echo unreached; }").ok()
+		// It outlasts the start of its pipeline, which zsh would otherwise report as interrupted.
+		s.eval("drain() { cat; return 3; }").ok()
 		for _, code := range []string{
-			"fail", "outer", "sh -c 'exit 3'", ". ./script", "eval 'fail; echo unreached'", "x=$(fail)", "true | fail", "true && fail",
+			"fail", "outer", "sh -c 'exit 3'", ". ./script", "eval 'fail; echo unreached'", "x=$(fail)", "true | drain", "true && fail",
 			"for i in 1 2; do outer; done", "if true; then { outer; } >/dev/null; fi",
 		} {
 			code = "set -e; " + code + "; echo unreached"

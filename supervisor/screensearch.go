@@ -86,7 +86,8 @@ func (sw *ScreenWatch) search(until *regexp.Regexp, frame *Snapshot) (fresh bool
 
 func (sw *ScreenWatch) endsInEcho(rows string) bool {
 	for line := range strings.Lines(sw.typed) {
-		if line = strings.TrimSpace(line); line != "" && strings.HasSuffix(rows, line) {
+		line = strings.TrimSpace(line)
+		if line != "" && strings.HasSuffix(rows, line) {
 			return true
 		}
 	}
