@@ -12,6 +12,7 @@ const (
 	maxCompared  = 32   // A new message is compared with this many groups.
 	maxWords     = 32   // Only this many words of a message are compared.
 	detailLines  = 4    // A finding's detail may be this far below it.
+	messageLines = 160  // A heading's message may be this far below it.
 )
 
 // Digest accumulates the diagnostics of one log. It is for one goroutine.
@@ -45,16 +46,18 @@ func (d *Digest) Add(number int64, line []byte) {
 		d.lines++
 	}
 	d.last = number
-	if len(line) > maxLine {
-		line = line[:runeStart(line, maxLine)]
-	}
-	split := d.prefixes.split(line)
+	searched := searchedPart(line)
+	split := d.prefixes.split(searched)
 	if d.steps.observe(split.text) {
 		d.history.startsStep = true
 	}
-	r, found := d.recognise(line, &split)
+	r, found := d.recognise(searched, &split)
+	if r == nil && len(line) > maxLine {
+		r, found = firstMatch(d.banks, laterError(line))
+	}
 	isIgnored := r != nil && r.Ignore != "" && r.ignore().matches(found.line)
-	if isIgnored || r != nil && r.Fallback && isExcerpt(split.text) {
+	isLogged := d.earlierLines.isLoggedByTest(split.text)
+	if isIgnored || r != nil && (r.Fallback && isExcerpt(split.text) || isLogged && !r.isUsers) {
 		r = nil
 	}
 	if d.waiting > 0 && split.sourceID == d.open.sourceID && d.takeDetail(number, split.text, r) {
@@ -79,9 +82,8 @@ func (d *Digest) Add(number int64, line []byte) {
 
 // AddStderr is Add for a line that the command wrote to its standard error.
 func (d *Digest) AddStderr(number int64, line []byte) {
-	d.history.isStderr = true
 	d.Add(number, line)
-	d.history.isStderr = false
+	d.history.markStderr(number)
 }
 
 // recognise returns the rule that takes a line, or nil, and its match.
@@ -106,6 +108,9 @@ func (d *Digest) recognise(line []byte, split *splitLine) (*rule, match) {
 
 // takeDetail reports whether a line, which r matches, completes the open finding.
 func (d *Digest) takeDetail(number int64, text []byte, r *rule) bool {
+	if d.open.rule.leadsToMessage() {
+		return d.takeMessage(number, text, r)
+	}
 	if r == nil || r.Fallback || d.open.rule.NeedsDetail {
 		if detail, ok := d.open.rule.detail().find(text); ok {
 			d.open.complete(number, &detail)
@@ -121,6 +126,25 @@ func (d *Digest) takeDetail(number int64, text []byte, r *rule) bool {
 	return false
 }
 
+// takeMessage is takeDetail for a heading. It also takes the quoted source that
+// comes before the message, where that only looks like an error.
+func (d *Digest) takeMessage(number int64, text []byte, r *rule) bool {
+	f := &d.open
+	switch {
+	case f.rule.explain().matches(text):
+		f.detail, f.detailNumber = append(f.detail, text...), number
+		f.fields[messageField] = append(f.fields[messageField][:0], text...)
+		d.earlierLines.noteReported(f.fields[testField])
+		d.closeFinding()
+		return true
+	case d.waiting == 1 || f.rule.until().matches(text):
+		d.closeFinding()
+		return false
+	}
+	d.waiting--
+	return r != nil && r.Fallback && indentOf(text) > 0
+}
+
 func (d *Digest) begin(r *rule, number int64, m *match, split *splitLine) {
 	d.closeFinding()
 	f := &d.open
@@ -128,6 +152,9 @@ func (d *Digest) begin(r *rule, number int64, m *match, split *splitLine) {
 	f.source, f.sourceID = append(f.source[:0], split.source...), split.sourceID
 	f.step, f.isAside = d.steps.current, d.steps.aside > 0 && f.rank != rankConsequence
 	f.placeInRun = d.run.extend(r, d.lines)
+	if d.earlierLines.isRecap(f) {
+		f.rank = rankInfo
+	}
 	f.position = nowhere
 	if !f.isAside && len(trimEnd(split.text)) > 0 {
 		d.history.add(number, split.text, split.sourceID, r, f.rank)
@@ -135,7 +162,9 @@ func (d *Digest) begin(r *rule, number int64, m *match, split *splitLine) {
 	}
 	d.earlierLines.complete(f)
 	d.waiting = detailLines
-	if r.Detail == "" || len(f.detail) > 0 || f.rank == rankConsequence && !r.NeedsDetail {
+	if r.leadsToMessage() {
+		d.waiting = messageLines
+	} else if r.Detail == "" || len(f.detail) > 0 || f.rank == rankConsequence && !r.NeedsDetail {
 		d.closeFinding()
 	}
 }

@@ -16,7 +16,7 @@ func TestRealBuildsAreSummarisedWithTheirCause(t *testing.T) {
 		"dotnet": {"1 error, 250 warnings", "Cart.cs(122,16): error CS0103"},
 		"eslint": {"1 error, 500 warnings", "m4.js:26:1  error    'cartSize' is not defined"},
 		"go":     {"4 errors, 0 warnings", "TestTotal/97 (0.00s) a_test.go:13: total is 41, want 42"},
-		"pytest": {"3 errors, 0 warnings", "KeyError: 271"},
+		"pytest": {"1 error, 0 warnings, 1 info", "KeyError: 271"},
 	} {
 		t.Run(log, func(t *testing.T) {
 			lines := fixture(t, "builds/"+log+".log")

@@ -8,6 +8,7 @@ import (
 const (
 	maxLogged      = 32        // This many of a test's lines are remembered: its first and its last.
 	maxLoggedBytes = 256 << 10 // One generation of tests' lines takes about this much.
+	maxReported    = 4096      // This many failed tests are remembered.
 	loggedOverhead = 100       // A remembered line takes about this much beyond its text.
 )
 
@@ -24,6 +25,56 @@ type earlierLines struct {
 	// recapFrom is the line at which MSBuild began to repeat its diagnostics,
 	// while it does so, and otherwise 0.
 	recapFrom int64
+	// isUnfailed is set from a Go test's start or its pass until a failure's verdict.
+	isUnfailed bool
+	// logIndent is the indentation of the t.Log call's output that is being printed, or 0.
+	logIndent int
+	// reported has the hashes of the tests whose failures have had a heading and a message.
+	reported map[uint64]bool
+}
+
+// isLoggedByTest takes the next line, and reports whether a Go test that has not failed
+// logged it. Such a line is no finding: if the test fails, it explains the verdict.
+func (c *earlierLines) isLoggedByTest(line []byte) bool {
+	indent := indentOf(line)
+	text := line[indent:]
+	switch {
+	case len(text) == 0 || c.logIndent > 0 && indent > c.logIndent:
+		return c.logIndent > 0
+	case hasAt(text, 0, "=== RUN ") || hasAt(text, 0, "=== CONT ") || hasAt(text, 0, "=== NAME ") || hasAt(text, 0, "--- PASS: ") || hasAt(text, 0, "--- SKIP: "):
+		c.isUnfailed = true
+	case hasAt(text, 0, "--- FAIL: ") || hasAt(line, 0, "ok ") || hasAt(line, 0, "FAIL\t"):
+		c.isUnfailed = false
+	}
+	c.logIndent = 0
+	if c.isUnfailed && indent > 0 && startsWithGoPlace(text) {
+		c.logIndent = indent
+	}
+	return c.logIndent > 0
+}
+
+// startsWithGoPlace recognises "cart_test.go:12:", without the column that a compiler adds.
+func startsWithGoPlace(text []byte) bool {
+	name := skip(text, 0, isNameByte)
+	return name > len(".go") && hasShape(text, name-len(".go"), ".go:0") && afterMark(text, skip(text, name+1, isDigit), ':') > 0
+}
+
+func (c *earlierLines) noteReported(test []byte) {
+	if c.reported == nil || len(c.reported) == maxReported {
+		c.reported = map[uint64]bool{}
+	}
+	c.reported[hashTest(test)] = true
+}
+
+// isRecap reports whether f is a line of pytest's closing list, for a test that has been reported.
+func (c *earlierLines) isRecap(f *finding) bool {
+	return f.rule.Name == "Pytest-Fail" && c.reported[hashTest(f.fields[testField])]
+}
+
+// hashTest gives "a.py::Cart::test_sum[1]" the hash of "Cart.test_sum[1]" and "ERROR at setup of test_sum[1]".
+func hashTest(test []byte) uint64 {
+	name, parameters, _ := bytes.Cut(test, []byte("["))
+	return hashName(hashName(0, name[bytes.LastIndexAny(name, " .:")+1:]), parameters)
 }
 
 func (c *earlierLines) observe(number int64, line []byte) {

@@ -95,10 +95,14 @@ func (h *history) blockClues(position int) []clue {
 	// certain counts the lines that surely belong, which come first.
 	certain, contiguous := 0, 0
 	introduces := head.announces() || head.rule.Category == "test"
+	// isOver is set after a stack, or at the log's ordinary lines: what is not indented is then another's.
+	isOver := false
 	for l := range h.below(position, linesBelow) {
+		isOver = isOver || l.is(stackFrame)
 		if l.indent <= head.indent && !l.is(causedBy) {
 			isParted := l.afterBlank && (len(block) > 0 || !introduces)
 			isNext := l.isFinding() && (l.rank != rankLooseError || !introduces)
+			isOver = isOver || h.isOrdinary(l) && len(block) > 0
 			if isParted || isNext || contiguous == maxContiguous || l.indent < head.indent && !introduces {
 				break
 			}
@@ -107,7 +111,7 @@ func (h *history) blockClues(position int) []clue {
 			break // A subtest has its own finding.
 		}
 		block = append(block, l)
-		if contiguous == 0 || introduces {
+		if contiguous == 0 || introduces && !isOver {
 			certain = len(block)
 		}
 	}

@@ -39,6 +39,9 @@ type sample struct {
 
 func (s *sample) String() string {
 	text := strings.TrimSpace(s.line.Text)
+	if strings.HasPrefix(text, "___") && strings.HasSuffix(text, "___") { // It is one of pytest's headings.
+		text = strings.TrimSpace(strings.Trim(text, "_")) + ":"
+	}
 	if s.heading != "" {
 		text = s.heading + ":" + text
 	}
@@ -156,6 +159,16 @@ func newSample(f *finding) *sample {
 		s.heading = clip(f.fields[fileField], 0)
 	}
 	return s
+}
+
+// isEcho reports whether s says no more than the group's first sample.
+func (g *group) isEcho(s *sample) bool {
+	first := g.samples[0]
+	if g.rule.leadsToMessage() && s.detail.Text != "" {
+		// A bare assertion says little, so the lines around it may differ in what matters.
+		return s.detail.Text == first.detail.Text && strings.Contains(s.detail.Text, ": ")
+	}
+	return !g.isFirm() && sameButForNumbers([]byte(s.String()), []byte(first.String()))
 }
 
 // add counts f, and returns its sample if the group keeps one.

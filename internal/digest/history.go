@@ -17,6 +17,7 @@ type pastLine struct {
 	text   []byte
 	source uint64
 	indent int
+	shape  shape
 	// afterBlank is set if a blank line came just before, and startsStep if the
 	// line is the first output of a step of a CI job.
 	afterBlank, startsStep bool
@@ -50,8 +51,10 @@ type history struct {
 	ring                   []pastLine
 	end                    int // It is the next line's position.
 	afterBlank, startsStep bool
-	isStderr               bool // It is set while a line of the standard error is added.
-	alike, frames          int  // These are the lengths of the current runs.
+	alike, frames          int // These are the lengths of the current runs.
+	shapes                 shapeCounts
+	// unusual has lines of an uncommon shape that have left the ring, and stderr those of the standard error.
+	unusual, stderr shelf
 }
 
 func (h *history) start() int { return max(0, h.end-historyLines) }
@@ -92,6 +95,8 @@ func (h *history) add(number int64, text []byte, source uint64, r *rule, finding
 	if !h.replacesLast(text, indent, r != nil && findingRank < rankInfo) {
 		if len(h.ring) < historyLines {
 			h.ring = append(h.ring, pastLine{})
+		} else if oldest := h.at(h.end); oldest.startsStep || !h.shapes.isCommon(oldest.shape) {
+			h.unusual.put(oldest)
 		}
 		h.end++
 	}
@@ -99,7 +104,41 @@ func (h *history) add(number int64, text []byte, source uint64, r *rule, finding
 	l.number, l.text, l.source, l.indent = number, appendClippable(l.text[:0], text), source, min(indent, maxText)
 	l.afterBlank, l.startsStep = h.afterBlank, h.startsStep
 	l.rule, l.rank, l.isIgnored, l.known = r, findingRank, false, 0
+	l.shape = shapeOf(text[indent:])
+	h.shapes.add(l.shape)
 	h.afterBlank, h.startsStep = false, false
+}
+
+// isOrdinary reports whether l is like many of the log's lines, and has no word of a failure.
+func (h *history) isOrdinary(l *pastLine) bool {
+	return h.shapes.isCommon(l.shape) && !l.is(complains|mentions|compares|located)
+}
+
+// before yields all that is known of the lines before a position, nearest first.
+func (h *history) before(position int) iter.Seq[*pastLine] {
+	return func(yield func(*pastLine) bool) {
+		for p := position - 1; p >= h.start(); p-- {
+			if !yield(h.at(p)) {
+				return
+			}
+		}
+		h.unusual.latest()(yield)
+	}
+}
+
+// markStderr notes that the latest line is of the standard error, if it has that number.
+// A line of a common shape is kept only until the next comes.
+func (h *history) markStderr(number int64) {
+	if h.end == 0 || h.at(h.end-1).number != number {
+		return
+	}
+	for l := range h.stderr.latest() {
+		if h.shapes.isCommon(l.shape) {
+			h.stderr.end--
+		}
+		break
+	}
+	h.stderr.put(h.at(h.end - 1))
 }
 
 // dismiss marks the latest line as one that a pattern ignores, if it has that number.

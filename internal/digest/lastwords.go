@@ -7,27 +7,26 @@ const (
 	halfDistance = 80
 	// plainLastLines is how many last lines count whatever they say.
 	plainLastLines = 10
+	// ordinaryLastLines is how many of those may be ordinary, and weightOrdinary what they count for.
+	ordinaryLastLines = 3
+	weightOrdinary    = 0.3
+	// stderrLastLines is how many last lines of the standard error count wherever they are.
+	stderrLastLines = 4
 )
 
 // lastWords weighs the meaningful lines before a position, back to the start of
 // their step. It takes those of the given source, or if that is 0 or has none, all.
 func (h *history) lastWords(position int, source uint64) []clue {
-	var lines []*pastLine
-	for p := position - 1; p >= h.start(); p-- {
-		l := h.at(p)
-		if (source == 0 || l.source == source) && h.isMeaningful(p) {
-			lines = append(lines, l)
-		}
-		if l.startsStep && len(lines) > 0 {
-			break
-		}
-	}
+	lines := h.meaningfulBefore(position, source)
 	if len(lines) == 0 && source != 0 {
 		return h.lastWords(position, 0)
 	}
 	clues := make([]clue, len(lines))
 	for distance, l := range slices.Backward(lines) {
 		weight := lastWordWeight(l, distance)
+		if h.isOrdinary(l) {
+			weight = weightOrdinary
+		}
 		if distance+1 < len(lines) && continues(l, lines[distance+1]) {
 			weight = max(weight, clues[distance+1].weight*weightComplaint)
 		}
@@ -40,17 +39,51 @@ func (h *history) lastWords(position int, source uint64) []clue {
 	return clues
 }
 
-// isMeaningful reports whether the line at a position can be one of the last
+// meaningfulBefore returns the lines that lastWords weighs, nearest first.
+func (h *history) meaningfulBefore(position int, source uint64) []*pastLine {
+	earlier := slices.Collect(h.before(position))
+	var lines []*pastLine
+	for i, l := range earlier {
+		above := &pastLine{}
+		if i+1 < len(earlier) {
+			above = earlier[i+1]
+		}
+		isWanted := (source == 0 || l.source == source) && isMeaningful(l, above)
+		if isWanted && (len(lines) < ordinaryLastLines || !h.isOrdinary(l) || above.announces()) {
+			lines = append(lines, l)
+		}
+		if l.startsStep && len(lines) > 0 {
+			break
+		}
+	}
+	return lines
+}
+
+// isMeaningful reports whether l, which follows above, can be one of the last
 // words. Consequences and firm errors are shown as findings instead.
-func (h *history) isMeaningful(position int) bool {
-	l := h.at(position)
+func isMeaningful(l, above *pastLine) bool {
 	if l.rule != nil && (l.rank == rankConsequence || l.rank == rankError && l.rule.isFirm()) {
 		return false
 	}
 	if l.is(stackFrame) { // The top of a stack is of use if it is the user's own.
-		return !l.is(inLibrary) && position > h.start() && h.at(position-1).is(complains)
+		return !l.is(inLibrary) && above.is(complains)
 	}
 	return !l.isIgnored && !l.is(routine) && !isMarker(l.text)
+}
+
+// lastOfStderr weighs the last meaningful lines of the standard error.
+func (h *history) lastOfStderr() []clue {
+	var clues []clue
+	for l := range h.stderr.latest() {
+		if len(clues) == stderrLastLines {
+			break
+		}
+		if l.isFinding() || !isMeaningful(l, &pastLine{}) || len(clues) > 0 && h.isOrdinary(l) {
+			continue
+		}
+		clues = append(clues, clue{l, weightComparison})
+	}
+	return clues
 }
 
 func lastWordWeight(l *pastLine, distance int) float64 {

@@ -12,6 +12,8 @@ const (
 	rowBytes = 240
 	// rowSpan is how far apart in the log the neighbours in a row may be.
 	rowSpan = 12
+	// minRowBytes is the least to which the first row is cut.
+	minRowBytes = 40
 )
 
 // A section is a sample and the clues chosen for it, or the log's last lines.
@@ -51,6 +53,27 @@ func (s section) size(packed bool) size {
 		total.bytes += len(row) + 1
 	}
 	return total
+}
+
+// cutTo shortens a section of one row that takes more than room bytes, unless too little would be left.
+func (s section) cutTo(room int) section {
+	excess := s.size(true).bytes - room
+	switch {
+	case excess <= 0 || room < minRowBytes:
+	case len(s.clues) == 0:
+		s.heading = shorten(s.heading, excess)
+	case s.heading == "":
+		s.clues = []Hit{{s.clues[0].Number, shorten(strings.TrimSpace(s.clues[0].Text), excess)}}
+	}
+	return s
+}
+
+// shorten takes at least excess bytes out of text. It leaves the start and, since a
+// message may follow a long path, the end.
+func shorten(text string, excess int) string {
+	left := max(0, len(text)-excess-len("…"))
+	start, end := text[:left*2/3], text[len(text)-left/3:]
+	return strings.ToValidUTF8(start, "") + "…" + strings.ToValidUTF8(end, "")
 }
 
 // A page is a summary's body while it is filled.
@@ -104,6 +127,9 @@ func (p *page) take(o offer) {
 		}
 		after.clues = append(slices.Clone(before.clues), o.clue.Hit)
 		slices.SortFunc(after.clues, byNumber)
+	}
+	if len(p.sections) == 0 {
+		after = after.cutTo(p.room.bytes)
 	}
 	had, needs := before.size(true), after.size(true)
 	room := size{p.room.lines + had.lines - needs.lines, p.room.bytes + had.bytes - needs.bytes}

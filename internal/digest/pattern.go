@@ -97,6 +97,10 @@ type rule struct {
 	consequence, ignore, until, explain func() *hint
 }
 
+// leadsToMessage reports whether the rule's line is a heading, whose message is
+// the first line of its block that Explain matches.
+func (r *rule) leadsToMessage() bool { return r.Name == "Pytest-Section" }
+
 func compileLazily(source string) func() *expression {
 	return sync.OnceValue(func() *expression { return compile(source) })
 }

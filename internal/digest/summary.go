@@ -74,6 +74,9 @@ type offer struct {
 // minWorth keeps out the clues that would only fill the room.
 const minWorth = 0.2
 
+// maxEchoes is how many of a group's further members are shown if they say what its first does.
+const maxEchoes = 2
+
 func (d *Digest) offers(groups []*group, outcome Outcome) []offer {
 	var offers []offer
 	offerClues := func(g *group, s *sample, clues []keptClue, worth float64) {
@@ -88,7 +91,14 @@ func (d *Digest) offers(groups []*group, outcome Outcome) []offer {
 	chainShare := 1.0
 	for _, g := range groups {
 		worth := ranks.worth[g]
-		for _, s := range g.samples {
+		for i, s := range g.samples {
+			if i > 0 && g.isEcho(s) {
+				// It only adds a name or a number, so it comes after all else of its kind.
+				if i <= maxEchoes {
+					offers = append(offers, offer{min(worth, worthWarning), g, s, nil})
+				}
+				continue
+			}
 			offers = append(offers, offer{worth, g, s, nil})
 			if g.rank != rankConsequence {
 				offerClues(g, s, s.clues, worth)
@@ -112,7 +122,7 @@ func (d *Digest) offers(groups []*group, outcome Outcome) []offer {
 // lastLines returns the meaningful lines at the end of the log, or else its very last.
 func (d *Digest) lastLines() []keptClue {
 	h := &d.history
-	clues := h.lastWords(h.end, 0)
+	clues := append(h.lastOfStderr(), h.lastWords(h.end, 0)...)
 	if len(clues) == 0 && h.end > 0 {
 		clues = []clue{{h.at(h.end - 1), weightOpening}}
 	}

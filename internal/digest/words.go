@@ -9,8 +9,8 @@ const (
 	variable = 0
 )
 
-// appendWords appends a hash of each of a message's words. Quoted text, paths
-// and words with digits all count as the same word, so that one complaint about
+// appendWords appends a hash of each of a message's words. Quoted text, paths,
+// rules of underscores and words with digits all count as the same word, so that one complaint about
 // different things reads the same.
 func appendWords(words []uint64, message []byte) []uint64 {
 	for len(message) > 0 && len(words) < maxWords {
@@ -19,7 +19,7 @@ func appendWords(words []uint64, message []byte) []uint64 {
 			continue
 		}
 		end := quotedLength(message)
-		hash, particular := uint64(fnvOffset), end > 0
+		hash, particular := uint64(fnvOffset), end > 0 || bytes.HasPrefix(message, []byte("___"))
 		for ; end < len(message) && message[end] != ' '; end++ {
 			b := message[end]
 			hash = (hash ^ uint64(b)) * fnvPrime
