@@ -20,6 +20,7 @@ type Digest struct {
 	banks        []bank
 	lines        int64
 	last         int64 // It is the number of the latest line.
+	unwrapper    unwrapper
 	prefixes     prefixScanner
 	steps        steps
 	history      history
@@ -46,6 +47,11 @@ func (d *Digest) Add(number int64, line []byte) {
 		d.lines++
 	}
 	d.last = number
+	d.unwrapper.add(number, line, d.addWhole)
+}
+
+// addWhole takes a line as its program wrote it.
+func (d *Digest) addWhole(number int64, line []byte) {
 	searched := searchedPart(line)
 	split := d.prefixes.split(searched)
 	if d.steps.observe(split.text) {

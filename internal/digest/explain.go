@@ -10,6 +10,7 @@ const (
 	linesBelow    = 200 // A finding is explained once this many lines have followed it.
 	maxUntil      = 80  // A block that a pattern's "until" ends has at most this many lines.
 	maxContiguous = 8   // A block has at most this many lines that are not indented.
+	maxLoose      = 3   // This many of those may count whatever they say.
 	frameDistance = 60  // The user's own frame may be this far from a finding.
 	maxClues      = 16  // An explanation keeps this many lines.
 )
@@ -95,15 +96,15 @@ func (h *history) blockClues(position int) []clue {
 	// certain counts the lines that surely belong, which come first.
 	certain, contiguous := 0, 0
 	introduces := head.announces() || head.rule.Category == "test"
-	// isOver is set after a stack, or at the log's ordinary lines: what is not indented is then another's.
+	// isOver is set after a stack, when what is not indented may be another's.
 	isOver := false
 	for l := range h.below(position, linesBelow) {
 		isOver = isOver || l.is(stackFrame)
 		if l.indent <= head.indent && !l.is(causedBy) {
 			isParted := l.afterBlank && (len(block) > 0 || !introduces)
 			isNext := l.isFinding() && (l.rank != rankLooseError || !introduces)
-			isOver = isOver || h.isOrdinary(l) && len(block) > 0
-			if isParted || isNext || contiguous == maxContiguous || l.indent < head.indent && !introduces {
+			isAnothers := h.isOrdinary(l) && (len(block) > 0 || !introduces)
+			if isParted || isNext || isAnothers || contiguous == maxContiguous || l.indent < head.indent && !introduces {
 				break
 			}
 			contiguous++
@@ -148,8 +149,9 @@ func weigh(head *pastLine, block []*pastLine, certain int) []clue {
 			weight = weightComparison
 		case l.is(complains):
 			weight = weightComplaint
-		case i >= certain:
+		case i >= certain && (i >= maxLoose || head.is(located)):
 			weight = 0
+		case i >= certain: // An error that names no place often has it in the next lines.
 		case i > 0 && block[i-1].announces() && clues[i-1].weight > weightPlain:
 			weight = clues[i-1].weight
 		case openings > 0:

@@ -43,7 +43,13 @@ func (h *history) lastWords(position int, source uint64) []clue {
 func (h *history) meaningfulBefore(position int, source uint64) []*pastLine {
 	earlier := slices.Collect(h.before(position))
 	var lines []*pastLine
+	hasVerdict := false // What a Go test logged before its verdict explains only that.
 	for i, l := range earlier {
+		text := l.text[l.indent:]
+		hasVerdict = hasVerdict || hasAt(text, 0, "--- PASS: ") || hasAt(text, 0, "--- FAIL: ")
+		if hasVerdict && l.indent > 0 && startsWithGoPlace(text) {
+			continue
+		}
 		above := &pastLine{}
 		if i+1 < len(earlier) {
 			above = earlier[i+1]

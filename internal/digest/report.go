@@ -50,6 +50,7 @@ type Hit struct {
 // ordered returns all groups in the order of Report.Groups, explained by the
 // lines that have come so far.
 func (d *Digest) ordered() []*group {
+	d.unwrapper.flush(d.addWhole)
 	d.closeFinding()
 	for _, s := range d.unexplained {
 		d.explain(s)
