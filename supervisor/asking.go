@@ -118,6 +118,10 @@ func (s *Session) AsksForSecret() bool {
 		return true
 	}
 	line := strings.ToLower(strings.TrimSpace(s.output.lastLine()))
-	return strings.HasSuffix(line, ":") && (strings.Contains(line, "password") || strings.Contains(line, "passphrase")) &&
+	if !strings.HasSuffix(line, ":") {
+		return false
+	}
+	line = aboutASecret().ReplaceAllString(line, "")
+	return (strings.Contains(line, "password") || strings.Contains(line, "passphrase")) &&
 		(!s.Info().REPL || s.Last().Running())
 }

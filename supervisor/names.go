@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -20,7 +19,9 @@ const (
 	idAlphabet = "abcdefghjkmnpqrstuvwxyz23456789" // No character here looks like another.
 	maxName    = 100
 	// maxSuggested bounds the live sessions that the error for an unknown one lists.
-	maxSuggested = 20
+	maxSuggested = 12
+	// maxLabel bounds what that error says of each, in characters.
+	maxLabel = 30
 )
 
 func checkName(name string) error {
@@ -110,15 +111,15 @@ func (sup *Supervisor) Find(workspace, key string) (*Session, error) {
 		return found, nil
 	}
 	var namesake *Session // It has the name, but in another workspace.
-	var here problem.Sessions
+	var here []*Session
 	for _, s := range slices.Backward(sup.Sessions()) {
 		switch named := s.name == key && key != ""; {
 		case named && s.workspace == workspace:
 			return s, nil
 		case named && namesake == nil:
 			namesake = s
-		case s.workspace == workspace && s.Live() && len(here) < maxSuggested:
-			here = append(here, cmp.Or(s.name, s.id))
+		case s.workspace == workspace && s.Live():
+			here = append(here, s)
 		}
 	}
 	err := fmt.Errorf("%w has the id or name %q in %s", ErrNotFound, key, workspace)
@@ -126,9 +127,29 @@ func (sup *Supervisor) Find(workspace, key string) (*Session, error) {
 		err = problem.Errorf("%w; %s has that name in %s", err, problem.Session(namesake.id), namesake.workspace)
 	}
 	if len(here) > 0 {
-		err = problem.Errorf("%w; live here: %s", err, here)
+		err = problem.Errorf("%w; live here: %s", err, suggest(here[:min(len(here), maxSuggested)]))
+	}
+	if len(here) > maxSuggested {
+		err = problem.Errorf("%w and %d more", err, len(here)-maxSuggested)
 	}
 	return nil, err
+}
+
+// suggest lists sessions by their names, or else by their ids with the start of what they run.
+func suggest(sessions []*Session) (list problem.Sessions) {
+	for _, s := range sessions {
+		if s.name != "" {
+			list = append(list, problem.Entry{Session: s.name})
+			continue
+		}
+		isGap := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+		label := []rune(strings.Join(strings.FieldsFunc(s.Conceal(s.Info().Title), isGap), " "))
+		if len(label) > maxLabel {
+			label = append(label[:maxLabel], '…')
+		}
+		list = append(list, problem.Entry{Session: s.id, Label: string(label)})
+	}
+	return list
 }
 
 // Workspace returns the git root at or above dir, or else dir.

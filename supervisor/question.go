@@ -34,7 +34,7 @@ func (s *Session) Awaits() Awaited {
 	if isLine && s.Hidden() {
 		return AwaitsSecret
 	}
-	if shown.kind == AwaitsAnswer && secretWords().MatchString(shown.text) && !plainlyAsks(shown.text) {
+	if shown.kind == AwaitsAnswer && namesASecret(shown.text) && !plainlyAsks(shown.text) {
 		return AwaitsSecret
 	}
 	return shown.kind
@@ -58,6 +58,8 @@ func (s *Session) shownQuestion() question {
 		return question{}
 	}
 	switch {
+	case isSelectPrompt(last):
+		return question{AwaitsAnswer, last}
 	case mayBeREPLPrompt(last):
 		return question{AwaitsCode, last}
 	case !looksLikePrompt(last) && !strings.HasSuffix(last, " "):

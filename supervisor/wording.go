@@ -19,6 +19,14 @@ var (
 	askingWords = lazily(`(?i)^\W*(?:please|enter|re-?enter|type|retype|choose|select|pick|provide|paste|confirm|your|what|which)\b|` +
 		`\b(?:(?:user)?name|password|passphrase|e-?mail|token|choice|answer|pin)(?: for .*)?[:：]\s*$`)
 	secretWords = lazily(`(?i)\b(?:password|passphrase|passcode|pin|secret|token|api[ _-]?key|input is (?:masked|hidden))\b`)
+	// aboutASecret matches the words for something that belongs to a secret and is none itself.
+	aboutASecret = lazily(`(?i)\b(?:password|passphrase|passcode|pin|secret|token|api[ _-]?key)(?:'s)? ` +
+		`(?:name|label|id|description|length|size|count|type|scopes?|hint|policy|file|path|url|endpoint|lifetime|ttl|expir\w+)\b|` +
+		`\b(?:name|label|description|length|size|type|path|lifetime) (?:of|for|to) (?:\w+ ){0,2}?(?:password|passphrase|passcode|pin|secret|token|api[ _-]?key)\b`)
+	// request matches a sentence that asks without a question mark or a colon.
+	request = lazily(`(?i)^\W*(?:(?:now |please,? )(?:re-?)?(?:enter|type|input|choose|select|pick|provide|paste|confirm|answer)\b|` +
+		`(?:re-?)?(?:enter|type|input|choose|select|pick|provide|paste|confirm|tell (?:me|us))(?: in)? ` +
+		`(?:your|an?|the|one|two|some|new|(?:user|file)?name|password|passphrase|e-?mail|number|text)\b|what(?: is|'s) your\b)`)
 	// keyToGoOn matches a pause. A server's or a watcher's list of shortcuts has other verbs.
 	keyToGoOn = lazily(`(?i)\b(?:press|hit) .*\bto (?:continue|proceed|confirm|begin|go on)\b`)
 	anyKey    = lazily(`(?i)\b(?:press|hit) \W?(?:any key|enter|return)\b`)
@@ -26,8 +34,9 @@ var (
 	// logEntry matches the time, level or request with which a log's line begins, and a compiler's guess.
 	logEntry = lazily(`(?i)^\W*(?:\d+[-/:]\d+|(?:get|post) /|(?:trace|debug|info|warn|warning|error|hint|help|note)\s*[]:])|\bdid you (?:mean|forget)\b`)
 	progress = lazily(`\d ?%|[#=.*-]{3,}[> .-]*[]|]|==>|[█▏▎▍▌▋▊▉░▒▓━⠁-⣿]|\d/\d+[])]? *$`)
-	// replPrompt matches such prompts as "db> ", "shop=# ", "(Pdb) ", "In [1]: " and "?- ".
-	replPrompt   = lazily(`(?:[>$#%~❯»λ➜] |^[\w.:-]*[>❯»]|^\([\w.:+-]+\) |\[\d+\]:? |^(?:\?-|\*) ) *$`)
+	// replPrompt matches such prompts as "db> ", "shop=# ", "(Pdb) ", "In [1]: " and "?- ". After
+	// other words, a number in brackets is a question's default.
+	replPrompt   = lazily(`(?:[>$#%~❯»λ➜] |^[\w.:-]*[>❯»]|^\([\w.:+-]+\) |^(?:In ?|[a-z][\w.-]*)?\[\d+\]:? |^(?:\?-|\*) ) *$`)
 	numberedItem = lazily(`^\s*[\[(]?\d+[]).:] +\S`)
 )
 
@@ -45,13 +54,26 @@ func looksLikePrompt(line string) bool {
 		percentage := strings.HasSuffix(trimmed, "%") && strings.ContainsAny(trimmed[max(0, len(trimmed)-2):], "0123456789")
 		return !percentage
 	}
-	return strings.HasPrefix(line, "? ") || plainlyAsks(line) || (anyKey().MatchString(line) && !shortcut().MatchString(line))
+	return strings.HasPrefix(line, "? ") || plainlyAsks(line) || requests(line) || (anyKey().MatchString(line) && !shortcut().MatchString(line))
 }
 
 // plainlyAsks reports whether a line says which answer or key it waits for.
 func plainlyAsks(line string) bool {
 	return offeredAnswers().MatchString(line) || keyToGoOn().MatchString(line)
 }
+
+// requests reports whether a line tells its reader to give something, as "Please enter your name" does.
+func requests(line string) bool {
+	return request().MatchString(line) && !shortcut().MatchString(line)
+}
+
+// namesASecret reports whether a question is for a secret, and not for its name or length.
+func namesASecret(line string) bool {
+	return secretWords().MatchString(aboutASecret().ReplaceAllString(line, ""))
+}
+
+// isSelectPrompt reports whether a line is the prompt of select in bash, ksh or zsh.
+func isSelectPrompt(line string) bool { return line == "#? " || line == "?# " }
 
 // readsAsQuestion judges a finished line. More is asked of it than of an unfinished one,
 // since any program that falls silent has printed some line last.
@@ -62,6 +84,8 @@ func readsAsQuestion(line string) bool {
 		return true
 	case logEntry().MatchString(line):
 		return false
+	case requests(line):
+		return true
 	case strings.HasSuffix(line, ":"), strings.HasSuffix(line, "："):
 		return askingWords().MatchString(line)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -18,7 +17,7 @@ func (a *app) presets() *cobra.Command {
 	return a.withClient(&cobra.Command{
 		Use:     "presets",
 		Short:   "List the REPL presets, and which are installed",
-		Long:    "List the built-in presets and your own, from the presets folder of PADDOCK_HOME.",
+		Long:    "List the built-in presets and your own, from the presets folder of PADDOCK_HOME. --json also gives their aliases.",
 		Example: "  paddock presets",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -30,10 +29,10 @@ func (a *app) presets() *cobra.Command {
 				return printJSON(listing.Presets)
 			}
 			table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "PRESET\tDESCRIPTION\tALIASES\tPROGRAM")
+			fmt.Fprintln(table, "PRESET\tDESCRIPTION\tPROGRAM")
 			for _, p := range listing.Presets {
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", render.OneLine(p.Name, 40), render.OneLine(p.Description, 60),
-					cmp.Or(render.OneLine(strings.Join(p.Aliases, ", "), 60), "-"), render.OneLine(cmp.Or(p.Program, p.Problem), 400))
+				fmt.Fprintf(table, "%s\t%s\t%s\n", render.OneLine(p.Name, 40), render.OneLine(p.Description, 60),
+					render.OneLine(cmp.Or(p.Program, p.Problem), 400))
 			}
 			return table.Flush()
 		},

@@ -64,7 +64,10 @@ func route[Request, Reply any](d *daemon, mux *http.ServeMux, name string, opera
 				return nil, &api.Error{Kind: api.Leaving, Message: "nothing was done, because the daemon is making way for another: try again"}
 			}
 			c.news.intend(request)
-			return d.dispatch(c, name, &request, func() (any, error) { return carryOut(c, operation, request) })
+			return d.dispatch(c, name, &request, func() (any, error) {
+				notes := d.namesakeNotes(c, &request)
+				return notes.addTo(carryOut(c, operation, request))
+			})
 		})
 		if err == nil && name != "news" {
 			c.noteNewsTold()

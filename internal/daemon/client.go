@@ -52,6 +52,8 @@ type sessionUse struct {
 	release func()
 	// warning is the latest that the client was given about how the session differs from it.
 	warning string
+	// evals counts the client's calls that are waiting for code which they have started.
+	evals int
 }
 
 func newClient(header http.Header, defaultLinger time.Duration, daemonStarted time.Time) *client {

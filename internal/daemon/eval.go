@@ -52,6 +52,10 @@ func (d *daemon) eval(c *call, r api.EvalRequest) (api.Reply, error) {
 		if err == nil {
 			d.noteLingering(c, h, began, &reply.Status)
 		}
+		if err == nil && h.firstUse && r.Session != "" && r.Preset == "" {
+			_, note := d.namesakeNote(c, r.Session)
+			addHint(&reply.Status, note)
+		}
 		return reply, err
 	}
 }
@@ -79,7 +83,15 @@ func (h *handle) evaluate(target *repl.REPL, request repl.Request, w wait) (api.
 	} else if h.firstUse {
 		h.delivery.ReportTree(h.session.Info().Started) // A restart before the first code has lost nothing.
 	}
+	alone, done := h.client.beginEval(h.session)
+	defer done()
+	var hint string
+	if alone { // Otherwise the earlier command's own call is about to tell of it.
+		hint = h.earlierCommandHint()
+	}
 	h.cursor.Follow(command)
 	defer h.endIfCancelled(w)
-	return h.awaitReply(w)
+	reply, err := h.awaitReply(w)
+	addHint(&reply.Status, hint)
+	return reply, err
 }

@@ -17,6 +17,7 @@ import (
 // session (wait.go) and to tell the client about it (reply.go).
 type handle struct {
 	ctx     context.Context
+	client  *client
 	session *supervisor.Session
 	log     *logstore.Log
 	repls   *repls.Registry
@@ -55,7 +56,7 @@ func (d *daemon) open(c *call, s *supervisor.Session) (*handle, error) {
 	c.watch(s)
 	cursor, firstUse := c.client.use(s, log)
 	return &handle{
-		ctx: c.ctx, session: s, log: log, repls: d.repls, out: c.out,
+		ctx: c.ctx, client: c.client, session: s, log: log, repls: d.repls, out: c.out,
 		source: reading.Source{Log: log, Budget: c.config.ReplyBytes, Patterns: c.config.matcher},
 		cursor: cursor, delivery: cursor.Delivery(c.ctx, c.number), firstUse: firstUse, shortfall: s.TakeShortfall(),
 	}, nil

@@ -3,6 +3,7 @@ package daemon
 import (
 	"fmt"
 
+	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/repl"
 	"github.com/paddock/paddock/supervisor"
 )
@@ -28,6 +29,14 @@ func (h *handle) hint(c *supervisor.Command, status supervisor.Status) string {
 		return next + "; " + held
 	}
 	return next + held
+}
+
+// addHint puts a hint, unless it is "", after those that the status has.
+func addHint(status *api.Status, hint string) {
+	if status.Hint != "" && hint != "" {
+		status.Hint += "; "
+	}
+	status.Hint += hint
 }
 
 // inputHint says how to give the input that is awaited.

@@ -29,6 +29,8 @@ type complaints struct {
 	warning, refusal *regexp.Regexp
 	// symptom and endOfInput are also printed in passing, so they count only as last words.
 	symptom, endOfInput *regexp.Regexp
+	// comparison is a test's report, which only quotes the words of a complaint.
+	comparison *regexp.Regexp
 }
 
 var knownComplaints = sync.OnceValue(func() complaints {
@@ -44,8 +46,12 @@ var knownComplaints = sync.OnceValue(func() complaints {
 			`|\b(?:requires?|needs?|must be|must have|without) ` + terminal +
 			`|\b(?:terminal|tty) (?:is )?required|\bno (?:tty|controlling terminal)\b|inappropriate ioctl|\benotty\b|not a typewriter` +
 			`|/dev/tty\b.*(?:no such device|not configured)|(?:no such device|not configured|enxio|(?:can't|cannot|could not|failed to) open).*/dev/tty\b` +
-			`|term environment variable not set|^permission denied, please try again`),
+			`|\bterm (?:environment )?variable (?:is )?(?:not set|not defined|unset|needs set|must be set)` +
+			`|(?:can't|cannot|could not|failed to|unable to) open (?:the )?terminal|terminal lacks the ability|^permission denied, please try again`),
 		endOfInput: regexp.MustCompile(`eoferror(?:: eof when reading a line)?$|\[y/n\]:? *(?:abort(?:ed)?[.!]?)?$|nosuchelementexception: no line found`),
+		comparison: regexp.MustCompile(`\b(?:expected|want(?:ed)?|got|received|actual|left|right)\b(?::|[ =]*["'\x60<\[])|` +
+			`\bassert.*(?:[=!]=|["'] (?:not )?(?:found )?in |\(["'])|\bto (?:be|equal|contain|include|match) ["'/]|` +
+			`^\s*(?:--- fail|fail(?:ed)?:? +\S*(?:test|spec)|(?:not )?ok \d|[✓✔✕✗●] )`),
 	}
 })
 
@@ -57,15 +63,20 @@ func (h *handle) terminalHint(status supervisor.Status) string {
 	if !failed && !stuck {
 		return ""
 	}
-	from, to := h.session.TreeStart().Offset, h.log.End().Offset
-	head := h.log.Slice(from, min(to, from+complaintBytes), logstore.Both)
 	if !failed {
-		return complaintHint(head, nil)
+		return complaintHint(h.outputHead(), nil)
 	}
+	from, to := h.session.TreeStart().Offset, h.log.End().Offset
 	if h.session.Awaits() == supervisor.AwaitsChoice || (from == to && failsSilently(h.session.Info().Title)) {
 		return ttyHint
 	}
-	return complaintHint(head, h.log.Slice(max(from, to-complaintBytes), to, logstore.Both))
+	return complaintHint(h.outputHead(), h.log.Slice(max(from, to-complaintBytes), to, logstore.Both))
+}
+
+// outputHead returns the start of what the current tree has printed.
+func (h *handle) outputHead() []byte {
+	from := h.session.TreeStart().Offset
+	return h.log.Slice(from, min(h.log.End().Offset, from+complaintBytes), logstore.Both)
 }
 
 // failsSilently reports whether a command is top, which says nothing if TERM is not set either.
@@ -73,13 +84,11 @@ func failsSilently(command string) bool { return strings.TrimSpace(command) == "
 
 // complaintHint judges the head of a program's output, and the tail if it has failed.
 func complaintHint(head, tail []byte) string {
-	for _, line := range suspectLines(head) {
-		if knownComplaints().warning.Match(line) {
-			return ttyHint
-		}
+	if slices.ContainsFunc(suspectLines(head), isWarning) {
+		return ttyHint
 	}
 	for _, line := range suspectLines(tail) {
-		if knownComplaints().refusal.Match(line) {
+		if knownComplaints().refusal.Match(line) && !knownComplaints().comparison.Match(line) {
 			return ttyHint
 		}
 	}
@@ -87,7 +96,7 @@ func complaintHint(head, tail []byte) string {
 	last = last[max(0, len(last)-lastWords):]
 	for _, line := range slices.Backward(suspectLines(bytes.Join(last, []byte("\n")))) {
 		switch known := knownComplaints(); {
-		case saidInPassing(line):
+		case saidInPassing(line), known.comparison.Match(line):
 		case known.symptom.Match(line):
 			return ttyHint
 		case known.endOfInput.Match(line):
@@ -96,6 +105,8 @@ func complaintHint(head, tail []byte) string {
 	}
 	return ""
 }
+
+func isWarning(line []byte) bool { return knownComplaints().warning.Match(line) }
 
 // suspectLines returns, in lower case, the lines that have a word of some complaint. Most
 // output has none, and so meets no regular expression.

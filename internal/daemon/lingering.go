@@ -24,11 +24,8 @@ func (d *daemon) noteLingering(c *call, h *handle, began time.Time, status *api.
 	if earlier == nil {
 		return
 	}
-	if status.Hint != "" {
-		status.Hint += "; "
-	}
-	status.Hint += fmt.Sprintf("this REPL is new; an earlier client's %s REPL still has its variables: eval with session=%s",
-		own.Preset, c.out.host.qualify(earlier.ID()))
+	addHint(status, fmt.Sprintf("this REPL is new; an earlier client's %s REPL still has its variables: eval with session=%s",
+		own.Preset, c.out.host.qualify(earlier.ID())))
 }
 
 // lingeringLike returns the latest private REPL of the same preset and workspace that no

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/problem"
@@ -37,6 +38,9 @@ func (d *daemon) run(c *call, r api.RunRequest) (api.Reply, error) {
 	w.Command = h.session.Last()
 	if r.Background && !w.hasCondition() {
 		return h.reply(w.Command, h.session.Info().Status, content{})
+	}
+	if !r.TTY && !w.hasCondition() && !w.IgnoreInput && !w.whole && h.awaitStuckEditor(w) {
+		w.deadline = time.Now()
 	}
 	return h.awaitReply(w)
 }

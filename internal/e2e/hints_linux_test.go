@@ -16,14 +16,17 @@ func (r reply) hints(want string) reply {
 func TestHintsAtQuestionsAndPrompts(t *testing.T) {
 	a := newPaddock(t).agent()
 	for command, want := range map[string]string{
-		"read -p 'Continue? [y/N] '": "answer with send",
-		"echo 'Your name?'; read":    "answer with send",
-		"read -p 'Password: '":       "answer with send and secret",
-		"read -s -p 'Code> '":        "answer with send and secret",
-		"read -p 'db> '":             "to eval at 'db> ', teach it: manage action=prompt (paddock prompt)",
-		"read -p '(Pdb) '":           "",
-		"read -p 'copying 45% '":     "",
-		"echo serving; cat":          "",
+		"read -p 'Continue? [y/N] '":  "answer with send",
+		"echo 'Your name?'; read":     "answer with send",
+		"read -p 'Port [8080]: '":     "answer with send",
+		"read -p 'Token name: '":      "answer with send",
+		"select x in a b; do :; done": "answer with send",
+		"read -p 'Password: '":        "answer with send and secret",
+		"read -s -p 'Code> '":         "answer with send and secret",
+		"read -p 'db> '":              "to eval at 'db> ', teach it: manage action=prompt (paddock prompt)",
+		"read -p '(Pdb) '":            "",
+		"read -p 'copying 45% '":      "",
+		"echo serving; cat":           "",
 	} {
 		a.onTerminal(command).is("state=input").hints(want)
 	}
@@ -34,6 +37,46 @@ func TestHintsOfAMissingTerminal(t *testing.T) {
 	a.call("run", args{"command": "stty size", "wait_s": long}).is("exit=1").hints("it wants a terminal: run it with tty")
 	a.call("run", args{"command": "stty size; true", "wait_s": long}).is("exit=0").hints("")
 	a.onTerminal("stty size </dev/null").is("exit=1").hints("")
+}
+
+func TestAnEditorOnPipesEndsTheWait(t *testing.T) {
+	testkit.Need(t, "vim")
+	a := newPaddock(t).agent()
+	// The first vim finishes by itself, and the pause after it is nobody's wait for keys.
+	a.call("run", args{"command": "vim -u NONE -n -c q; sleep 1", "wait_s": long}).is("state=done")
+	// Only a wait that ends early finds it still running.
+	a.call("run", args{"command": "vim -u NONE -n note", "timeout_s": long, "wait_s": 2 * long}).
+		is("state=running").hints("it wants a terminal: run it with tty")
+}
+
+func TestASecretsLengthIsNoSecret(t *testing.T) {
+	a := newPaddock(t).agent()
+	id := a.onTerminal("read -p 'Password length [16]: ' n; echo got $n").hints("answer with send").id
+	a.send(id, "2048").has("got 2048")
+}
+
+func TestHintsOfAnEarlierCommand(t *testing.T) {
+	p := newPaddock(t)
+	a := p.agent()
+	id := a.eval("bash", "mkfifo gate").id
+	leave := func(rest string) {
+		a.eval("bash", "echo READY; read <gate; "+rest, "until", "READY\n").is("state=running")
+		p.cli("run", "echo >gate").want(t, 0, "")
+	}
+	leave("echo late; false")
+	a.eval("bash", "echo second").prints("second").
+		hints("the earlier command failed (exit 1); for its unread output: read id=" + id + " from=2 lines=1")
+	a.call("read", args{"id": id, "from": 2, "lines": 1}).has("late")
+	a.eval("bash", "true").hints("")
+	leave("(exit 3)")
+	a.eval("bash", "true").hints("the earlier command failed (exit 3)")
+	leave("printf late")
+	a.eval("bash", "true").has("the earlier command has ended; for its unread output")
+	leave("true")
+	a.eval("bash", "true").hints("")
+	leave("false")
+	a.call("read", args{"id": id, "wait_s": long}).is("exit=1")
+	a.eval("bash", "true").hints("")
 }
 
 func TestHintsOfHeldLines(t *testing.T) {
@@ -53,11 +96,11 @@ func TestQuestionsOfAnEventLoop(t *testing.T) {
 	// The second answer is followed by silence, in which neither its echo nor the old question asks.
 	script := p.write("ask.js", `const answer = () => new Promise((done) => process.stdin.once('data', done))
 console.log('What is your name?')
-answer().then(() => { console.log('Enter your age:'); return answer() }).then(() => setTimeout(process.exit, 500))`)
+answer().then(() => { console.log('Please enter your age'); return answer() }).then(() => setTimeout(process.exit, 500))`)
 	for _, tty := range []bool{true, false} {
 		id := a.call("run", args{"argv": []string{"node", script}, "tty": tty, "background": true}).id
 		a.call("read", args{"id": id, "wait_s": long}).is("state=input").hints("answer with send")
-		a.send(id, "ada").is("state=input").has("Enter your age:")
+		a.send(id, "ada").is("state=input").has("Please enter your age")
 		a.send(id, "why?").is("state=done")
 	}
 }

@@ -45,3 +45,20 @@ func TestANewREPLNamesALingeringOne(t *testing.T) {
 	third.call("eval", args{"session": earlier.id, "code": "echo $x", "wait_s": long}).prints("41")
 	p.agent().eval("bash", "true").is("hint=")
 }
+
+func TestASessionWithAPresetsNameMisleadsNobody(t *testing.T) {
+	testkit.Need(t, "bash")
+	p := newPaddock(t)
+	a := p.agent()
+	own := a.eval("bash", "true").id
+	a.call("eval", args{"session": "sh", "code": "true"}).isRefused(own+" (bash)", "preset=bash in place of session")
+	p.cli("eval", "bash", "true").want(t, 0, "")
+	note := "your own bash REPL is " + own
+	a.call("eval", args{"session": "bash", "code": "true", "wait_s": long}).has(note)
+	a.call("list", args{"id": "bash"}).has(note)
+	a.call("read", args{"id": "bash," + own}).has(note)
+	a.call("stop", args{"id": "bash"}).is("state=stopped").has(note)
+	a.send(own, "true").is("hint=")
+	a.call("send", args{"id": "bash", "text": "true"}).isRefused(note)
+	p.agent().call("read", args{"id": "bash"}).is("hint=")
+}

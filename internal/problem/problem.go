@@ -14,10 +14,22 @@ import (
 // A Session is a session's id or name, as an argument of Errorf.
 type Session string
 
-// Sessions are ids or names, as an argument of Errorf. They print with commas between.
-type Sessions []string
+// Sessions is a list, as an argument of Errorf. It prints as "web, k3x9qa (make test)".
+type Sessions []Entry
 
-func (list Sessions) String() string { return strings.Join(list, ", ") }
+// An Entry is a session's id or name, and a label for it, which may be empty.
+type Entry struct{ Session, Label string }
+
+func (list Sessions) String() string {
+	texts := make([]string, len(list))
+	for i, entry := range list {
+		texts[i] = entry.Session
+		if entry.Label != "" {
+			texts[i] += " (" + entry.Label + ")"
+		}
+	}
+	return strings.Join(texts, ", ")
+}
 
 // A formattedError is the result of fmt.Errorf, and what it was made from.
 type formattedError struct {
@@ -58,8 +70,8 @@ func (e *formattedError) qualified(qualify func(string) string) string {
 			args[i] = qualify(string(arg))
 		case Sessions:
 			list := make(Sessions, len(arg))
-			for j, id := range arg {
-				list[j] = qualify(id)
+			for j, entry := range arg {
+				list[j] = Entry{qualify(entry.Session), entry.Label}
 			}
 			args[i] = list
 		case error:

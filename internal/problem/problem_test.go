@@ -17,7 +17,7 @@ func TestQualify(t *testing.T) {
 		{io.EOF, "EOF"},
 		{busy, "session far:abc is busy"},
 		{Errorf("%q, not %s, after %d%%", Session("abc"), "abc", 5), `"far:abc", not abc, after 5%`},
-		{Errorf("live: %s", Sessions{"a, b", "c"}), "live: far:a, b, far:c"},
+		{Errorf("live: %s", Sessions{{"a, b", ""}, {"c", "make"}}), "live: far:a, b, far:c (make)"},
 		{Errorf("%s: %w", Session("x"), Errorf("then: %w", busy)), "far:x: then: session far:abc is busy"},
 		{Errorf("outer: %w", fmt.Errorf("abc: %w; wait", busy)), "outer: abc: session far:abc is busy; wait"},
 		{errors.Join(busy, io.EOF, busy), "session far:abc is busy\nEOF\nsession far:abc is busy"},

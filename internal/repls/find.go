@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,13 +57,23 @@ func (r *Registry) Find(ctx context.Context, caller Caller, request Request) (ta
 	}
 	s, leave, err := r.acquire(ctx, caller, request)
 	if errors.Is(err, supervisor.ErrNotFound) {
-		err = problem.Errorf("%w; to start a REPL with that name, give preset too (%s)", err, strings.Join(presets.Names(r.home.Presets()), ", "))
+		err = r.adviseOnUnknown(caller, request.Session, err)
 	}
 	if err != nil {
 		return nil, false, err
 	}
 	defer leave()
 	return r.ensureLive(caller, request, s)
+}
+
+// adviseOnUnknown adds the way out to the error for a session that does not exist.
+func (r *Registry) adviseOnUnknown(caller Caller, session string, notFound error) error {
+	names := presets.Names(r.home.Presets())
+	preset, _ := presets.Resolve(r.home.Presets(), session) // A word that could mean several means none.
+	if caller.Agent && slices.Contains(names, preset) {
+		return problem.Errorf("%w; for your own %s REPL, give preset=%s in place of session; to start a shared one with that name, give both", notFound, preset, preset)
+	}
+	return problem.Errorf("%w; to start a REPL with that name, give preset too (%s)", notFound, strings.Join(names, ", "))
 }
 
 // complete gives the request its defaults and its preset's own name, so that all the ways to
