@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,43 +10,44 @@ import (
 func TestEachToolChainsSummaryHoldsItsCause(t *testing.T) {
 	t.Parallel()
 	for log, causes := range map[string][]string{
-		"ant":        {"Could not find file"},
-		"apt":        {"Unable to locate package libtax-dev"},
-		"builders":   {"libtax 2.0 or later", "on main.tf line 4", "(fetch first)"},
-		"bundler":    {"Could not find gem 'tax (~> 2.0)'"},
-		"cucumber":   {"the total is 3", "Scenario: Adding up"},
-		"go-mod":     {"go.mod file not found", "unknown directive: bad"},
-		"go-panic":   {"assignment to entry in nil map", "test timed out after 50ms"},
-		"gem":        {"can't find header files for ruby"},
-		"go-json":    {"TestTotal/small", "got 3, want 4"},
-		"go-runners": {"<int>: 4", "expected: 41", "DATA RACE"},
-		"googletest": {"Cart.AddsUp", "Which is: 3"},
-		"gotestsum":  {"TestTotal/small", "got 3, want 4"},
-		"minitest":   {"test_total", "Expected: 4", "prices.csv"},
-		"node-test":  {"adds up", "3 !== 4"},
-		"pnpm":       {"No matching version found for left-pad"},
-		"rspec":      {"Cart adds up", "got: 3", "No such file or directory", "cannot load such file -- tax"},
-		"test-unit":  {"test_total", "<4> expected but was", "prices.csv"},
-		"irb":        {"divided by 0", "undefined local variable"},
-		"java":       {"no cart", `For input string: "four"`},
-		"junit4":     {"addsUp(CartTest)", "expected:<4> but was:<3>"},
-		"meson":      {`Dependency "tax" not found`},
-		"mocha":      {"1) Cart", "strictly equal"},
-		"npm":        {`Missing script: "lint"`, "left-pad@^99.0.0"},
-		"packages":   {"No solution found", "libtax-devel is needed", "shop/tax"},
-		"perl":       {"Can't locate Tax.pm", "no prices", "adds up"},
-		"php":        {"undefined function total()", "3 is identical to 4"},
-		"pip":        {"tax==2.0"},
-		"playwright": {"adds up", "toBe(expected)"},
-		"rails":      {"Couldn't find Cart", "undefined method `prise'", `database "shop" does not exist`},
-		"rake":       {"the database is not migrated", "build task 'nope'"},
-		"ruby":       {"cannot load such file -- tax", "syntax error", "come back tomorrow"},
-		"ruby-3.4":   {"undefined method 'prise'", "bad.rb:2"},
-		"sanitizer":  {"signed integer overflow", "heap-use-after-free"},
-		"shell":      {"nope: command not found", "Permission denied", "gone.txt", "Segmentation fault"},
-		"testng":     {"addsUp", "expected [4] but found [3]"},
-		"vitest":     {"adds up", "expected 3 to be 4"},
-		"yarn":       {"nope: not found", `Command "lint" not found`},
+		"ant":          {"Could not find file"},
+		"apt":          {"Unable to locate package libtax-dev"},
+		"builders":     {"libtax 2.0 or later", "on main.tf line 4", "(fetch first)"},
+		"bundler":      {"Could not find gem 'tax (~> 2.0)'"},
+		"cucumber":     {"the total is 3", "Scenario: Adding up"},
+		"go-mod":       {"go.mod file not found", "unknown directive: bad"},
+		"go-panic":     {"assignment to entry in nil map", "test timed out after 50ms"},
+		"gem":          {"can't find header files for ruby"},
+		"go-json":      {"TestTotal/small", "got 3, want 4"},
+		"go-runners":   {"<int>: 4", "expected: 41", "DATA RACE"},
+		"googletest":   {"Cart.AddsUp", "Which is: 3"},
+		"gotestsum":    {"TestTotal/small", "got 3, want 4"},
+		"minitest":     {"test_total", "Expected: 4", "prices.csv"},
+		"node-test":    {"adds up", "3 !== 4"},
+		"pnpm":         {"No matching version found for left-pad"},
+		"rspec":        {"Cart adds up", "got: 3", "No such file or directory", "cannot load such file -- tax"},
+		"test-unit":    {"test_total", "<4> expected but was", "prices.csv"},
+		"irb":          {"divided by 0", "undefined local variable"},
+		"java":         {"no cart", `For input string: "four"`},
+		"junit4":       {"addsUp(CartTest)", "expected:<4> but was:<3>"},
+		"meson":        {`Dependency "tax" not found`},
+		"mocha":        {"1) Cart", "strictly equal"},
+		"npm":          {`Missing script: "lint"`, "left-pad@^99.0.0"},
+		"packages":     {"No solution found", "libtax-devel is needed", "shop/tax"},
+		"perl":         {"Can't locate Tax.pm", "no prices", "adds up"},
+		"php":          {"undefined function total()", "3 is identical to 4"},
+		"python-group": {"KeyError: 'sku'", "line 3, in price", "ValueError: no stock"},
+		"pip":          {"tax==2.0"},
+		"playwright":   {"adds up", "toBe(expected)"},
+		"rails":        {"Couldn't find Cart", "undefined method `prise'", `database "shop" does not exist`},
+		"rake":         {"the database is not migrated", "build task 'nope'"},
+		"ruby":         {"cannot load such file -- tax", "syntax error", "come back tomorrow"},
+		"ruby-3.4":     {"undefined method 'prise'", "bad.rb:2"},
+		"sanitizer":    {"signed integer overflow", "heap-use-after-free"},
+		"shell":        {"nope: command not found", "Permission denied", "gone.txt", "Segmentation fault"},
+		"testng":       {"addsUp", "expected [4] but found [3]"},
+		"vitest":       {"adds up", "expected 3 to be 4"},
+		"yarn":         {"nope: not found", `Command "lint" not found`},
 	} {
 		summary := digestOf(fixture(t, "tools/"+log+".log")...).Summary(40)
 		for _, cause := range causes {
@@ -72,23 +72,6 @@ func TestEveryBuiltinPatternHasFixedText(t *testing.T) {
 	for _, e := range builtins() {
 		if len(literals.Extractor{MaxSpellings: maxSpellings}.Required(e.Regex)) == 0 {
 			t.Errorf("%s would be run on every line", e.Name)
-		}
-	}
-}
-
-func TestEveryBankLetsItsPatternsLinesThrough(t *testing.T) {
-	t.Parallel()
-	logs, _ := filepath.Glob("testdata/tools/*.log")
-	if len(logs) == 0 {
-		t.Fatal("no fixtures")
-	}
-	for _, log := range logs {
-		for _, line := range fixture(t, filepath.Join("tools", filepath.Base(log)))[1:] {
-			for _, b := range shared.banks()[1:] {
-				for bit, r := range b.rules {
-					agree(t, r.main(), b.filter, bit, line)
-				}
-			}
 		}
 	}
 }

@@ -37,7 +37,7 @@ type Digest struct {
 
 // Digest starts the digest of a log.
 func (m *Matcher) Digest() *Digest {
-	return &Digest{banks: m.banks(), groups: newGrouper()}
+	return &Digest{banks: m.banks(), prefixes: prefixScanner{banks: m.banks()}, groups: newGrouper()}
 }
 
 // Add takes the log's next line, without its newline or escape sequences, and

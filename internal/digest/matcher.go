@@ -39,7 +39,7 @@ func New(user []Pattern) (*Matcher, error) {
 func newBanks(table []entry) []bank {
 	var banks []bank
 	index := 0
-	for entries := range slices.Chunk(table, filterWidth) {
+	for entries := range slices.Chunk(table, bankWidth) {
 		var rules []*rule
 		var sources []string
 		for _, e := range entries {
@@ -61,10 +61,12 @@ func newBanks(table []entry) []bank {
 // if there is none.
 func firstMatch(banks []bank, line []byte) (*rule, match) {
 	for _, b := range banks {
-		for set := b.filter.candidates(line); set != 0; set &= set - 1 {
-			r := b.rules[bits.TrailingZeros64(set)]
-			if m, found := r.main().find(line); found {
-				return r, m
+		for word, set := range b.filter.allCandidates(line) {
+			for ; set != 0; set &= set - 1 {
+				r := b.rules[word*filterWidth+bits.TrailingZeros64(set)]
+				if m, found := r.main().find(line); found {
+					return r, m
+				}
 			}
 		}
 	}

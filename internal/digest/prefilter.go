@@ -1,24 +1,43 @@
 package digest
 
-import "github.com/paddock/paddock/internal/literals"
+import (
+	"maps"
+	"slices"
+
+	"github.com/paddock/paddock/internal/literals"
+)
 
 const (
-	// filterWidth is how many expressions one prefilter serves: a bit each.
+	// filterWidth is how many expressions a word of a prefilter's answer serves: a bit each.
 	filterWidth = 64
+	// bankWidth is how many expressions one prefilter serves.
+	bankWidth = 2 * filterWidth
 	// maxClauses is how many of an expression's clauses are checked.
 	maxClauses = 3
 	// minStrength keeps out further clauses that nearly every line satisfies.
 	minStrength = 9
 	// maxSpellings can be high, because more literals do not slow the automaton.
 	maxSpellings = 300
+	// maxLiteral is how many bytes of a literal are looked for. Each costs a row, and more rule out few lines.
+	maxLiteral = 16
+	// maxStates is how many states a cell can name.
+	maxStates = 1 << 15
 )
 
-// satisfied has, for each clause position, a bit per expression.
-type satisfied [maxClauses]uint64
+// An expressionSet has a bit per expression.
+type expressionSet [bankWidth / filterWidth]uint64
+
+// satisfied has a set of expressions for each clause position.
+type satisfied [maxClauses]expressionSet
+
+func (s *satisfied) set(clause, expression int) {
+	s[clause][expression/filterWidth] |= 1 << (expression % filterWidth)
+}
 
 func (s *satisfied) add(other *satisfied) {
 	for i := range s {
-		s[i] |= other[i]
+		s[i][0] |= other[i][0]
+		s[i][1] |= other[i][1]
 	}
 }
 
@@ -26,40 +45,78 @@ func (s *satisfied) add(other *satisfied) {
 // Aho-Corasick automaton over the literals that their matches must contain.
 // It never rules out an expression that matches.
 type prefilter struct {
-	class [256]uint8 // It gives each byte's column, which is 0 for a byte in no literal.
-	width uint32     // A row has this many columns.
-	// next has a row per state. A cell is the next state's row offset, doubled,
-	// plus one if a literal ends in that state.
-	next            []uint32
+	class [256]uint8 // It gives each byte's column, which is 0 for a byte in no literal. Digits share one.
+	width int        // A row has this many columns.
+	// next has a row per state. A cell is the next state, doubled, plus one if a literal ends in that state.
+	next            []uint16
 	ends            []satisfied // It gives, for each state, the clauses that reaching it satisfies.
 	alwaysSatisfied satisfied   // The clauses that an expression does not have count as satisfied.
 }
 
+// literalSet gives the clauses that each literal satisfies.
+type literalSet map[string]satisfied
+
 func newPrefilter(sources []string) *prefilter {
 	f := &prefilter{width: 1}
-	byLiteral := map[string]satisfied{}
+	all := literalSet{}
 	for i, source := range sources {
 		needs := literals.Extractor{MaxSpellings: maxSpellings}.Required(source)
 		for n := range maxClauses {
 			if n >= len(needs) || n > 0 && needs[n].Strength() < minStrength {
-				f.alwaysSatisfied[n] |= 1 << i
+				f.alwaysSatisfied.set(n, i)
 				continue
 			}
+			var clause satisfied
+			clause.set(n, i)
 			for _, literal := range needs[n] {
-				s := byLiteral[literal]
-				s[n] |= 1 << i
-				byLiteral[literal] = s
+				all.add(literal, maxLiteral, clause)
 			}
 		}
 	}
-	f.assignColumns(byLiteral)
-	f.buildTrie(byLiteral)
+	states := all.countStates()
+	for size := maxLiteral / 2; states > maxStates; size /= 2 {
+		all = all.shortened(size)
+		states = all.countStates()
+	}
+	f.assignColumns(all)
+	f.buildTrie(all, states)
 	f.linkSuffixes()
 	return f
 }
 
-func (f *prefilter) assignColumns(byLiteral map[string]satisfied) {
-	for literal := range byLiteral {
+// add takes the first size bytes of a literal, with 0 for each digit.
+func (set literalSet) add(literal string, size int, clauses satisfied) {
+	key := []byte(literal[:min(len(literal), size)])
+	for i, b := range key {
+		if isDigit(b) {
+			key[i] = '0'
+		}
+	}
+	earlier := set[string(key)]
+	clauses.add(&earlier)
+	set[string(key)] = clauses
+}
+
+func (set literalSet) shortened(size int) literalSet {
+	shorter := literalSet{}
+	for literal, clauses := range set {
+		shorter.add(literal, size, clauses)
+	}
+	return shorter
+}
+
+// countStates returns the size of the literals' trie.
+func (set literalSet) countStates() int {
+	states, previous := 1, ""
+	for _, literal := range slices.Sorted(maps.Keys(set)) {
+		states += len(literal) - sharedStart([]byte(previous), []byte(literal))
+		previous = literal
+	}
+	return states
+}
+
+func (f *prefilter) assignColumns(all literalSet) {
+	for literal := range all {
 		for _, b := range []byte(literal) {
 			if f.class[b] == 0 {
 				f.class[b] = uint8(f.width)
@@ -67,69 +124,78 @@ func (f *prefilter) assignColumns(byLiteral map[string]satisfied) {
 			}
 		}
 	}
+	for digit := '1'; digit <= '9'; digit++ {
+		f.class[digit] = f.class['0']
+	}
 }
 
+func (f *prefilter) row(state uint16) []uint16 { return f.next[int(state)*f.width:][:f.width] }
+
 // buildTrie builds the trie of literals, with state numbers in the cells.
-func (f *prefilter) buildTrie(byLiteral map[string]satisfied) {
-	f.next, f.ends = make([]uint32, f.width, 3*len(byLiteral)*int(f.width)+int(f.width)), make([]satisfied, 1)
-	for literal, s := range byLiteral {
-		state := uint32(0)
+func (f *prefilter) buildTrie(all literalSet, states int) {
+	f.next, f.ends = make([]uint16, states*f.width), make([]satisfied, states)
+	var latest uint16
+	for literal, clauses := range all {
+		var state uint16
 		for _, b := range []byte(literal) {
-			cell := state*f.width + uint32(f.class[b])
-			if f.next[cell] == 0 {
-				f.next[cell] = uint32(len(f.ends))
-				f.next = append(f.next, make([]uint32, f.width)...)
-				f.ends = append(f.ends, satisfied{})
+			cell := &f.row(state)[f.class[b]]
+			if *cell == 0 {
+				latest++
+				*cell = latest
 			}
-			state = f.next[cell]
+			state = *cell
 		}
-		f.ends[state] = s
+		f.ends[state] = clauses
 	}
 }
 
 // linkSuffixes fills the trie's empty cells from each state's longest proper suffix,
-// and gives the cells their final form.
+// and gives the cells their final form. A suffix is shorter, so its row is final first.
 func (f *prefilter) linkSuffixes() {
-	suffix := make([]uint32, len(f.ends))
-	for queue := []uint32{0}; len(queue) > 0; queue = queue[1:] {
+	suffix := make([]uint16, len(f.ends))
+	for queue := make([]uint16, 1, len(f.ends)); len(queue) > 0; queue = queue[1:] {
 		state := queue[0]
-		f.ends[state].add(&f.ends[suffix[state]])
-		for column := range f.width {
-			var fallback uint32
+		row, fallbacks := f.row(state), f.row(suffix[state])
+		for column, child := range row {
+			if child == 0 {
+				row[column] = fallbacks[column]
+				continue
+			}
 			if state != 0 {
-				fallback = f.next[suffix[state]*f.width+column]
+				suffix[child] = fallbacks[column] >> 1
+				f.ends[child].add(&f.ends[suffix[child]])
 			}
-			if cell := &f.next[state*f.width+column]; *cell == 0 {
-				*cell = fallback
-			} else {
-				suffix[*cell] = fallback
-				queue = append(queue, *cell)
+			row[column] = child << 1
+			if f.ends[child] != (satisfied{}) {
+				row[column]++
 			}
-		}
-	}
-	for i, state := range f.next {
-		f.next[i] = state * f.width << 1
-		if f.ends[state] != (satisfied{}) {
-			f.next[i]++
+			queue = append(queue, child)
 		}
 	}
 }
 
-// candidates returns a bit for each expression that may match line.
-func (f *prefilter) candidates(line []byte) uint64 {
+// candidates returns a bit for each of the first filterWidth expressions that may match line.
+func (f *prefilter) candidates(line []byte) uint64 { return f.allCandidates(line)[0] }
+
+// allCandidates returns the expressions that may match line.
+func (f *prefilter) allCandidates(line []byte) expressionSet {
 	seen := f.alwaysSatisfied
-	cell := f.step(0, literals.Edge[0], &seen)
+	edge := literals.Edge[0]
+	cell := f.step(0, edge)
 	for _, b := range line {
-		cell = f.step(cell, b, &seen)
+		if cell&1 != 0 {
+			seen.add(&f.ends[cell>>1])
+		}
+		cell = f.step(cell, b)
 	}
-	f.step(cell, literals.Edge[0], &seen)
-	return seen[0] & seen[1] & seen[2]
+	for _, last := range [...]uint16{cell, f.step(cell, edge)} {
+		if last&1 != 0 {
+			seen.add(&f.ends[last>>1])
+		}
+	}
+	return expressionSet{seen[0][0] & seen[1][0] & seen[2][0], seen[0][1] & seen[1][1] & seen[2][1]}
 }
 
-func (f *prefilter) step(cell uint32, b byte, seen *satisfied) uint32 {
-	cell = f.next[cell>>1+uint32(f.class[b])]
-	if cell&1 != 0 {
-		seen.add(&f.ends[cell>>1/f.width])
-	}
-	return cell
+func (f *prefilter) step(cell uint16, b byte) uint16 {
+	return f.next[int(cell>>1)*f.width+int(f.class[b])]
 }

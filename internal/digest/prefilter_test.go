@@ -12,7 +12,7 @@ import (
 // agree checks that the prefilter lets a line through if the expression matches it.
 func agree(t *testing.T, e *expression, filter *prefilter, bit int, line string) {
 	t.Helper()
-	if e.matches([]byte(line)) && filter.candidates([]byte(line))&(1<<bit) == 0 {
+	if e.matches([]byte(line)) && filter.allCandidates([]byte(line))[bit/filterWidth]&(1<<(bit%filterWidth)) == 0 {
 		t.Fatalf("the prefilter rules out %s for %q", e.re, line)
 	}
 }
@@ -58,6 +58,22 @@ func TestPrefilterAgreesWithRegexpOnRandomExpressions(t *testing.T) {
 	}
 }
 
+func TestPrefilterShortensLiteralsThatWouldNotFit(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var sources, lines []string
+	for range bankWidth {
+		line := "a" + string(words(nil, 6, random))
+		sources, lines = append(sources, "[a-e][a-h ]"+line[2:]), append(lines, line)
+	}
+	filter := newPrefilter(sources)
+	if len(filter.ends) > maxStates {
+		t.Fatalf("%d states", len(filter.ends))
+	}
+	for bit, source := range sources {
+		agree(t, compile(source), filter, bit, lines[bit])
+	}
+}
+
 func TestAnchoringChangesNoMatch(t *testing.T) {
 	for _, source := range []string{`^a(b)|^(?<file>c)`, `^a|c`, `(^a|^b)|^\Qc)`, `(?i)^A|^C`} {
 		for _, line := range []string{"ab", "c", "xc", "xab", "c)"} {
@@ -71,7 +87,7 @@ func TestAnchoringChangesNoMatch(t *testing.T) {
 
 func TestOrdinaryLinesReachNoExpression(t *testing.T) {
 	for _, line := range []string{"", "1234567", "a row of the flood", "[ 50%] Building C object m1.c.o", "   Compiling app v0.1.0", `127.0.0.1 - - "GET / HTTP/1.1" 200 -`} {
-		if set := shared.banks()[0].filter.candidates([]byte(line)); set != 0 {
+		if set := shared.banks()[0].filter.allCandidates([]byte(line)); set != (expressionSet{}) {
 			t.Errorf("%q is a candidate for the patterns %b", line, set)
 		}
 	}

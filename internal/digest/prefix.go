@@ -41,8 +41,11 @@ type prefix struct {
 }
 
 // A prefixScanner splits the lines of one log, in order. It remembers what a single line cannot
-// show. The zero prefixScanner is ready for use.
+// show. The zero prefixScanner is ready for use, and knows only the prefixes of known forms.
 type prefixScanner struct {
+	banks             []bank // These tell whether a shared label hides a diagnostic.
+	label             sharedLabel
+	group             exceptionGroup
 	clockGap, mockGap gap
 	jobAndStep        uint64 // This is the hash of the latest CI job and step.
 	// announced is a ring of the hashes of the names that a script's banner has followed.
@@ -57,27 +60,40 @@ type prefixScanner struct {
 
 // split takes the prefixes off a line. It goes by shape, so a caller that finds nothing in the text
 // should also try the tagged text. A word such as ERROR is never taken for a name.
-func (s *prefixScanner) split(line []byte) splitLine {
-	split := splitLine{text: withoutPadding(withoutBOM(line))}
+func (s *prefixScanner) split(line []byte) (split splitLine) {
+	split.text = withoutPadding(withoutBOM(line))
 	split.tagged = split.text
+	// A bare number has no prefix, and floods of them are common.
+	if skip(line, 0, isDigit) == len(line) {
+		return split
+	}
 	if p := s.ciNames(split.text); p.size > 0 {
 		split.take(p)
 	}
-	for range maxPrefixes {
-		p := s.next(split.text)
-		if p.size == 0 {
-			break
-		}
-		if len(p.name) > 0 && s.isDoubted(p.name) {
-			p.isTag = true
-		}
-		split.take(p)
+	s.takeKnown(&split)
+	s.takeSharedLabel(&split)
+	if size := s.group.gutterEnd(&split); size > 0 {
+		split.take(prefix{size: size})
 	}
 	// A tool follows its own tag with a message, so a tag before an indented line or a comment is another's.
 	if first := at(split.text, 0); (first == ' ' || first == '\t' || first == '#') && !split.isSevere() {
 		split.tagged = split.text
 	}
 	return split
+}
+
+// takeKnown moves past the prefixes of known forms.
+func (s *prefixScanner) takeKnown(split *splitLine) {
+	for range maxPrefixes {
+		p := s.next(split.text)
+		if p.size == 0 {
+			return
+		}
+		if len(p.name) > 0 && s.isDoubted(p.name) {
+			p.isTag = true
+		}
+		split.take(p)
+	}
 }
 
 func (l *splitLine) isSevere() bool { return l.level == "error" || l.level == "warning" }
@@ -115,7 +131,9 @@ func (s *prefixScanner) next(b []byte) prefix {
 	case c == '#':
 		return dockerStep(b)
 	case c == ' ':
-		return indented(b)
+		return s.indented(b)
+	case c == '=':
+		return s.machine(b)
 	case isDigit(c):
 		if p := s.timed(b); p.size > 0 {
 			return p
@@ -206,7 +224,12 @@ func hashName(hash uint64, name []byte) uint64 {
 }
 
 // withoutPadding drops the spaces with which consoles and copied logs end their lines.
-func withoutPadding(b []byte) []byte { return bytes.TrimRight(b, " ") }
+func withoutPadding(b []byte) []byte {
+	for len(b) > 0 && b[len(b)-1] == ' ' {
+		b = b[:len(b)-1]
+	}
+	return b
+}
 
 func withoutBOM(b []byte) []byte {
 	if hasAt(b, 0, "\ufeff") {

@@ -55,6 +55,17 @@ func skip(b []byte, i int, kind func(byte) bool) int {
 	return i
 }
 
+// sharedStart returns how many bytes a and b start with alike.
+func sharedStart(a, b []byte) int {
+	size := min(len(a), len(b))
+	for i := range size {
+		if a[i] != b[i] {
+			return i
+		}
+	}
+	return size
+}
+
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isUpper(c byte) bool  { return c-'A' < 26 }
 func isLower(c byte) bool  { return c-'a' < 26 }

@@ -26,9 +26,48 @@ func (s *prefixScanner) named(b []byte) prefix {
 		if isLower(at(b, end+1)) {
 			return s.folderAndScript(b, end)
 		}
+		if at(b, end+1) == '(' {
+			return provisioner(b, end)
+		}
 		return service(b, end)
+	case '[':
+		return provisioner(b, skip(b, end, func(c byte) bool { return c != ' ' }))
 	}
 	return prefix{}
+}
+
+// provisioner reads Terraform's "null_resource.db (local-exec): ". The resource ends at i.
+func provisioner(b []byte, i int) prefix {
+	for _, kind := range [...]string{" (local-exec):", " (remote-exec):"} {
+		if hasAt(b, i, kind) {
+			return prefix{size: afterSpace(b, i+len(kind)), name: b[:i]}
+		}
+	}
+	return prefix{}
+}
+
+const machineArrow = "==> "
+
+// machine reads the "==> web: " of Vagrant and Packer, and the "    web: " that they print after one.
+func (s *prefixScanner) machine(b []byte) prefix {
+	hasArrow := hasAt(b, 0, machineArrow)
+	if !hasArrow && (b[0] != ' ' || s.announcedCount == 0) {
+		return prefix{}
+	}
+	start := len(machineArrow)
+	end := skip(b, start, isNameByte)
+	size := afterMark(b, end, ':')
+	if size == 0 || !isName(b[start:end]) {
+		return prefix{}
+	}
+	name := b[start:end]
+	if hasArrow {
+		s.announce(name)
+	}
+	if !s.isAnnounced(name) {
+		return prefix{}
+	}
+	return prefix{size: size, name: name}
 }
 
 // service reads "web-1  | ", as Compose, foreman and Paddock print it. The name ends at end.

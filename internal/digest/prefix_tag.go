@@ -39,6 +39,12 @@ func bracketed(b []byte) prefix {
 // bracketedTime reads what follows the bracket, which ends at i. TeamCity puts a flag, a colon and
 // the step there: "[15:04:05]W:\t [Step 1/2] text".
 func bracketedTime(b []byte, i int) prefix {
+	if hasAt(b, i, "[Step ") {
+		return teamCityStep(b, i)
+	}
+	if at(b, i) == '[' {
+		return prefix{size: i}
+	}
 	if !hasAt(b, i+1, ":\t") {
 		return prefix{size: max(afterSpace(b, i), afterMark(b, i, ':'))}
 	}
@@ -46,6 +52,10 @@ func bracketedTime(b []byte, i int) prefix {
 	if !hasAt(b, i, "[Step ") {
 		return prefix{size: i}
 	}
+	return teamCityStep(b, i)
+}
+
+func teamCityStep(b []byte, i int) prefix {
 	end := skip(b, i+len("[Step "), isNameByte)
 	return prefix{size: afterMark(b, end, ']'), name: b[i+1 : end]}
 }
@@ -79,7 +89,7 @@ func gradleTags(level, b []byte, i int) prefix {
 }
 
 // indented reads the prefixes that start with spaces.
-func indented(b []byte) prefix {
+func (s *prefixScanner) indented(b []byte) prefix {
 	const (
 		antColumn = len("    [javac]") // Ant right-aligns its tags to end here.
 		nixQuote  = "       >"         // Nix quotes the last lines of a failed build after this.
@@ -93,6 +103,8 @@ func indented(b []byte) prefix {
 		}
 	case isDigit(c):
 		return msbuildNode(b, start)
+	case start == len(machineArrow) && isLetter(c):
+		return s.machine(b)
 	case hasAt(b, 0, nixQuote):
 		return prefix{size: afterSpace(b, len(nixQuote))}
 	case hasAt(b, 0, buildKit):
