@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,6 +55,26 @@ func TestEachToolChainsSummaryHoldsItsCause(t *testing.T) {
 			if !strings.Contains(summary, cause) {
 				t.Errorf("%s: no %q in\n%s", log, cause, summary)
 			}
+		}
+	}
+}
+
+func TestACauseFarFromTheEndKeepsItsMessage(t *testing.T) {
+	t.Parallel()
+	lines := fixture(t, "tools/others.log")
+	for start, cause := range map[string]string{
+		"-- NAMING":       "cannot find a `totl` variable",
+		"! Undefined":     `l.19 \price{\totl}`,
+		`File "bin`:       "Unbound value totl",
+		"Execution error": "Divide by zero",
+		"APPLICATION":     "required a bean of type",
+		"nginx":           "shop.conf:9",
+		"[!] CocoaPods":   "Tax (= 9)",
+	} {
+		first := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, start) })
+		log := slices.Concat(lines[first:first+8], slices.Repeat([]string{"packed a box", "sent a parcel"}, 200))
+		if summary := digestOf(log...).Summary(15); !strings.Contains(summary, cause) {
+			t.Errorf("no %q in\n%s", cause, summary)
 		}
 	}
 }

@@ -85,6 +85,9 @@ func TestEveryPatternHasFixturesAndNearMisses(t *testing.T) {
 			re, wins := regexp.MustCompile(e.Regex), false
 			for _, hit := range c.Hits {
 				line := fixture(t, hit.Log)[hit.Line-1]
+				if !re.MatchString(line) {
+					t.Errorf("does not match %q", line)
+				}
 				got := map[string]string{}
 				for i, text := range re.FindStringSubmatch(line) {
 					got[re.SubexpNames()[i]] += text

@@ -29,8 +29,8 @@ func bracketed(b []byte) prefix {
 	if !isIndex && !isName(name) {
 		return prefix{}
 	}
-	if hasAt(b, size, "  |") && bytes.IndexByte(name, '/') > 0 {
-		// This is act's "[workflow/job]   | text".
+	if hasAt(b, size, "  |") && bytes.IndexByte(name, '/') > 0 && !hasAt(name, 0, "pod/") {
+		// This is act's "[workflow/job]   | text". After kubectl's name the bar is the text's own.
 		return prefix{size: max(size, afterSpace(b, size+3)), name: name}
 	}
 	return prefix{size: size, name: name, isTag: true}
