@@ -220,6 +220,7 @@ func (d *Digest) explain(s *sample) {
 // isExcerpt recognises source code that a compiler quotes, as in
 // `12 | puts("error: none")`.
 func isExcerpt(line []byte) bool {
-	gutter, _, found := bytes.Cut(line[:min(len(line), 16)], []byte(" | "))
-	return found && len(bytes.TrimLeft(gutter, " >0123456789")) == 0
+	rest := bytes.TrimLeft(line[:min(len(line), 18)], " >0123456789")
+	gutter := min(len(line), 18) - len(rest)
+	return gutter > 0 && (line[gutter-1] == ' ' && hasAt(rest, 0, "| ") || hasAt(rest, 0, "▕"))
 }

@@ -36,8 +36,23 @@ func (h *history) lastWords(position int, source uint64) []clue {
 			heading.weight = max(heading.weight, weight*weightComplaint)
 		}
 	}
+	favourFirstOfLists(clues)
 	return clues
 }
+
+// favourFirstOfLists gives the first of neighbouring lines that each name a place in the source the
+// best weight among them, as an unknown compiler's first error deserves. The clues are nearest first.
+func favourFirstOfLists(clues []clue) {
+	for i := 1; i < len(clues); i++ {
+		later, earlier := &clues[i-1], &clues[i]
+		if isListed(later.line) && isListed(earlier.line) {
+			earlier.weight = max(earlier.weight, later.weight)
+			later.weight *= fading
+		}
+	}
+}
+
+func isListed(l *pastLine) bool { return l.is(located) && !l.is(stackFrame|minor) && l.rule == nil }
 
 // meaningfulBefore returns the lines that lastWords weighs, nearest first.
 func (h *history) meaningfulBefore(position int, source uint64) []*pastLine {
@@ -105,8 +120,13 @@ func lastWordWeight(l *pastLine, distance int) float64 {
 		return forPlace / 2
 	case l.is(complains):
 		forWords = 1
-	case l.is(compares | mentions):
+	case l.is(compares):
+		forWords = weightComplaint
+	case l.is(mentions):
 		forWords = weightOpening
+	}
+	if l.is(minor) {
+		forWords *= weightOpening
 	}
 	return max(forPlace, forWords*halfDistance/float64(halfDistance+distance))
 }

@@ -22,6 +22,7 @@ const (
 	stackFrame         // It is a frame of a stack trace.
 	leadsUp            // It is a frame of a kind that comes before its error.
 	causedBy           // It gives the cause of the exception above.
+	minor              // It calls itself a warning, a note or the like.
 	interrupted        // It starts as progress, and ends as a complaint.
 )
 
@@ -44,6 +45,7 @@ var traitTable = []struct {
 	{complains, `\b(?:no match(?:ing)?|nothing provides|unmet|unresolved|undefined|unrecognized|unrecognised|unsupported|unexpected|unknown \w+|invalid|illegal|incompatible|mismatch|missing|conflicts?|forbidden|unauthorized|unreachable)\b`},
 	{complains, `\b(?:out of memory|no space left|killed|segmentation|core dumped|aborting|aborted|giving up|corrupt(?:ed)?|exceeded|exceeds|too (?:many|large|long|old)|already (?:exists|in use)|not (?:allowed|permitted|supported|installed|available|defined|set|met|satisfied)|is required|out of date|no \w+ (?:found|named|available))\b`},
 	{complains, `(?:error|exception|fatal|panic|problem|reason)(?: \d+)?:|[a-z](?:error|exception)(?: \(| at |$)|^(?:●|✗|✘|✖|×|⨯|❌|e:)`},
+	{complains, `^\W*fail(?:ed|ure)?:? +\w|[a-z)\]] failed$`},
 	{mentions, `(?:^|[\s\[(])(?:errors?|fail|fails|failed|failures?|failing|fatal|exception|timeout|crashed|bad|wrong|broken|requires?|needs|but|not)(?:$|[\s\]:,!)]|\.$|\. )`},
 	{compares, `\b(?:expected|expecting|actual|received|want|wanted|got|but was|but found|not equal|to equal|to be|should)\b|^(?:left|right|have|evaluated|expression|which is|error|messages?) ?:|assert`},
 	{located, `\w\.[a-z]{1,6}(?::\d|\(\d+[,)]|:line \d|", line \d| line \d)`},
@@ -51,6 +53,7 @@ var traitTable = []struct {
 	{inLibrary, `^(?:at )?(?:\S+/)?(?:java|javax|jdk|sun|kotlin|kotlinx|scala|junit|system|microsoft|xunit|nunit|org\.(?:junit|apache|gradle|springframework|testng|assertj|hamcrest|mockito|opentest4j|scalatest|codehaus|hibernate))\.\S+\(`},
 	{stackFrame, `^(?:at \S.*(?:\)|:\d+|:line \d+)(?: \{| ~?\[.*\])?$|from \S+:\d+|file ".*", line \d|# \S+:\d+|#\d+ +(?:0x|/)|\S+\.go:\d+(?: \+0x\w+)?$|\d+: +\S.*::|❯ .*:\d+$|@ \S+ \S+:\d+|(?:\S+ \(\S+\) )?\S+:\d+:in [\x60'][^']*'$|\S+\((?:\w+\.(?:java|kt|scala):\d+|native method|unknown source)\)$|\S+\((?:\{?0x.*|\.\.\.)\)$|created by \S+\.)|required from `},
 	{interrupted, `^(?:go: )?[a-z]+ing .*(?:: |\.\.\. ?)(?:error|fatal|cannot|could not|unable|failed|permission|connection|no such|no space)`},
+	{minor, `^\W*(?:warn(?:ing)?|info|note|notice|hint|debug)\b|\bdeprecat`},
 	{leadsUp, `^file ".*", line \d|required from |^in file included from |^from \S+:\d+[,:]$`},
 	{causedBy, `^(?:caused by\b|\[cause\]:|---> [a-z]+\.)`},
 }
