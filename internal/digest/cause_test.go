@@ -22,6 +22,12 @@ func TestAnUnusualLineIsFoundAmongOrdinaryOnes(t *testing.T) {
 	})
 }
 
+func TestAnUnknownCompilersFirstLineIsShown(t *testing.T) {
+	checkSummaries(t, Options{Lines: 3, Outcome: Failed}, map[string]summaryCase{
+		"list": {log: "at cart.zz:1 the oven is cold\n" + repeated(30, "at cart.zz:2 %s is cold"), has: []string{"the oven"}},
+	})
+}
+
 func TestTheLastLinesOfStderrAreShown(t *testing.T) {
 	d := newDigest(t)
 	for i, line := range strings.Split("renew the licence\n"+repeated(2000, "%s is ready"), "\n") {

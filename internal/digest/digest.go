@@ -114,7 +114,7 @@ func (d *Digest) recognise(line []byte, split *splitLine) (*rule, match) {
 
 // takeDetail reports whether a line, which r matches, completes the open finding.
 func (d *Digest) takeDetail(number int64, text []byte, r *rule) bool {
-	if d.open.rule.leadsToMessage() {
+	if d.open.rule.Heading {
 		return d.takeMessage(number, text, r)
 	}
 	if r == nil || r.Fallback || d.open.rule.NeedsDetail {
@@ -168,7 +168,7 @@ func (d *Digest) begin(r *rule, number int64, m *match, split *splitLine) {
 	}
 	d.earlierLines.complete(f)
 	d.waiting = detailLines
-	if r.leadsToMessage() {
+	if r.Heading {
 		d.waiting = messageLines
 	} else if r.Detail == "" || len(f.detail) > 0 || f.rank == rankConsequence && !r.NeedsDetail {
 		d.closeFinding()

@@ -41,6 +41,7 @@ func (c *earlierLines) isLoggedByTest(line []byte) bool {
 	switch {
 	case len(text) == 0 || c.logIndent > 0 && indent > c.logIndent:
 		return c.logIndent > 0
+	case !c.isUnfailed && text[0] != '=' && text[0] != '-':
 	case hasAt(text, 0, "=== RUN ") || hasAt(text, 0, "=== CONT ") || hasAt(text, 0, "=== NAME ") || hasAt(text, 0, "--- PASS: ") || hasAt(text, 0, "--- SKIP: "):
 		c.isUnfailed = true
 	case hasAt(text, 0, "--- FAIL: ") || hasAt(line, 0, "ok ") || hasAt(line, 0, "FAIL\t"):
@@ -66,9 +67,9 @@ func (c *earlierLines) noteReported(test []byte) {
 	c.reported[hashTest(test)] = true
 }
 
-// isRecap reports whether f is a line of pytest's closing list, for a test that has been reported.
+// isRecap reports whether f is a line of a closing list, for a test that has been reported.
 func (c *earlierLines) isRecap(f *finding) bool {
-	return f.rule.Name == "Pytest-Fail" && c.reported[hashTest(f.fields[testField])]
+	return f.rule.Recap && c.reported[hashTest(f.fields[testField])]
 }
 
 // hashTest gives "a.py::Cart::test_sum[1]" the hash of "Cart.test_sum[1]" and "ERROR at setup of test_sum[1]".

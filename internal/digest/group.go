@@ -164,7 +164,7 @@ func newSample(f *finding) *sample {
 // isEcho reports whether s says no more than the group's first sample.
 func (g *group) isEcho(s *sample) bool {
 	first := g.samples[0]
-	if g.rule.leadsToMessage() && s.detail.Text != "" {
+	if g.rule.Heading && s.detail.Text != "" {
 		// A bare assertion says little, so the lines around it may differ in what matters.
 		return s.detail.Text == first.detail.Text && strings.Contains(s.detail.Text, ": ")
 	}

@@ -7,6 +7,7 @@ import (
 
 const (
 	historyLines = 512 // This many recent lines are kept.
+	maxAlike     = 2   // Only this many lines that differ from the one before in their numbers alone are kept.
 	maxFrames    = 30  // Only this many frames of one stack are kept, and its last.
 	nowhere      = -1  // It is the position of a line that was not kept.
 )
@@ -104,7 +105,9 @@ func (h *history) add(number int64, text []byte, source uint64, r *rule, finding
 	l.number, l.text, l.source, l.indent = number, appendClippable(l.text[:0], text), source, min(indent, maxText)
 	l.afterBlank, l.startsStep = h.afterBlank, h.startsStep
 	l.rule, l.rank, l.isIgnored, l.known = r, findingRank, false, 0
-	l.shape = shapeOf(text[indent:])
+	if h.alike <= maxAlike { // A line that replaces its like has the same shape.
+		l.shape = shapeOf(text[indent:])
+	}
 	h.shapes.add(l.shape)
 	h.afterBlank, h.startsStep = false, false
 }
@@ -163,7 +166,7 @@ func (h *history) replacesLast(text []byte, indent int, isFinding bool) bool {
 	if indent == 0 || !bytes.HasPrefix(text[indent:], []byte("at ")) {
 		h.frames = 0
 	}
-	return h.alike > 2 || h.frames > maxFrames
+	return h.alike > maxAlike || h.frames > maxFrames
 }
 
 func sameButForNumbers(a, b []byte) bool {

@@ -67,6 +67,10 @@ type entry struct {
 	Until string `json:"until"`
 	// Explain matches the lines of the block that tell the most.
 	Explain string `json:"explain"`
+	// Heading is set where the message is the first line of the block that Explain matches.
+	Heading bool `json:"heading"`
+	// Recap is set where the line may repeat a test's failure that a heading has reported.
+	Recap bool `json:"recap"`
 	// Above is set where the message comes before the pattern's line.
 	Above bool `json:"above"`
 	// NeedsFile is set where a line is only a diagnostic once a file is named.
@@ -96,10 +100,6 @@ type rule struct {
 	main, detail                        func() *expression
 	consequence, ignore, until, explain func() *hint
 }
-
-// leadsToMessage reports whether the rule's line is a heading, whose message is
-// the first line of its block that Explain matches.
-func (r *rule) leadsToMessage() bool { return r.Name == "Pytest-Section" }
 
 func compileLazily(source string) func() *expression {
 	return sync.OnceValue(func() *expression { return compile(source) })

@@ -32,6 +32,14 @@ var stepMarks = []struct {
 	{"Cleaning up file based variables", cleanUpMark},
 }
 
+// startsMark has the first bytes of the stepMarks, which rule out most lines.
+var startsMark = func() (set [256]bool) {
+	for _, m := range stepMarks {
+		set[m.start[0]] = true
+	}
+	return set
+}()
+
 // maxAside is the most lines that one mark sets aside, in case its end is missing.
 const maxAside = 400
 
@@ -61,7 +69,7 @@ func (s *steps) observe(text []byte) bool {
 }
 
 func markOf(text []byte) stepMark {
-	if len(text) == 0 || text[0] == ' ' {
+	if len(text) == 0 || !startsMark[text[0]] {
 		return noMark
 	}
 	for _, m := range stepMarks {
