@@ -122,6 +122,9 @@ func (g *guessedCommand) awaitPrompt(limit <-chan time.Time) (prompt string, con
 		if wanted && sure {
 			return prompt, continuation, true
 		}
+		if prompt == "" && g.command.Outer() == nil {
+			wanted = g.repl.reclaimScreen()
+		}
 		var again <-chan time.Time
 		if wanted { // The program is about to read, or the line only looks like a prompt.
 			again, pause = time.After(pause), min(2*pause, 200*time.Millisecond)

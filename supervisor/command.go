@@ -76,14 +76,19 @@ func (c *Command) isProgram() bool { return !c.session.Info().REPL && !c.Info().
 func (c *Command) Outer() *Command { return c.outer }
 
 // Claim keeps the command running through its session's end, until Finish. It
-// reports false if the command has ended already.
+// reports false if the command has ended already. The caller is about to end the command,
+// so what that shows on the alternate screen is logged.
 //
 // Deprecated: It exists only for package repl.
 func (c *Command) Claim() bool {
 	c.session.history.mu.Lock()
-	defer c.session.history.mu.Unlock()
-	c.claimed = c.runningLocked()
-	return c.claimed
+	claimed := c.runningLocked()
+	c.claimed = claimed
+	c.session.history.mu.Unlock()
+	if claimed {
+		c.session.output.logAltScreen()
+	}
+	return claimed
 }
 
 func (c *Command) isClaimed() bool {
@@ -102,6 +107,12 @@ func (c *Command) Finish(status Status) {
 	}
 	s := c.session
 	seal := c.prompt == nil && s.Info().REPL && s.Live()
+	if c.Running() {
+		s.output.logAltScreen()
+		if seal {
+			s.output.leaveAltScreen()
+		}
+	}
 	c.finish(status, s.output.settle(seal))
 }
 

@@ -71,6 +71,12 @@ func (s *Session) takenOver() (logged *Pos, taken bool) {
 	return s.output.prelude.Load(), !readsLines
 }
 
+// TakenOver reports whether a full-screen program runs, on either of the terminal's screens.
+func (s *Session) TakenOver() bool {
+	_, taken := s.takenOver()
+	return taken
+}
+
 // frame returns nil unless a full-screen program runs.
 func (s *Session) frame() *Snapshot {
 	logged, taken := s.takenOver()

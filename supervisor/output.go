@@ -34,6 +34,8 @@ type output struct {
 	screen  atomic.Pointer[screen]
 	// prelude is where in the log a program last prepared to draw on the main screen.
 	prelude atomic.Pointer[Pos]
+	// loggedTakeover is when the program whose screen was last logged took it, in Unix nanoseconds.
+	loggedTakeover atomic.Int64
 
 	// mu makes one step of writing to the log and to the screen, so that a screen
 	// that is made from the log shows everything exactly once.

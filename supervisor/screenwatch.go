@@ -78,11 +78,7 @@ func (sw *ScreenWatch) restart() {
 
 // following reports whether there is a watch, and a full-screen program for it to follow.
 func (sw *ScreenWatch) following() bool {
-	if sw == nil {
-		return false
-	}
-	_, taken := sw.session.takenOver()
-	return taken
+	return sw != nil && sw.session.TakenOver()
 }
 
 func (sw *ScreenWatch) silence() time.Duration { return time.Since(sw.session.LastActive()) }

@@ -57,11 +57,13 @@ func (s *Session) awaitEnd(l *life) Status {
 			streak = 0
 		}
 		status.Survivors = r.end(shortGrace).Survivors
+		s.output.logAltScreen()
 		if l.spec.givesUp(restarts, streak) || status.Survivors != nil {
 			s.output.note("%s; giving up after %d restarts", describeEnd(status), restarts)
 			status.GaveUp = true
 			return status
 		}
+		s.output.leaveAltScreen()
 		backoff := l.spec.backoffAfter(streak)
 		s.output.note("%s; restart %d in %v", describeEnd(status), restarts+1, backoff)
 		if !s.backOff(l, backoff) {
@@ -120,6 +122,9 @@ func (s *Session) backOff(l *life, backoff time.Duration) bool {
 
 // endRun ends the tree, if there is one, of a life that has been asked to stop.
 func (s *Session) endRun(l *life, restarts int) Status {
+	if l.stopReason == Timeout {
+		s.output.logAltScreen() // A program that tidies up on TERM would take along what it was stuck at.
+	}
 	var result platform.Result
 	if r := s.lifecycle.currentRun(); r != nil {
 		result = s.shutDown(l, r, l.stopGrace)
@@ -168,6 +173,7 @@ func (s *Session) goesSoon(r *run) bool {
 // it publishes the end, so that whoever sees the end finds both on disk.
 func (s *Session) finish(l *life, status Status) {
 	l.sides.end()
+	s.output.logAltScreen()
 	if status.State == Limit {
 		s.output.note("ended for using more than its memory limit (memory_mb = %d)", l.spec.MemoryBytes>>20)
 	}

@@ -25,6 +25,7 @@ A TEXT of - is read from stdin, which keeps a secret out of your shell's history
 		Args: takes(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			request.ID, request.Waiting = args[0], w.waiting(5*time.Second)
+			request.EnterImplied = !cmd.Flags().Changed("enter")
 			switch {
 			case len(args) == 1:
 				request.Enter = request.Enter && cmd.Flags().Changed("enter")

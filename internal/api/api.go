@@ -166,6 +166,9 @@ type SendRequest struct {
 	Secret bool     `json:",omitempty"`
 	// Quiet gives the status alone, and leaves the output unread.
 	Quiet bool `json:",omitempty"`
+	// EnterImplied says that Enter is only the default. It is then left out if Text has made a
+	// full-screen program leave. Like FollowScreen it is a preference, and so needs no feature.
+	EnterImplied bool `json:",omitempty"`
 }
 
 // A ReadRequest waits, and reads from the log or the screen. Unless From, Tail, Grep

@@ -32,9 +32,9 @@ var originalFields = map[string]string{
 	"down":       "Cwd File Grace Whole",
 }
 
-// preferences are the fields that an older daemon may ignore: they only choose the form of a
-// reply, and that daemon's own form is still right.
-var preferences = []string{"FollowScreen", "Condense"}
+// preferences are the fields that an older daemon may ignore: they only refine a default,
+// and that daemon's own default is still right.
+var preferences = []string{"FollowScreen", "Condense", "EnterImplied"}
 
 // untaggedFields returns the names of the fields that are sent without a feature.
 func untaggedFields(t *testing.T, structure reflect.Type) (names []string) {

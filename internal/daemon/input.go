@@ -33,6 +33,8 @@ type input struct {
 	keyNames []string
 	keys     [][]byte // what the terminal sends for each of keyNames
 	eof      bool
+	// enterImplied means that nobody asked for the Enter. Write clears enter if it leaves that out.
+	enterImplied bool
 	// declared is set if the caller says that the input is secret. Then secret is set
 	// too, as it is if the program asks for a password or has half of one.
 	declared, secret bool
@@ -46,7 +48,7 @@ func newInput(s *supervisor.Session, r api.SendRequest) (*input, error) {
 		return nil, fmt.Errorf("keys: %w", err)
 	}
 	return &input{
-		session: s, terminal: s.Info().Terminal, text: r.Text, enter: r.Enter,
+		session: s, terminal: s.Info().Terminal, text: r.Text, enter: r.Enter, enterImplied: r.EnterImplied,
 		keyNames: r.Keys, keys: keys, eof: r.EOF, declared: r.Secret, secret: r.Secret || s.TakesSecret(),
 	}, nil
 }
@@ -131,8 +133,24 @@ func (in *input) writeText(ctx context.Context) error {
 		return nil
 	case in.secret:
 		return in.unlessQueued(in.session.SendSecret(ctx, text))
+	case in.enter && in.enterImplied && len(text) > 1 && in.session.TakenOver():
+		return in.writeToScreen(ctx, text[:len(text)-1])
 	}
 	return in.unlessQueued(in.session.Send(ctx, text))
+}
+
+// writeToScreen types text into a full-screen program, and then Enter unless the text has made
+// the program leave. Whatever reads next would take that Enter for an answer.
+func (in *input) writeToScreen(ctx context.Context, text []byte) error {
+	left, err := in.session.SendToScreen(ctx, text)
+	if err := in.unlessQueued(err); err != nil {
+		return err
+	}
+	if left {
+		in.enter = false
+		return nil
+	}
+	return in.unlessQueued(in.session.Send(ctx, []byte("\r")))
 }
 
 func (in *input) writeKeys(ctx context.Context) error {

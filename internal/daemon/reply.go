@@ -19,6 +19,8 @@ type content struct {
 	read []supervisor.Span
 	// cursor is the ROW,COLUMN of a screen's cursor. It is "" unless the text ends in a screen.
 	cursor string
+	// isSummary means that the text is a digest of the log.
+	isSummary bool
 	// hint is the reply's, unless it has another.
 	hint string
 }
@@ -31,6 +33,9 @@ func (h *handle) reply(c *supervisor.Command, status supervisor.Status, body con
 		return api.Reply{}, err
 	}
 	reply := api.Reply{Status: h.reportStatus(c, status), Output: body.Text, Omissions: body.Omissions}
+	if body.isSummary {
+		reply.View = summaryView
+	}
 	if body.cursor != "" {
 		reply.View, reply.Cursor = screenView, body.cursor
 		reply.Hint = "" // Advice that rests on the log's last line does not fit a screen.

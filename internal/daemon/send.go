@@ -79,6 +79,9 @@ func (d *daemon) send(c *call, r api.SendRequest) (api.Reply, error) {
 	if err := in.write(writing); err != nil {
 		return api.Reply{}, err
 	}
+	if r.Enter && !in.enter {
+		w.Echo = strings.TrimSuffix(w.Echo, "\n")
+	}
 	switch {
 	case reader == replPrompt:
 		w = h.waitFromPrompt(w, last, bytes.Count(r.Text, []byte("\n")))

@@ -11,7 +11,7 @@ import (
 // summary returns the digest of a command's output, and counts the spans as read.
 func (h *handle) summary(status supervisor.Status, spans ...supervisor.Span) (content, error) {
 	found, err := h.source.Summary(h.ctx, spans, reading.Selection{}, outcome(status))
-	return content{Excerpt: found, from: &spans[0].From, read: spans, hint: h.watcherHint(status, spans[0])}, err
+	return content{Excerpt: found, from: &spans[0].From, read: spans, isSummary: true, hint: h.watcherHint(status, spans[0])}, err
 }
 
 // selectedSummary returns the digest of a part of the log, and leaves that unread.
@@ -19,6 +19,7 @@ func (h *handle) selectedSummary(chosen reading.Selection, status supervisor.Sta
 	span := chosen.Span(h.log)
 	found, err := h.source.Summary(h.ctx, []supervisor.Span{span}, chosen, outcome(status))
 	body := h.findings(found, span)
+	body.isSummary = true
 	if chosen.Lines == 0 && chosen.Grep == nil && body.hint == "" {
 		body.hint = h.watcherHint(status, span)
 	}

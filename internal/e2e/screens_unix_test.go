@@ -97,6 +97,36 @@ func TestWhatIsNoFullScreenProgram(t *testing.T) {
 	a.eval("bash", `read -p 'name? '`).is("state=input view=").has("name?")
 }
 
+func TestAScreenThatIsNeverLeftIsLogged(t *testing.T) {
+	p, a := withNotes(t, "bash")
+	p.write("crash", `printf '\033[?1049h\033[Hmenu\033[3;1H'; echo 'a.c:1:1: error: no flour'; seq $1; exit 1`)
+	id := a.runOnTerminal("echo before; bash crash 1").is("exit=1").prints("before\nmenu\n\na.c:1:1: error: no flour\n1").id
+	a.call("read", args{"id": id, "view": "summary"}).has("1 error", "no flour")
+	a.call("read", args{"id": id, "view": "screen"}).has("menu").lacks("before")
+	a.eval("bash", "bash crash 100").is("exit=1").has("no flour\n1\n2\n", "99\n100")
+	a.eval("bash", "echo next").is("exit=0 view=").prints("next")
+
+	p.write("stuck", `trap 'printf "\033[?1049l"; exit' INT TERM; printf '\033[?1049hloading'; sleep 60 & wait`)
+	a.runOnTerminal("bash stuck", "timeout_s", 1, "until", "never").is("state=timeout").has("loading")
+	a.eval("bash", "bash stuck", "timeout_s", 1, "until", "never").is("state=timeout").has("loading")
+	a.eval("bash", "echo next").is("exit=0 view=").prints("next")
+}
+
+func TestAnImpliedEnterDoesNotOutliveTheScreen(t *testing.T) {
+	for _, pager := range []string{"less notes", "less -X notes"} {
+		t.Run(pager, func(t *testing.T) {
+			_, a := withNotes(t, "bash", "less")
+			code := pager + `; read -p 'Delete all? ' a; echo "got [$a]"`
+			id := a.eval("bash", code).is("view=screen").id
+			a.call("send", args{"id": id, "text": "/row 250", "wait_s": long}).is("view=screen").has("row 260.")
+			a.call("send", args{"id": id, "text": "q", "wait_s": long}).is("state=input view=").has("Delete all?")
+			a.call("send", args{"id": id, "text": "n", "wait_s": long}).is("exit=0").has("got [n]")
+			a.eval("bash", code).is("view=screen")
+			a.call("send", args{"id": id, "text": "q", "enter": true, "until": "got", "wait_s": long}).has("got []")
+		})
+	}
+}
+
 func TestAScreenKeepsSecretsAndItsBudget(t *testing.T) {
 	testkit.Need(t, "bash")
 	p := newPaddock(t)
@@ -120,8 +150,9 @@ func TestViewsOfACommandsOutput(t *testing.T) {
 	a.runOnTerminal(`printf 'one\n\033[1;2Hwl\n'`, "view", "screen").is("exit=0 view=screen cursor=2,1").prints("owl")
 
 	a.eval("bash", "echo 'a.c:1:1: error: no flour'")
-	id := a.eval("bash", "seq 500; echo 'a.c:3:1: error: no oven'; seq 500", "view", "summary").has("no oven").lacks("no flour").lacks("499").id
-	a.call("read", args{"id": id}).prints("")
+	id := a.eval("bash", "seq 500; echo 'a.c:3:1: error: no oven'; seq 500", "view", "summary").is("view=summary").has("no oven").lacks("no flour").lacks("499").id
+	a.call("read", args{"id": id}).is("view=").prints("")
+	a.call("read", args{"id": id, "view": "summary"}).is("view=summary").has("no oven")
 
 	id = a.call("run", args{"command": "cat", "background": true}).id
 	a.call("send", args{"id": id, "text": "refused", "view": "screen"}).isRefused("tty")

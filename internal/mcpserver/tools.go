@@ -182,7 +182,8 @@ func (t tools) send(ctx context.Context, a mcptool.Arguments) (string, error) {
 	mcptool.SameTool.Await(ctx, mcptool.MinPatience)
 	return replyText(t.Send(ctx, api.SendRequest{
 		Target: targetOf(a), Waiting: viewedWaitingOf(a, sendWait),
-		Text: []byte(a.Text("text")), Enter: enter, Keys: a.List("keys"), EOF: a.Flag("eof"), Secret: a.Flag("secret"),
+		Text: []byte(a.Text("text")), Enter: enter, EnterImplied: !a.Has("enter"),
+		Keys: a.List("keys"), EOF: a.Flag("eof"), Secret: a.Flag("secret"),
 	}, nil))
 }
 

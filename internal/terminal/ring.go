@@ -64,7 +64,8 @@ func (s *Screen) scrolled(n int) {
 // jumped notes a sequence that may move the cursor up.
 func (s *Screen) jumped() {
 	s.last().leavesLine = true
-	s.flowStart, s.flowRows = s.last().end(), 0
+	s.lastJump = s.last().end()
+	s.flowStart, s.flowRows = s.lastJump, 0
 }
 
 // replacedFrom notes that the current screen owes nothing to the output before pos.

@@ -24,6 +24,7 @@ type Screen struct {
 
 	ring      []chunk // The oldest chunk is first, and there is always one.
 	partial   bool    // It is set once replaying the ring no longer gives the screen.
+	lastJump  int64   // The last sequence that may have moved the cursor up ends here.
 	flowStart int64   // Since this position the cursor has never moved up.
 	flowRows  int     // Since flowStart it has moved down by at least this many rows.
 

@@ -29,6 +29,8 @@ type keyboard struct {
 	// unfinished means that keys have come since the last Enter or Ctrl-C. No mark
 	// clears it, since a prompt can be announced while the keys are still unread.
 	unfinished bool
+	// ahead means that the latest keys went to a command, which may have read them all.
+	ahead bool
 	// secret means that some of this input must not be recorded.
 	secret bool
 	// strayAnswer means that the terminal's answer to a query may land on the line.
@@ -45,6 +47,7 @@ func (k *keyboard) disturb(now time.Time) { k.unsettled, k.typedAt = true, now }
 // typed notes keys that the REPL's prompt will read.
 func (k *keyboard) typed(now time.Time, keys []byte, secret bool) {
 	k.disturb(now)
+	k.ahead = false
 	k.secret = k.secret || secret
 	k.line.Type(keys)
 	for _, key := range keys {
@@ -64,6 +67,7 @@ func (k *keyboard) typed(now time.Time, keys []byte, secret bool) {
 // land at the next prompt, where whole lines start commands of their own.
 func (k *keyboard) typedAhead(now time.Time, keys []byte) {
 	k.disturb(now)
+	k.ahead = true
 	k.unfinished = !bytes.ContainsAny(keys[len(keys)-1:], "\r\n\x03\x04")
 	k.line = Line{edited: k.unfinished}
 }
@@ -92,9 +96,16 @@ func (k *keyboard) take(lines int) {
 	}
 }
 
-func (k *keyboard) nextStep(now time.Time) (Step, time.Duration) {
+// seemsConsumed reports whether the line is dirty only with keys that went to a command, and
+// that have not shown up at the prompt. Then there is no typist to wait for. The line is
+// abandoned all the same, since some keys leave no echo.
+func (k *keyboard) seemsConsumed(idle *idleText) bool {
+	return k.ahead && k.lines == 0 && !idle.hasEcho()
+}
+
+func (k *keyboard) nextStep(now time.Time, idle *idleText) (Step, time.Duration) {
 	var wait time.Duration
-	if k.dirty() {
+	if k.dirty() && !k.seemsConsumed(idle) {
 		wait = k.typedAt.Add(typingTime).Sub(now)
 	} else if k.unsettled {
 		wait = SettleTime - min(now.Sub(k.typedAt), now.Sub(k.promptAt))

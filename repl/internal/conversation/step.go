@@ -37,7 +37,7 @@ func (c *Conversation) NextStep(now time.Time) (step Step, wait time.Duration) {
 		}
 		return AbandonLine, 0 // The prompt's marks were lost, or the REPL ignored the request.
 	case AtPrompt:
-		return c.keyboard.nextStep(now)
+		return c.keyboard.nextStep(now, &c.idle)
 	default:
 		return Yield, 0
 	}
