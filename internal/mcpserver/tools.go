@@ -37,7 +37,7 @@ const maxListed = 20
 // PaddockTools returns Paddock's own tools, whose calls go through c.
 // Their texts are terse, because every agent pays for their schema on every turn.
 func PaddockTools(c *client.Client) (mcptool.Set, error) {
-	id := mcptool.Param{Name: "id", Required: true, Help: "Session id or name, or a preset for your own REPL"}
+	id := mcptool.Param{Name: "id", Required: true, Help: "Session id or name; failing that, a preset for your own REPL"}
 	ids := mcptool.Param{Name: "id", Required: true, Help: "Id, name or preset; several as a,b; * for all services"}
 	untilPort := mcptool.Param{Name: "until_port", Kind: mcptool.Count, Max: 65535, Help: "Wait until it listens on this local port"}
 	until := mcptool.Param{Name: "until", Help: "Regex: wait until unread output matches"}
