@@ -61,7 +61,11 @@ func newBanks(table []entry) []bank {
 // if there is none.
 func firstMatch(banks []bank, line []byte) (*rule, match) {
 	for _, b := range banks {
-		for word, set := range b.filter.allCandidates(line) {
+		first, second := b.filter.allCandidates(line)
+		if first|second == 0 {
+			continue
+		}
+		for word, set := range (expressionSet{first, second}) {
 			for ; set != 0; set &= set - 1 {
 				r := b.rules[word*filterWidth+bits.TrailingZeros64(set)]
 				if m, found := r.main().find(line); found {

@@ -175,27 +175,26 @@ func (f *prefilter) linkSuffixes() {
 }
 
 // candidates returns a bit for each of the first filterWidth expressions that may match line.
-func (f *prefilter) candidates(line []byte) uint64 { return f.allCandidates(line)[0] }
-
-// allCandidates returns the expressions that may match line.
-func (f *prefilter) allCandidates(line []byte) expressionSet {
-	seen := f.alwaysSatisfied
-	edge := literals.Edge[0]
-	cell := f.step(0, edge)
-	for _, b := range line {
-		if cell&1 != 0 {
-			seen.add(&f.ends[cell>>1])
-		}
-		cell = f.step(cell, b)
-	}
-	for _, last := range [...]uint16{cell, f.step(cell, edge)} {
-		if last&1 != 0 {
-			seen.add(&f.ends[last>>1])
-		}
-	}
-	return expressionSet{seen[0][0] & seen[1][0] & seen[2][0], seen[0][1] & seen[1][1] & seen[2][1]}
+func (f *prefilter) candidates(line []byte) uint64 {
+	first, _ := f.allCandidates(line)
+	return first
 }
 
-func (f *prefilter) step(cell uint16, b byte) uint16 {
-	return f.next[int(cell>>1)*f.width+int(f.class[b])]
+// allCandidates returns the words of the set of expressions that may match line.
+func (f *prefilter) allCandidates(line []byte) (first, second uint64) {
+	seen := f.alwaysSatisfied
+	cell := f.step(0, literals.Edge[0], &seen)
+	for _, b := range line {
+		cell = f.step(cell, b, &seen)
+	}
+	f.step(cell, literals.Edge[0], &seen)
+	return seen[0][0] & seen[1][0] & seen[2][0], seen[0][1] & seen[1][1] & seen[2][1]
+}
+
+func (f *prefilter) step(cell uint16, b byte, seen *satisfied) uint16 {
+	cell = f.next[int(cell>>1)*f.width+int(f.class[b])]
+	if cell&1 != 0 {
+		seen.add(&f.ends[cell>>1])
+	}
+	return cell
 }

@@ -9,10 +9,15 @@ import (
 	"testing"
 )
 
+func candidatesOf(filter *prefilter, line string) expressionSet {
+	first, second := filter.allCandidates([]byte(line))
+	return expressionSet{first, second}
+}
+
 // agree checks that the prefilter lets a line through if the expression matches it.
 func agree(t *testing.T, e *expression, filter *prefilter, bit int, line string) {
 	t.Helper()
-	if e.matches([]byte(line)) && filter.allCandidates([]byte(line))[bit/filterWidth]&(1<<(bit%filterWidth)) == 0 {
+	if e.matches([]byte(line)) && candidatesOf(filter, line)[bit/filterWidth]&(1<<(bit%filterWidth)) == 0 {
 		t.Fatalf("the prefilter rules out %s for %q", e.re, line)
 	}
 }
@@ -87,7 +92,7 @@ func TestAnchoringChangesNoMatch(t *testing.T) {
 
 func TestOrdinaryLinesReachNoExpression(t *testing.T) {
 	for _, line := range []string{"", "1234567", "a row of the flood", "[ 50%] Building C object m1.c.o", "   Compiling app v0.1.0", `127.0.0.1 - - "GET / HTTP/1.1" 200 -`} {
-		if set := shared.banks()[0].filter.allCandidates([]byte(line)); set != (expressionSet{}) {
+		if set := candidatesOf(shared.banks()[0].filter, line); set != (expressionSet{}) {
 			t.Errorf("%q is a candidate for the patterns %b", line, set)
 		}
 	}
