@@ -22,7 +22,10 @@ func (s *shelf) put(l *pastLine) {
 // latest yields the lines, the latest first.
 func (s *shelf) latest() iter.Seq[*pastLine] {
 	return func(yield func(*pastLine) bool) {
-		for n := s.end - 1; n >= max(0, s.end-shelfLines) && yield(&s.ring[n%shelfLines]); n-- {
+		for n := s.end - 1; n >= max(0, s.end-shelfLines); n-- {
+			if !yield(&s.ring[n%shelfLines]) {
+				return
+			}
 		}
 	}
 }
