@@ -28,6 +28,10 @@ type Omission struct {
 	Varied bool `json:"varied,omitempty"`
 	// Summary is the digest of a failed command's output, which the note shows in place of Errors.
 	Summary string `json:"summary,omitempty"`
+	// Unsearched counts the lines of the output that Summary does not cover, because they were
+	// skipped or are gone from the log. AtEnd says that no tail follows Summary.
+	Unsearched int64 `json:"unsearched,omitempty"`
+	AtEnd      bool  `json:"at_end,omitempty"`
 	// Errors are the most telling error lines among OmittedLines. The note shows them.
 	Errors []NumberedLine `json:"errors,omitempty"`
 	// Sessions are the ids of OmittedSessions: all Count of them, or as many as fit.

@@ -30,7 +30,7 @@ func (d *daemon) logs(c *call, r api.LogsRequest) (api.Reply, error) {
 	if err != nil {
 		return api.Reply{}, err
 	}
-	if err := selection.CheckOffset(h.log); err != nil {
+	if err := h.checkLogs(selection); err != nil {
 		return api.Reply{}, err
 	}
 	follower, end, status := h.beginLogs(r, selection)
@@ -47,6 +47,15 @@ func (d *daemon) logs(c *call, r api.LogsRequest) (api.Reply, error) {
 	return api.Reply{Status: status}, err
 }
 
+// checkLogs returns an error if the session lacks the selected stream or place. A terminal's
+// stderr is not refused but empty, as scripts expect.
+func (h *handle) checkLogs(selection reading.Selection) error {
+	if err := checkUnmerged(h.session, selection.Stream); err != nil {
+		return err
+	}
+	return selection.CheckOffset(h.log)
+}
+
 // beginLogs returns a Follower at the first of the selected lines, where those end for now,
 // and a status that says what the log has lost of them.
 func (h *handle) beginLogs(r api.LogsRequest, selection reading.Selection) (*reading.Follower, supervisor.Pos, api.Status) {
@@ -59,8 +68,8 @@ func (h *handle) beginLogs(r api.LogsRequest, selection reading.Selection) (*rea
 	}
 	status := api.Status{ID: h.session.ID()}
 	h.noteLoss(&status, span.From)
-	if err := selection.CheckOffset(h.log); err != nil {
-		addWarning(&status, err.Error()) // It is one of several logs, and the others may have the place.
+	if err := h.checkLogs(selection); err != nil {
+		addWarning(&status, err.Error()) // It is one of several logs, and the others may have what is selected.
 	}
 
 	follower := h.follower(span.From)

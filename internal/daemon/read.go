@@ -76,7 +76,7 @@ func (d *daemon) read(c *call, r api.ReadRequest) (api.Reply, error) {
 	if err != nil {
 		return api.Reply{}, err
 	}
-	if err := q.checkStream(h.session); err != nil {
+	if err := checkStream(h.session, q.selection.Stream); err != nil {
 		return api.Reply{}, err
 	}
 	w = h.readWait(w, q.selection.Stream, r.Latest)
@@ -103,11 +103,17 @@ func (q query) selectsText() bool {
 	return q.selection.IgnoresCursor() || q.selection.Lines > 0 || q.selection.Stream != logstore.Both || q.filter != nil
 }
 
-func (q query) checkStream(s *supervisor.Session) error {
-	if q.selection.Stream == logstore.Stderr && s.Info().Terminal {
+// checkStream refuses a stream that the session does not have.
+func checkStream(s *supervisor.Session, stream logstore.Stream) error {
+	if stream == logstore.Stderr && s.Info().Terminal {
 		return errors.New("a terminal has one stream: leave stream out, or run the command without tty")
 	}
-	if q.selection.Stream == logstore.Stderr && s.Info().Merged {
+	return checkUnmerged(s, stream)
+}
+
+// checkUnmerged refuses the stderr of a session that has merged it into its stdout.
+func checkUnmerged(s *supervisor.Session, stream logstore.Stream) error {
+	if stream == logstore.Stderr && s.Info().Merged {
 		return errors.New("the command's stderr was merged into its stdout: leave stream out")
 	}
 	return nil
@@ -178,13 +184,13 @@ func (h *handle) answer(q query, w wait, status supervisor.Status) (content, err
 	case q.selection.Grep != nil:
 		span := q.selection.Span(h.log)
 		matches, err := h.source.Matches(h.ctx, span, q.selection)
-		return h.findings(matches, span), err
+		return h.explained(h.findings(matches, span), q.selection), err
 	case q.selection.From > 0:
 		if err := q.selection.CheckOffset(h.log); err != nil {
 			return content{}, err
 		}
 		page, span := h.source.Page(q.selection.Span(h.log))
-		return content{Excerpt: page, from: &span.From, read: []supervisor.Span{span}}, nil
+		return h.explained(content{Excerpt: page, from: &span.From, read: []supervisor.Span{span}}, q.selection), nil
 	case q.selection.Tail > 0:
 		w.condense = false // The caller has asked for these very lines.
 		return h.spanContent(w, status, q.selection.Span(h.log))
@@ -196,6 +202,14 @@ func (h *handle) answer(q query, w wait, status supervisor.Status) (content, err
 	}
 	w.condense = w.condense && q.selection.Lines == 0
 	return h.spanContent(w, status, reading.FirstLines(h.log, h.unread(w.Command, q.selection.Stream), q.selection.Lines)...)
+}
+
+// explained gives a body that has no text a hint that says why.
+func (h *handle) explained(body content, chosen reading.Selection) content {
+	if body.Text == "" && len(body.Omissions) == 0 {
+		body.hint = chosen.WhyEmpty(h.log)
+	}
+	return body
 }
 
 // findings is the content for what a search of the span has found. An error of an earlier

@@ -180,7 +180,7 @@ func (r *reader) block(q query, quiet bool) *block {
 		return b
 	}
 	b.compose = func() (content, error) {
-		if err := q.checkStream(r.session); err != nil {
+		if err := checkStream(r.session, q.selection.Stream); err != nil {
 			return content{}, err
 		}
 		return r.answer(q, r.wait, r.status)

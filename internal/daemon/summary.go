@@ -29,7 +29,8 @@ func (h *handle) selectedSummary(chosen reading.Selection, status supervisor.Sta
 // watcherHint tells how to summarise one run of a program that may be a watcher, whose earlier
 // errors would pass for present ones.
 func (h *handle) watcherHint(status supervisor.Status, span supervisor.Span) string {
-	if h.session.Info().REPL || (status.State != supervisor.Running && status.State != supervisor.Input) {
+	asks := status.State == supervisor.Input && h.session.Awaits() != supervisor.AwaitsUnknown
+	if h.session.Info().REPL || !isUnderWay(status) || asks || h.session.FullScreen() {
 		return ""
 	}
 	if before := h.delivery.ReportSummary(span.To.Line); before > span.From.Line {
@@ -38,12 +39,18 @@ func (h *handle) watcherHint(status supervisor.Status, span supervisor.Span) str
 	return fmt.Sprintf("for a watcher's next run alone: view=summary from=%d", span.To.Line+1)
 }
 
+func isUnderWay(status supervisor.Status) bool {
+	return status.State == supervisor.Running || status.State == supervisor.Input
+}
+
 func outcome(status supervisor.Status) digest.Outcome {
 	switch {
 	case hasFailed(status):
 		return digest.Failed
 	case status.Exit != nil && *status.Exit == 0:
 		return digest.Succeeded
+	case isUnderWay(status):
+		return digest.Running
 	}
 	return digest.Unknown
 }

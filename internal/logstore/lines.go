@@ -19,6 +19,7 @@ type Line struct {
 	Time       time.Time // Time is when the line began, or when it or an editable line above it was last rewritten.
 	Text       []byte    // Text has no newline and at most 1 MiB. It is valid until the next line.
 	Cut        int64     // Cut is how many bytes were left out of Text.
+	Stream     Stream    // Stream is the one on which the line began.
 	Open       bool      // Open is set if the range ends before the line's newline.
 }
 
@@ -108,7 +109,7 @@ func (s *lineScanner) scanRun(m mark, text []byte) bool {
 					break
 				}
 			}
-			s.line = Line{Number: m.line + 1, Start: s.rewrites.pos(m.offset+int64(i), m.line), Time: arrived}
+			s.line = Line{Number: m.line + 1, Start: s.rewrites.pos(m.offset+int64(i), m.line), Time: arrived, Stream: m.stream}
 		}
 		n := bytes.IndexByte(text[i:], '\n')
 		if n < 0 {

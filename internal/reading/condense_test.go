@@ -142,7 +142,7 @@ func TestCauseInTheMiddleOfAFlood(t *testing.T) {
 	if got := worded(excerptOf(t, s, failing)); !strings.Contains(got, "cracked") || strings.Contains(got, "not searched") {
 		t.Errorf("got %s", got)
 	}
-	if got := worded(excerptOf(t, s, Shortening{Condense: true, Failed: true})); !strings.Contains(got, "not searched") {
+	if got := worded(excerptOf(t, s, Shortening{Condense: true, Failed: true})); !strings.Contains(got, "not searched") || !strings.Contains(got, "summary of all but") {
 		t.Errorf("without patience: %s", got)
 	}
 }

@@ -25,19 +25,27 @@ type folder struct {
 	kept   pieces
 	cost   int // of kept
 
-	// hashes are those of the keys of the latest lines since the last note.
-	hashes []uint64
-	// alike[n] is about the latest lines that each have the key of the line n before it.
+	// seen has the latest lines since the last note.
+	seen []seenLine
+	// alike[n] is about the latest lines that each repeat the line n before it.
 	alike [maxBlock + 1]struct{ lines, bytes int }
 	// open is the fold that is taking lines, if there is one.
 	open *fold
 	key  []byte // is a buffer
 }
 
+// A seenLine is the hash of a line's key, and its counters.
+type seenLine struct {
+	hash uint64
+	counters
+}
+
 // A fold is a block of lines and its repeats so far.
 type fold struct {
 	block pieces
 	keys  []string
+	// latest has the counters of the latest repeat of each line of the block.
+	latest []counters
 	// hidden has the repeats before last, which is the latest whole one. begun is the start of the next.
 	hidden      api.Omission
 	start       logstore.Pos
@@ -58,14 +66,15 @@ func (f *folder) add(line logstore.Line) {
 		return
 	}
 	p.size++
-	f.key = appendKey(f.key[:0], line.Text)
-	if f.open != nil && string(f.key) == f.open.keys[len(f.open.begun)] {
+	var counted counters
+	f.key, counted = appendKey(f.key[:0], line.Text)
+	if f.open != nil && f.open.goesOnWith(f.key, counted) {
 		// Sharing the block's text saves an allocation for each line of a flood.
 		p.text = f.open.block[len(f.open.begun)].text
 		if string(line.Text) != p.text[:len(p.text)-1] {
 			p.text = string(line.Text) + "\n"
 		}
-		f.open.add(p)
+		f.open.add(p, counted)
 		return
 	}
 	if f.open != nil {
@@ -73,7 +82,7 @@ func (f *folder) add(line logstore.Line) {
 	}
 	p.text = string(line.Text) + "\n"
 	f.keep(p)
-	f.lookBack(maphash.Bytes(hashSeed, f.key), len(p.text))
+	f.lookBack(seenLine{maphash.Bytes(hashSeed, f.key), counted}, len(p.text))
 }
 
 func (f *folder) keep(ps ...piece) {
@@ -83,10 +92,10 @@ func (f *folder) keep(ps ...piece) {
 
 // lookBack compares the line that was just kept with those before it, and begins a fold
 // with the shortest block that has repeated enough.
-func (f *folder) lookBack(hash uint64, size int) {
-	for n := 1; n <= min(maxBlock, len(f.hashes)); n++ {
+func (f *folder) lookBack(line seenLine, size int) {
+	for n := 1; n <= min(maxBlock, len(f.seen)); n++ {
 		alike := &f.alike[n]
-		if f.hashes[len(f.hashes)-n] != hash {
+		if earlier := f.seen[len(f.seen)-n]; earlier.hash != line.hash || !line.follow(earlier.counters) {
 			alike.lines, alike.bytes = 0, 0
 			continue
 		}
@@ -97,7 +106,7 @@ func (f *folder) lookBack(hash uint64, size int) {
 			return
 		}
 	}
-	f.hashes = append(f.hashes, hash)
+	f.seen = append(f.seen, line)
 }
 
 // begin moves the latest lines into a fold of the block before them.
@@ -108,17 +117,23 @@ func (f *folder) begin(blockLines, lines int) {
 	f.open.hidden = omissionAt(api.OmittedRepeats, f.open.start, f.stream, 0)
 	f.open.hidden.Block = blockLines
 	for _, p := range f.open.block {
-		f.open.keys = append(f.open.keys, string(appendKey(nil, []byte(p.text[:len(p.text)-1]))))
+		key, counted := keyOf(p)
+		f.open.keys, f.open.latest = append(f.open.keys, string(key)), append(f.open.latest, counted)
 	}
 	for _, p := range repeats {
-		f.open.add(p)
+		_, counted := keyOf(p)
+		f.open.add(p, counted)
 	}
 	f.kept, f.cost = f.kept[:first], f.cost-repeats.cost()
 }
 
+func keyOf(line piece) ([]byte, counters) {
+	return appendKey(nil, []byte(line.text[:len(line.text)-1]))
+}
+
 // close ends the open fold, if there is one. What follows is not compared with what came before.
 func (f *folder) close() {
-	f.hashes = f.hashes[:0]
+	f.seen = f.seen[:0]
 	clear(f.alike[:])
 	open := f.open
 	if open == nil {
@@ -134,7 +149,14 @@ func (f *folder) close() {
 	f.keep(open.begun...)
 }
 
-func (f *fold) add(p piece) {
+// goesOnWith reports whether a line with this key and these counters is the next of the block.
+func (f *fold) goesOnWith(key []byte, counted counters) bool {
+	next := len(f.begun)
+	return string(key) == f.keys[next] && counted.follow(f.latest[next])
+}
+
+func (f *fold) add(p piece, counted counters) {
+	f.latest[len(f.begun)] = counted
 	f.begun = append(f.begun, p)
 	if len(f.begun) < len(f.block) {
 		return

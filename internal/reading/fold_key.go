@@ -1,31 +1,52 @@
 package reading
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
-// minLetters is how many letters a line needs to be a message. With fewer, its time is the data.
-const minLetters = 8
+const (
+	// minLetters is how many letters a line needs to be a message. With fewer, its time is the data.
+	minLetters = 8
+	// maxAttemptDigits keeps an attempt's number within an int.
+	maxAttemptDigits = 9
+)
 
 // attemptWords are those after which a number only counts the repeats.
 var attemptWords = [][]byte{[]byte("attempt"), []byte("retry"), []byte("retrying"), []byte("try")}
 
-// appendKey appends what a line must share with another to be its repeat: all but its first
-// time of day and the number of an attempt. Any other number may be what the reader is after.
-func appendKey(key, line []byte) []byte {
+// Counters are the numbers in which a repeat may differ. Each is 0 for a line that lacks it.
+type counters struct{ second, attempt int }
+
+// follow reports whether the counters have only run on since an earlier line. A number that goes
+// back, or an attempt's that jumps, is data.
+func (c counters) follow(earlier counters) bool {
+	return c.second >= earlier.second && (c.attempt == earlier.attempt || c.attempt == earlier.attempt+1)
+}
+
+// appendKey appends what a line must share with another to be its repeat: all but the time in its
+// timestamp and the number of an attempt. Any other number may be what the reader is after.
+func appendKey(key, line []byte) ([]byte, counters) {
+	var found counters
 	if !isMessage(line) {
-		return append(key, line...)
+		return append(key, line...), found
 	}
-	timeSeen := false
+	hasTime, hasAttempt := false, false
 	for i := 0; i < len(line); {
 		digits := countDigits(line[i:])
-		switch {
-		case digits == 0:
+		if digits == 0 {
 			key = append(key, line[i])
 			i++
-		case !timeSeen && timeLength(line[i:]) > 0:
-			timeSeen = true
+			continue
+		}
+		second, length := timeOfDay(line[i:])
+		switch {
+		case !hasTime && length > 0 && isTimestamp(line[:i], line[i+length:]):
+			hasTime, found.second = true, second
 			key = append(key, 0) // A log has no NULs of its own.
-			i += timeLength(line[i:])
-		case endsInAttemptWord(line[:i]):
+			i += length
+		case !hasAttempt && digits <= maxAttemptDigits && endsInAttemptWord(line[:i]):
+			hasAttempt, found.attempt = true, decimal(line[i:i+digits])
 			key = append(key, 0)
 			i += digits
 		default:
@@ -33,7 +54,7 @@ func appendKey(key, line []byte) []byte {
 			i += digits
 		}
 	}
-	return key
+	return key, found
 }
 
 func isMessage(line []byte) bool {
@@ -51,37 +72,20 @@ func isMessage(line []byte) bool {
 
 func isLetter(c byte) bool { return c >= 0x80 || ('a' <= c|0x20 && c|0x20 <= 'z') }
 
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
 func countDigits(text []byte) int {
 	n := 0
-	for n < len(text) && '0' <= text[n] && text[n] <= '9' {
+	for n < len(text) && isDigit(text[n]) {
 		n++
 	}
 	return n
 }
 
-// timeLength returns the length of a time such as 9:30:00, 09:30:00.123456 or 09:30:00,123 at
-// the start of text, or 0.
-func timeLength(text []byte) int {
-	n := countDigits(text)
-	if n > 2 {
-		return 0
-	}
-	for range 2 {
-		if n == len(text) || text[n] != ':' || countDigits(text[n+1:]) != 2 {
-			return 0
-		}
-		n += len(":00")
-	}
-	if n == len(text) {
-		return n
-	}
-	fraction := countDigits(text[n+1:])
-	after := text[n+1+fraction:]
-	switch {
-	case text[n] == ':' && fraction == 2: // It is a hardware address.
-		return 0
-	case text[n] == '.', text[n] == ',' && fraction == 3 && len(after) > 0 && after[0] != ',':
-		return n + 1 + fraction
+func decimal(digits []byte) int {
+	n := 0
+	for _, c := range digits {
+		n = 10*n + int(c-'0')
 	}
 	return n
 }
@@ -92,10 +96,7 @@ func endsInAttemptWord(text []byte) bool {
 	for start > 0 && isLetter(text[start-1]) {
 		start--
 	}
-	for _, word := range attemptWords {
-		if len(word) == len(text)-start && bytes.EqualFold(word, text[start:]) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(attemptWords, func(word []byte) bool {
+		return len(word) == len(text)-start && bytes.EqualFold(word, text[start:])
+	})
 }

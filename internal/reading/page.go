@@ -1,6 +1,8 @@
 package reading
 
 import (
+	"unicode/utf8"
+
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/supervisor"
 )
@@ -25,7 +27,7 @@ func (s Source) Page(span supervisor.Span) (e Excerpt, page supervisor.Span) {
 		page.To, _ = s.Log.WithinLine(page.From, int64(budget), span.Stream)
 		e.Text = s.text(page)
 	default:
-		half := budget/2 - noteBytes/2
+		half := max(utf8.UTFMax, budget/2-noteBytes/2) // The smallest share still gets on in the line.
 		head, _ := s.head(page, half)
 		tail := s.tail(page, half)
 		e.Text = head

@@ -58,9 +58,30 @@ func (s Selection) CheckOffset(log *logstore.Log) error {
 		return fmt.Errorf("offset is into line %d, but the log now begins at line %d", s.From, start.Line+1)
 	}
 	if _, lacking := log.WithinLine(start, s.Offset, s.Stream); lacking > 0 {
-		return fmt.Errorf("offset %d is past the end of line %d, which has %d bytes", s.Offset, s.From, s.Offset-lacking)
+		return fmt.Errorf("offset %d is past the end of line %d, which has %s", s.Offset, s.From, plural(s.Offset-lacking, "byte"))
 	}
 	return nil
+}
+
+// WhyEmpty says why the selection has found nothing in the log, or is "" if that needs no words.
+func (s Selection) WhyEmpty(log *logstore.Log) string {
+	lines := log.Stats().Lines
+	switch {
+	case s.From > lines || s.Grep != nil && lines == 0:
+		return "the log has " + plural(lines, "line")
+	case s.Grep != nil && s.From > 1:
+		return fmt.Sprintf("no match from line %d on; the log has %s", s.From, plural(lines, "line"))
+	case s.Grep != nil:
+		return "no match; the log has " + plural(lines, "line")
+	}
+	return ""
+}
+
+func plural(n int64, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // NewSelection checks a request's arguments.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/paddock/paddock/internal/digest"
+	"github.com/paddock/paddock/internal/logstore"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -16,9 +17,18 @@ func (s Source) Summary(ctx context.Context, spans []supervisor.Span, chosen Sel
 			if err := ctx.Err(); err != nil {
 				return Excerpt{}, err
 			}
-			found.Add(line.Number, line.Text)
+			addLine(found, line)
 		}
 	}
 	summary := found.Summarize(digest.Options{Lines: summaryLines, Bytes: s.Budget - len("\n"), Outcome: outcome})
 	return Excerpt{Text: summary + "\n"}, ctx.Err()
+}
+
+// addLine gives the digest a line, and tells it if that is from stderr.
+func addLine(found *digest.Digest, line logstore.Line) {
+	if line.Stream == logstore.Stderr {
+		found.AddStderr(line.Number, line.Text)
+	} else {
+		found.Add(line.Number, line.Text)
+	}
 }

@@ -115,7 +115,7 @@ func sessionsNote(o api.Omission) string {
 // findings returns what the digest has to say of the omitted lines.
 func findings(o api.Omission) string {
 	if o.Summary != "" {
-		return "[summary of the whole output:]\n" + o.Summary + "\n[… the end:]\n"
+		return summaryNote(o)
 	}
 	if len(o.Errors) == 0 {
 		return ""
@@ -127,4 +127,15 @@ func findings(o api.Omission) string {
 	}
 	out.WriteString("[… the end:]\n")
 	return out.String()
+}
+
+func summaryNote(o api.Omission) string {
+	scope, end := "the whole output", "[… the end:]\n"
+	if o.Unsearched > 0 {
+		scope = fmt.Sprintf("all but %d lines of the output", o.Unsearched)
+	}
+	if o.AtEnd {
+		end = ""
+	}
+	return fmt.Sprintf("[summary of %s:]\n%s\n%s", scope, o.Summary, end)
 }
