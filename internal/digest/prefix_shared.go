@@ -43,7 +43,8 @@ func (s *prefixScanner) takeSharedLabel(split *splitLine) {
 
 // isHidden reports whether the patterns know more of a line's text than of the whole line.
 func (s *prefixScanner) isHidden(text, whole []byte) bool {
-	if opensExceptionGroup(text[skip(text, 0, isSpace):]) {
+	// No pattern takes these lines, but they decide how the next ones are read.
+	if hasAt(text, 0, "=== RUN ") || opensExceptionGroup(text[skip(text, 0, isSpace):]) {
 		return true
 	}
 	behind, _ := firstMatch(s.banks, text)

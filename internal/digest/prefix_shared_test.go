@@ -45,6 +45,7 @@ func TestLabelsAndGuttersEndWithTheirLines(t *testing.T) {
 		{"(a)", ""},
 		{"other", "other"},
 		{"(a) again", "(a) again"},
+		{"(a) === RUN   TestTotal", "=== RUN   TestTotal"},
 		{"  | ExceptionGroup: two (1 sub-exception)", "ExceptionGroup: two (1 sub-exception)"},
 		{"web | between", "between"},
 		{"  +-+---------------- 1 ----------------", ""},
