@@ -14,7 +14,7 @@ import (
 const (
 	readerSilence, readerDrawing = 30 * time.Millisecond, 300 * time.Millisecond
 	loopSilence, loopDrawing     = quietPeriod, time.Second
-	busySilence, busyDrawing     = time.Second, 1500 * time.Millisecond
+	busySilence                  = time.Second
 	longestDrawing               = 2 * time.Second
 
 	// framePause is the least silence between two frames of a program that reads no keys.
@@ -28,8 +28,8 @@ const (
 )
 
 // A ScreenWatch makes a Wait follow a full-screen program, if one runs or comes to. Until is
-// then tried on its screen, and a wait without a condition ends once that has settled. It
-// costs nothing while no such program runs. It is not safe for concurrent use.
+// then tried on its screen, and a wait without a condition ends once that has settled, if the program
+// reads keys or was just sent some. It costs nothing while no such program runs. It is not safe for concurrent use.
 type ScreenWatch struct {
 	session *Session
 	began   time.Time
@@ -101,6 +101,9 @@ func (sw *ScreenWatch) settle() bool {
 	s := sw.session
 	activity := s.activity.count.Load()
 	waiting := s.Reading().Waiting
+	if waiting == platform.Busy && sw.before == nil {
+		return false // It neither reads nor owes an answer, so the wait is for its end.
+	}
 	silence, drawing := sw.silence(), sw.drawing()
 	neverRests := drawing >= longestDrawing && silence < loopSilence
 	if !neverRests && !sw.rests(waiting, silence, drawing) {
@@ -133,10 +136,8 @@ func (sw *ScreenWatch) rests(waiting platform.Waiting, silence, drawing time.Dur
 		return silence >= loopSilence || (drawing >= readerDrawing && silence >= framePause)
 	case sw.readsUnseen():
 		return silence >= busySilence
-	case sw.readsKeys || drawing == 0:
-		return false // It is at work, and has more to show.
 	}
-	return silence >= busySilence || (drawing >= busyDrawing && silence >= framePause)
+	return false // It is at work, and has more to show.
 }
 
 // readsUnseen reports whether input went to a program that the OS did not show to be reading.

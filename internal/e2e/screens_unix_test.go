@@ -86,7 +86,8 @@ func TestUntilWaitsOutAStaleScreen(t *testing.T) {
 func TestAScreenThatNeverRestsIsShown(t *testing.T) {
 	p, a := withNotes(t, "bash")
 	p.write("busy", `printf '\033[?1049h'; for n in {1..3000}; do printf '\033[Hframe %d' $n; sleep 0.02; done`)
-	a.runOnTerminal("bash busy").is("view=screen").has("frame ")
+	id := a.runOnTerminal("bash busy", "until", "frame 3").is("view=screen matched=true").has("frame ").id
+	a.typeKeys(id, "x").is("view=screen").has("frame ")
 }
 
 func TestWhatIsNoFullScreenProgram(t *testing.T) {
