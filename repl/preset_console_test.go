@@ -22,6 +22,7 @@ func TestMain(m *testing.M) { testkit.Main(m) }
 // A desk is a user's home and working directory, where REPLs start.
 type desk struct {
 	home, dir, presets string
+	cache              string // the REPLs' CacheDir
 	env                []string
 	editPreset         func(*presets.Preset) // may be nil
 }
@@ -77,7 +78,7 @@ func (d *desk) try(t *testing.T, name, environment string) (console, error) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { sup.Close() })
-	r, err := repl.Start(sup, repl.Options{Preset: preset, Dir: d.dir, Env: d.env, Environment: environment})
+	r, err := repl.Start(sup, repl.Options{Preset: preset, Dir: d.dir, Env: d.env, Environment: environment, CacheDir: d.cache})
 	if err != nil {
 		return console{}, err
 	}

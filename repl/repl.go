@@ -41,6 +41,9 @@ type Options struct {
 	// Attributes and Variables are as in supervisor.Spec.
 	Attributes platform.Attributes
 	Variables  []string
+	// CacheDir is a folder in which each hook gets one of its own, to keep what it has
+	// compiled for later starts. If it is "", hooks compile at every start.
+	CacheDir string
 }
 
 // A REPL evaluates code in one session. Its methods may be called from any

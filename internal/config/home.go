@@ -82,6 +82,9 @@ func (h Home) Path(parts ...string) string { return filepath.Join(string(h), fil
 // Presets is the folder of the user's own presets.
 func (h Home) Presets() string { return h.Path("presets") }
 
+// Cache is the folder of what hooks have compiled. It may be deleted at any time.
+func (h Home) Cache() string { return h.Path("cache") }
+
 // runFolder has a folder for each machine that uses the home.
 const runFolder = "run"
 

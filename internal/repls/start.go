@@ -85,7 +85,7 @@ func (r *Registry) options(caller Caller, request Request) (repl.Options, error)
 	}
 	return repl.Options{
 		Preset: preset, Dir: dir, Env: env, Attributes: caller.Attributes, Environment: request.Environment,
-		Transient: caller.Agent && !request.Keep, Variables: platform.MergeEnv(nil, request.Env...),
+		Transient: caller.Agent && !request.Keep, Variables: platform.MergeEnv(nil, request.Env...), CacheDir: r.home.Cache(),
 	}, nil
 }
 
