@@ -1,8 +1,10 @@
 package repl
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,6 +41,13 @@ func (f *hookFiles) create(folder string, preset *presets.Preset, report func(by
 		}
 	}
 	return nil
+}
+
+// isHookFile reports whether name is that of a file which the hook reads. It ignores case, as
+// some file systems do.
+func isHookFile(preset *presets.Preset, name string) bool {
+	own := slices.AppendSeq([]string{"args", "code" + preset.Extension}, maps.Keys(preset.Files))
+	return slices.ContainsFunc(own, func(file string) bool { return strings.EqualFold(file, name) })
 }
 
 // writeCode puts the request's code and arguments where the hook reads them. Once the

@@ -32,6 +32,8 @@ type process struct {
 	warned atomic.Bool // a command has carried that reason as its warning
 	// startUpFiles are those that exist, if the REPL could be started without them.
 	startUpFiles []string
+	// picture names a file that the hook has just announced. Only calls of output use it.
+	picture *string
 
 	// mu is on the output path, so nothing that holds it may wait or touch a file.
 	mu           sync.Mutex
@@ -111,6 +113,8 @@ func (p *process) performLocked(action conversation.Action) {
 		p.finishLocked(action.End)
 	case conversation.Refuse:
 		p.startUp.Finish(supervisor.Status{State: supervisor.Done, Warning: cmp.Or(action.Text, "the hook cannot work after it")})
+	case conversation.Picture:
+		p.picture = new(action.Text)
 	case conversation.Report:
 		if !p.reported {
 			p.reported = true
@@ -163,10 +167,16 @@ func (p *process) finishLocked(end conversation.End) {
 
 // output is supervisor.Driver.Output.
 func (p *process) output(data []byte) {
-	if p.hooked() {
-		p.handle(func(now time.Time) { p.conversation.Output(now, data) })
-	} else {
+	if !p.hooked() {
 		p.session.Print(supervisor.ToLog|supervisor.ToScreen, data)
+		return
+	}
+	for len(data) > 0 {
+		p.handle(func(now time.Time) { data = p.conversation.Output(now, data) })
+		if name := p.picture; name != nil {
+			p.picture = nil
+			p.showPicture(*name)
+		}
 	}
 }
 

@@ -19,6 +19,8 @@ type Result struct {
 	supervisor.Status
 	// Output is the clean text that the code has printed.
 	Output string
+	// Pictures are those that the code has shown, oldest first. Output has the Line of each.
+	Pictures []supervisor.Picture
 	// Command is the code as the session knows it, or nil if it never started.
 	Command *supervisor.Command
 }
@@ -44,6 +46,6 @@ func (r *REPL) Run(ctx context.Context, code string) (Result, error) {
 		result.Status = r.session.Wait(recovery, supervisor.Wait{Command: command})
 	}
 	output, err := io.ReadAll(command.Output())
-	result.Output = string(output)
+	result.Output, result.Pictures = string(output), command.Pictures()
 	return result, cmp.Or(cause, err)
 }

@@ -15,7 +15,8 @@ type Command struct {
 
 	// The lock of the session's history guards the rest.
 	info     CommandInfo
-	span     Span // has no To while the command runs
+	span     Span     // has no To while the command runs
+	warnings warnings // join the Warning of its Status
 	claimed  bool
 	outlived bool             // it was claimed, and its tree has gone
 	recorded *recordedCommand // is the latest line that was queued for the record

@@ -20,7 +20,7 @@ func (l *Log) unlock() {
 	}
 }
 
-// cleanUp closes released files and deletes obsolete segments. Either can be slow: a virus
+// cleanUp closes released files and deletes obsolete segments and pictures. Either can be slow: a virus
 // scanner reads a file as it is closed, and a large file takes time to free.
 //
 // Segments go oldest first, so that those on disk never have a gap. One that cannot be
@@ -31,6 +31,7 @@ func (l *Log) cleanUp() {
 
 	l.mu.Lock()
 	files, obsolete := l.store.released, slices.Clone(l.store.obsolete)
+	pictures := slices.Clone(l.store.obsoletePictures)
 	l.store.released = nil
 	l.mu.Unlock()
 
@@ -41,8 +42,11 @@ func (l *Log) cleanUp() {
 	for deleted < len(obsolete) && obsolete[deleted].remove() {
 		deleted++
 	}
+	tried := len(pictures)
+	pictures = slices.DeleteFunc(pictures, func(p Picture) bool { return removeFile(p.Path) })
 
 	l.mu.Lock()
+	l.store.obsoletePictures = slices.Replace(l.store.obsoletePictures, 0, tried, pictures...)
 	l.store.obsolete = slices.Delete(l.store.obsolete, 0, deleted)
 	l.mu.Unlock()
 }

@@ -23,4 +23,7 @@
 // Offsets before the first segment were dropped for room; a gap between segments was lost to a
 // write error. Later formats keep the index files' prefix, suffix and first 16 bytes,
 // with a higher number.
+//
+// A picture is a file picture-OFFSET.png or picture-OFFSET.jpg beside the segments, named for the
+// offset of its line in decimal. The names alone say which lines stand for pictures.
 package logstore

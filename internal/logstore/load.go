@@ -16,13 +16,13 @@ import (
 
 // Size returns the disk use of the log in dir: the Stats.Disk that Open would give.
 func Size(dir string) (total int64) {
-	segments, _, _ := listSegments(dir) // A folder that cannot be read has no size.
-	return diskUse(segments)
+	entries, _ := os.ReadDir(dir) // A folder that cannot be read has no size.
+	segments, _ := listSegments(dir, entries)
+	return diskUse(segments) + pictureBytes(listPictures(dir, entries))
 }
 
-// listSegments returns the segments in dir, oldest first, and the name of the newest index.
-func listSegments(dir string) (segments []segment, newestIndex string, err error) {
-	entries, err := os.ReadDir(dir)
+// listSegments returns the segments among the entries of dir, oldest first, and the name of the newest index.
+func listSegments(dir string, entries []fs.DirEntry) (segments []segment, newestIndex string) {
 	indexSizes := map[string]int64{} // An index sorts just before its text.
 	for _, entry := range entries {
 		name := entry.Name()
@@ -45,7 +45,7 @@ func listSegments(dir string) (segments []segment, newestIndex string, err error
 			})
 		}
 	}
-	return segments, newestIndex, err
+	return segments, newestIndex
 }
 
 // parseStem returns the offset and line in a segment's file name.
@@ -62,9 +62,10 @@ type logEnd struct {
 	midLine      bool
 }
 
-// load finds the segments on disk. It changes nothing: damage is cut off by the next write.
+// load finds the segments and pictures on disk. It changes nothing: damage is cut off by the next write.
 func (s *store) load() (end logEnd, err error) {
-	segments, newestIndex, err := listSegments(s.dir)
+	entries, err := os.ReadDir(s.dir)
+	segments, newestIndex := listSegments(s.dir, entries)
 	if err == nil && newestIndex != "" {
 		err = checkFormat(filepath.Join(s.dir, newestIndex))
 	}
@@ -80,6 +81,7 @@ func (s *store) load() (end logEnd, err error) {
 	if err != nil {
 		return end, fmt.Errorf("cannot open the log in %s: %w", s.dir, err)
 	}
+	s.adoptPictures(listPictures(s.dir, entries), end.offset)
 	return end, nil
 }
 

@@ -35,7 +35,7 @@ func (s Stream) includes(other Stream) bool { return s == Both || s == other }
 
 // Options configure a Log.
 type Options struct {
-	// MaxBytes caps the disk use, or is 0 for no cap. The editable text is kept even if it is larger.
+	// MaxBytes caps the disk use of text and pictures, or is 0 for no cap. The editable text is kept even if it is larger.
 	MaxBytes int64
 	// Rows is the height of the editable screenful; 0 means 43.
 	Rows int
@@ -66,7 +66,8 @@ type Log struct {
 	grew    func(int64)
 	readErr atomic.Pointer[error] // This is the error of the latest read from disk.
 
-	cleanupMu sync.Mutex // It is held throughout cleanUp, and is taken before mu.
+	addingPicture sync.Mutex // It is held throughout AddPicture, and is taken before cleanupMu.
+	cleanupMu     sync.Mutex // It is held throughout cleanUp, and is taken before mu.
 
 	mu       sync.Mutex
 	store    store
@@ -203,25 +204,25 @@ func (l *Log) Close() error {
 	return nil
 }
 
-// Shrink drops the oldest segments until it has freed that many bytes, or only editable text is left.
+// Shrink drops the oldest pictures and segments until it has freed that many bytes, or only editable text is left.
 func (l *Log) Shrink(bytes int64) (freed int64) {
 	l.mu.Lock()
 	l.flush()
 	before := l.store.disk()
 	l.store.dropTo(before - bytes)
-	if diskUse(l.store.segments) > before-bytes {
+	if l.store.keptDisk() > before-bytes {
 		if l.store.startEmptySegment(l.marks[0]) {
 			l.store.dropTo(0)
 		}
 		l.unsaved = true // Ending a segment cuts off its draft, even if no new one could be made.
 		l.flush()
 	}
-	kept := diskUse(l.store.segments)
+	kept := l.store.keptDisk()
 	l.unlock()
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return max(before-kept-diskUse(l.store.obsolete), 0)
+	return max(before-kept-l.store.obsoleteDisk(), 0)
 }
 
 // Stats returns the current figures.

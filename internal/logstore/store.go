@@ -25,14 +25,21 @@ type store struct {
 	segments      []segment
 	text, index   *os.File // These are the last segment's files, which are open while output flows.
 	dropped, lost int64
+	pictures      []Picture // These are in order of offset.
+	pictureBytes  int64
 
 	// These wait for Log.cleanUp.
-	released   []*os.File
-	obsolete   []segment
-	cleanupDue bool
+	released         []*os.File
+	obsolete         []segment
+	obsoletePictures []Picture
+	cleanupDue       bool
 }
 
-func (s *store) disk() int64 { return diskUse(s.segments) + diskUse(s.obsolete) }
+func (s *store) disk() int64 { return s.keptDisk() + s.obsoleteDisk() }
+
+func (s *store) keptDisk() int64 { return diskUse(s.segments) + s.pictureBytes }
+
+func (s *store) obsoleteDisk() int64 { return diskUse(s.obsolete) + pictureBytes(s.obsoletePictures) }
 
 func diskUse(segments []segment) (total int64) {
 	for i := range segments {
@@ -231,10 +238,14 @@ func (s *store) applyLimit() {
 	}
 }
 
-// dropTo drops the oldest segments, but not the last, until the rest use at most size bytes.
-// It leaves the deleting of their files to Log.cleanUp.
+// dropTo drops the oldest pictures and segments, but not the last segment, until the rest use at
+// most size bytes. It leaves the deleting of their files to Log.cleanUp.
 func (s *store) dropTo(size int64) {
-	for len(s.segments) > 1 && diskUse(s.segments) > size {
+	for (len(s.segments) > 1 || len(s.pictures) > 0) && s.keptDisk() > size {
+		if s.pictureIsOldest() {
+			s.dropPicture()
+			continue
+		}
 		s.dropped += s.segments[0].size
 		s.obsolete = append(s.obsolete, s.segments[0])
 		s.segments = slices.Delete(s.segments, 0, 1)
@@ -244,10 +255,5 @@ func (s *store) dropTo(size int64) {
 
 // remove deletes the files and reports whether they are gone.
 func (s *segment) remove() bool {
-	for _, suffix := range [...]string{indexSuffix, textSuffix} {
-		if err := os.Remove(s.path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return false
-		}
-	}
-	return true
+	return removeFile(s.path+indexSuffix) && removeFile(s.path+textSuffix)
 }

@@ -6,7 +6,7 @@ type Action struct {
 	// Data is the output of the four kinds that pass it on. It may be part of what
 	// was given to Output.
 	Data []byte
-	// Text is the command of BeginTyped, or the message of Refuse or Report.
+	// Text is the command of BeginTyped, the file of Picture, or the message of Refuse or Report.
 	Text string
 	// End is the outcome of Finish.
 	End End
@@ -36,6 +36,8 @@ const (
 	Refuse
 	// Report tells of a mark that a hook which follows the protocol cannot have printed.
 	Report
+	// Picture stores and shows the file that Text names. It is the last action of its event.
+	Picture
 )
 
 // An End says how a command ended.

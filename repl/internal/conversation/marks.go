@@ -35,6 +35,8 @@ func (c *Conversation) mark(message string) {
 		c.markQuestion(rest)
 	case "E":
 		c.markEnd(rest)
+	case "F":
+		c.markPicture(rest)
 	}
 }
 
@@ -181,6 +183,12 @@ func (c *Conversation) markCodeStart() {
 		return
 	}
 	c.beginCode()
+}
+
+// markPicture holds in every state, since a background thread can draw as it can print.
+func (c *Conversation) markPicture(name string) {
+	c.act(Action{Kind: Picture, Text: name})
+	c.scanner.pausing = true
 }
 
 func (c *Conversation) markEnd(fields string) {

@@ -6,9 +6,12 @@ import (
 )
 
 // Output is the event of the REPL printing. The bytes may be split anywhere.
-func (c *Conversation) Output(now time.Time, data []byte) {
+//
+// It stops after a picture's mark, and returns the rest of the bytes. The caller passes those
+// in again once it has stored the picture, so that no command ends before that.
+func (c *Conversation) Output(now time.Time, data []byte) (rest []byte) {
 	c.now = now
-	c.scanner.scan(data, c.unmarked, c.mark)
+	return c.scanner.scan(data, c.unmarked, c.mark)
 }
 
 // unmarked takes the bytes between marks, and finds the end of a prompt that has no mark there.

@@ -10,14 +10,16 @@ const maxMark = 8 << 10
 type scanner struct {
 	opening, closing []byte
 	held             []byte // what may be the start of a mark
+	pausing          bool   // is set by a mark after which scan is to return
 }
 
 // printable reports whether marks are plain text, as where the terminal drops
 // escape sequences that it does not know.
 func (s *scanner) printable() bool { return s.opening[0] >= ' ' }
 
-// scan passes p on in order, and holds back an end that may be part of a mark.
-func (s *scanner) scan(p []byte, text func([]byte), mark func(message string)) {
+// scan passes p on in order, and holds back an end that may be part of a mark. If a mark
+// sets pausing, it returns what follows that mark.
+func (s *scanner) scan(p []byte, text func([]byte), mark func(message string)) (rest []byte) {
 	if len(s.held) > 0 {
 		p, s.held = append(s.held, p...), nil
 	}
@@ -38,6 +40,10 @@ func (s *scanner) scan(p []byte, text func([]byte), mark func(message string)) {
 		if end := bytes.Index(body[:min(len(body), maxMark)], s.closing); end >= 0 {
 			mark(string(body[:end]))
 			p = body[end+len(s.closing):]
+			if s.pausing {
+				s.pausing = false
+				return p
+			}
 		} else if len(body) >= maxMark {
 			p = body // A signal cut the mark short, so what follows is text.
 		} else {
@@ -45,6 +51,7 @@ func (s *scanner) scan(p []byte, text func([]byte), mark func(message string)) {
 		}
 	}
 	s.held = bytes.Clone(p)
+	return nil
 }
 
 // partial returns the length of the longest end of p that begins an opening.
