@@ -7,6 +7,9 @@ type Reply struct {
 	// Omissions are what Output leaves out, in the order of their notes in it. They
 	// are for clients that word the notes themselves, and are no part of --json.
 	Omissions []Omission `json:"omissions,omitempty"`
+	// Pictures are those of the last lines in Output that stand for one. They come only if the
+	// call has a PicturesHeader.
+	Pictures []Picture `json:"pictures,omitempty"`
 	// Blocks has a reply for each session with something to say, if the call named several.
 	Blocks []Reply `json:"sessions,omitempty"`
 }

@@ -51,6 +51,9 @@ func NewAgentClient(local Local, linger *time.Duration) *Client {
 	return c
 }
 
+// WantPictures has replies carry their pictures. Call it before the first call.
+func (c *Client) WantPictures() { c.header.Set(api.PicturesHeader, "yes") }
+
 // Close ends the connections, and with them any calls.
 func (c *Client) Close() {
 	c.mu.Lock()

@@ -66,7 +66,7 @@ func route[Request, Reply any](d *daemon, mux *http.ServeMux, name string, opera
 			c.news.intend(request)
 			return d.dispatch(c, name, &request, func() (any, error) {
 				notes := d.namesakeNotes(c, &request)
-				return notes.addTo(carryOut(c, operation, request))
+				return c.out.withPictures(notes.addTo(carryOut(c, operation, request)))
 			})
 		})
 		if err == nil && name != "news" {
@@ -102,7 +102,7 @@ func (d *daemon) beginCall(w http.ResponseWriter, r *http.Request) (c *call, end
 	c = &call{
 		ctx: ctx, client: client, number: number, config: config, input: r.Body, conn: conn, header: r.Header, tooLate: tooLate, news: &callNews{},
 		caller: repls.Caller{ID: client.id, Agent: client.agent, Dir: conn.greeting.Dir, Workspace: conn.workspace, Env: conn.greeting.Env, Attributes: conn.greeting.Attributes, StartErr: configErr},
-		out:    newResponder(w, host(r.Header.Get(api.HostHeader))),
+		out:    newResponder(w, r.Header),
 	}
 	return c, func() {
 		endForClient()

@@ -215,7 +215,7 @@ func (h *handle) explained(body content, chosen reading.Selection) content {
 // findings is the content for what a search of the span has found. An error of an earlier
 // run would pass for a present one, so the hint says where the latest run begins.
 func (h *handle) findings(found reading.Excerpt, span supervisor.Span) content {
-	body := content{Excerpt: found, from: &span.From}
+	body := content{Excerpt: found, from: &span.From, searched: []supervisor.Span{span}}
 	if start := h.session.TreeStart(); found.Text != "" && span.From.Line < start.Line && !h.session.Info().REPL {
 		body.hint = fmt.Sprintf("the latest run begins at line %d", start.Line+1)
 	}

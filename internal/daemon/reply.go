@@ -17,6 +17,8 @@ type content struct {
 	from *logstore.Pos
 	// read is what counts as read once the reply has arrived.
 	read []supervisor.Span
+	// searched is what a search or a summary has gone through without reading it.
+	searched []supervisor.Span
 	// cursor is the ROW,COLUMN of a screen's cursor. It is "" unless the text ends in a screen.
 	cursor string
 	// isSummary means that the text is a digest of the log.
@@ -48,6 +50,7 @@ func (h *handle) reply(c *supervisor.Command, status supervisor.Status, body con
 		h.noteLoss(&reply.Status, *body.from)
 	}
 	h.noteShortfall(&reply.Status)
+	h.findPictures(body)
 	h.delivery.MarkRead(body.read...)
 	return reply, nil
 }

@@ -22,16 +22,19 @@ type responder struct {
 	host host
 	// sessions are those that the call has opened. Only its own goroutine uses this.
 	sessions []*supervisor.Session
+	// pictures are those that its reply may carry, if it wantsPictures. The same goroutine uses this.
+	pictures      []foundPictures
+	wantsPictures bool
 
 	mu       sync.Mutex // keeps frames whole, and is held while the client is behind
 	w        http.ResponseWriter
 	finished bool
 }
 
-func newResponder(w http.ResponseWriter, host host) *responder {
+func newResponder(w http.ResponseWriter, asked http.Header) *responder {
 	// These headers would be sent with every reply, and nobody reads them.
 	w.Header()["Date"], w.Header()["Content-Type"] = nil, nil
-	return &responder{w: w, host: host}
+	return &responder{w: w, host: host(asked.Get(api.HostHeader)), wantsPictures: asked.Get(api.PicturesHeader) != ""}
 }
 
 // emit sends a frame ahead of the reply, from any goroutine. It blocks while the

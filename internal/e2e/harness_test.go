@@ -221,11 +221,17 @@ func (a *agent) call(tool string, arguments args) reply {
 	a.t.Helper()
 	r := reply{t: a.t, asked: fmt.Sprintf("%s %.300s", tool, fmt.Sprint(arguments)), status: map[string]string{}}
 	result, err := a.CallTool(a.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
-	if err != nil || len(result.Content) != 1 || result.StructuredContent != nil {
-		a.t.Errorf("%s: want one text block, got %v, %v", r.asked, result, err)
+	if err != nil || len(result.Content) == 0 || result.StructuredContent != nil {
+		a.t.Errorf("%s: want a text block, got %v, %v", r.asked, result, err)
 		return r
 	}
 	r.text, r.refused = result.Content[0].(*mcp.TextContent).Text, result.IsError
+	for _, block := range result.Content[1:] {
+		r.images = append(r.images, block.(*mcp.ImageContent))
+	}
+	if len(r.images) > strings.Count(r.text, "[image: ") {
+		a.t.Errorf("%s: %d image blocks after %.3000s", r.asked, len(r.images), r.text)
+	}
 	line, out, _ := strings.Cut(r.text, "\n")
 	for _, pair := range regexp.MustCompile(`(\w+)=("(?:\\.|[^"])*"|[^\s\]]+)`).FindAllStringSubmatch(line, -1) {
 		value := pair[2]
@@ -258,6 +264,7 @@ type reply struct {
 	asked, text, out, id string
 	refused              bool
 	status               map[string]string
+	images               []*mcp.ImageContent
 }
 
 func (r reply) fail(format string, args ...any) {

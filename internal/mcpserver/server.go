@@ -48,13 +48,11 @@ func newServer(version string, set mcptool.Set) *server.MCPServer {
 		declared := mcp.NewToolWithRawSchema(tool.Name, tool.Description, tool.Schema())
 		declared.Annotations = annotations(tool)
 		s.AddTool(declared, func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			text, failed := callTool(ctx, tool, request)
+			text, images, failed := callTool(ctx, tool, request)
 			if set.News != nil && ctx.Err() == nil { // A cancelled call gets no reply.
 				text = render.WithNews(text, set.News())
 			}
-			result := mcp.NewToolResultText(text)
-			result.IsError = failed
-			return result, nil
+			return toolResult(text, images, failed), nil
 		})
 	}
 	return s
@@ -75,22 +73,22 @@ func annotations(tool mcptool.Tool) mcp.ToolAnnotation {
 }
 
 // callTool gives every failure as a tool's error, which a model gets to see.
-func callTool(ctx context.Context, tool mcptool.Tool, request mcp.CallToolRequest) (text string, failed bool) {
+func callTool(ctx context.Context, tool mcptool.Tool, request mcp.CallToolRequest) (text string, images []mcptool.Image, failed bool) {
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		defer reportProgress(ctx, meta.ProgressToken)()
 	}
 	start := time.Now()
 	args, err := tool.Check(request.Params.Arguments)
 	if err == nil {
-		text, err = tool.Call(ctx, args)
+		text, images, err = tool.CarryOut(ctx, args)
 	}
 	switch {
 	case err == nil:
-		return text, false
+		return text, images, false
 	case tool.Refusal != nil:
-		return tool.Refusal(err, args, time.Since(start)), true
+		return tool.Refusal(err, args, time.Since(start)), nil, true
 	}
-	return err.Error(), true
+	return err.Error(), nil, true
 }
 
 // progressInterval is well inside the time after which clients give up on a call.

@@ -58,9 +58,10 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 		host,
 	}
 	c.WantNews()
+	c.WantPictures()
 	t := tools{c}
 	return mcptool.Set{Instructions: instructions, News: c.TakeNews, Tools: []mcptool.Tool{
-		{Name: "run", Title: "Run a command", Effect: mcptool.Destructive, Call: t.run, Description: "Start a command as a new session and wait for its end. For state that lasts between calls, use eval.", Params: append([]mcptool.Param{
+		{Name: "run", Title: "Run a command", Effect: mcptool.Destructive, ImageCall: replying(t.run), Description: "Start a command as a new session and wait for its end. For state that lasts between calls, use eval.", Params: append([]mcptool.Param{
 			{Name: "command", Help: "Shell text"},
 			{Name: "argv", Kind: mcptool.Texts, Help: "Program and arguments, in place of command"},
 			{Name: "name", Help: "A name to use as its id"},
@@ -75,13 +76,13 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "restart", Enum: []string{"on-failure", "always"}},
 			{Name: "memory_mb", Kind: mcptool.Count, Max: 1 << 30, Help: "Memory limit for the whole tree"},
 		}, start...)},
-		{Name: "eval", Title: "Evaluate code", Effect: mcptool.Destructive, Call: t.eval, Description: "Run code in a persistent REPL, started on first use. Gives its output, last value and exit status.", Params: append([]mcptool.Param{
+		{Name: "eval", Title: "Evaluate code", Effect: mcptool.Destructive, ImageCall: replying(t.eval), Description: "Run code in a persistent REPL, started on first use. Gives its output, last value and exit status, and plots as images.", Params: append([]mcptool.Param{
 			{Name: "code", Required: true},
-			{Name: "preset", Help: "Default " + platform.DefaultREPL + ". bash, pwsh, python, node, julia, irb…; list shows all"},
+			{Name: "preset", Help: "Default " + platform.DefaultREPL + ". bash, pwsh, python, r, node, julia, irb…; list shows all"},
 			{Name: "session", Help: "Name of a REPL shared in the workspace; without it you get your own"},
 			until, view,
 		}, start...)},
-		{Name: "send", Title: "Send input", Effect: mcptool.Destructive, Call: t.send, Description: "Type into a session: text, Enter, then keys. Replies with what follows.", Params: []mcptool.Param{
+		{Name: "send", Title: "Send input", Effect: mcptool.Destructive, ImageCall: replying(t.send), Description: "Type into a session: text, Enter, then keys. Replies with what follows.", Params: []mcptool.Param{
 			id,
 			{Name: "text"},
 			{Name: "enter", Kind: mcptool.Flag, Help: "Press Enter after text (default true)"},
@@ -90,7 +91,7 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "secret", Kind: mcptool.Flag, Help: "Keep text out of every log"},
 			wait(sendWait), until, view,
 		}},
-		{Name: "read", Title: "Read output", Effect: mcptool.ReadOnly, Call: t.read, Description: "Read a session's output: by default what you have not seen. With wait_s, first waits for until, else for the command's end; with several ids, for the first. " +
+		{Name: "read", Title: "Read output", Effect: mcptool.ReadOnly, ImageCall: replying(t.read), Description: "Read a session's output: by default what you have not seen. With wait_s, first waits for until, else for the command's end; with several ids, for the first. " +
 			"For a watcher's latest run: view=summary with from (a hint gives it) or tail.", Params: []mcptool.Param{
 			ids,
 			{Name: "from", Kind: mcptool.Count, Help: "Line of the whole log, from 1"},
@@ -103,18 +104,18 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 			{Name: "view", Enum: views, Help: "screen: the terminal as shown; summary: errors and warnings, grouped"},
 			wait(0), until, untilPort,
 		}},
-		{Name: "signal", Title: "Send a signal", Effect: mcptool.Destructive, Call: t.signal, Description: "Send a signal to a session. INT is Ctrl-C.", Params: []mcptool.Param{
+		{Name: "signal", Title: "Send a signal", Effect: mcptool.Destructive, ImageCall: replying(t.signal), Description: "Send a signal to a session. INT is Ctrl-C.", Params: []mcptool.Param{
 			ids, {Name: "signal", Required: true, Help: "INT, TERM, TSTP, CONT, QUIT, HUP, KILL, USR1…"},
 			{Name: "root", Kind: mcptool.Flag, Help: "The program alone, not its children"},
 			{Name: "wait_s", Kind: mcptool.Number, Help: "Wait for its end or a question; gives what followed"},
 		}},
-		{Name: "stop", Title: "Stop a session", Effect: mcptool.Idempotent, Call: t.stop, Description: "End a session's whole process tree. Its log stays readable.", Params: []mcptool.Param{
+		{Name: "stop", Title: "Stop a session", Effect: mcptool.Idempotent, ImageCall: replying(t.stop), Description: "End a session's whole process tree. Its log stays readable.", Params: []mcptool.Param{
 			ids, {Name: "grace_s", Kind: mcptool.Number, Help: "Seconds before force (default 2, or as its stack file says)"},
 		}},
 		{Name: "list", Title: "List sessions", Effect: mcptool.ReadOnly, Call: t.list, Description: "List this workspace's sessions and the presets. With id: details, history and process tree.", Params: []mcptool.Param{
 			{Name: "id"}, {Name: "all", Kind: mcptool.Flag, Help: "Other workspaces and all ended sessions too"}, host,
 		}},
-		{Name: "manage", Title: "Manage a session", Effect: mcptool.Destructive, Call: t.manage, Description: "reset: restart a session afresh, also one that has ended. info: a REPL's version, variables and modules. activate: switch to the environment in value. " +
+		{Name: "manage", Title: "Manage a session", Effect: mcptool.Destructive, ImageCall: replying(t.manage), Description: "reset: restart a session afresh, also one that has ended. info: a REPL's version, variables and modules. activate: switch to the environment in value. " +
 			"pkg: value is add, rm, status, update…, with packages in args. prompt: teach the prompt in value (regex or text), so eval works at it. " +
 			"resize: value such as 100x30. url: a link for a person to watch or take over; without id, the dashboard.", Params: []mcptool.Param{
 			{Name: "id"},
@@ -127,8 +128,6 @@ func PaddockTools(c *client.Client) (mcptool.Set, error) {
 
 // tools has a method for each of Paddock's own tools.
 type tools struct{ *client.Client }
-
-func replyText(reply api.Reply, err error) (string, error) { return render.Reply(reply), err }
 
 func targetOf(a mcptool.Arguments) api.Target { return api.Target{ID: a.Text("id")} }
 
@@ -154,63 +153,63 @@ func startOf(a mcptool.Arguments) api.Start {
 	return start
 }
 
-func (t tools) run(ctx context.Context, a mcptool.Arguments) (string, error) {
-	return replyText(t.Run(ctx, api.RunRequest{
+func (t tools) run(ctx context.Context, a mcptool.Arguments) (api.Reply, error) {
+	return t.Run(ctx, api.RunRequest{
 		Start: startOf(a), Waiting: viewedWaitingOf(a, usualWait),
 		Command: a.Text("command"), Argv: a.List("argv"), Name: a.Text("name"), Shell: a.Text("shell"), Stdin: []byte(a.Text("stdin")),
 		TTY: a.Flag("tty"), Background: a.Flag("background"), Restart: a.Text("restart"), MemoryMB: int(a.Int("memory_mb")),
 		Merge: a.Flag("merge"),
-	}, nil))
+	}, nil)
 }
 
-func (t tools) eval(ctx context.Context, a mcptool.Arguments) (string, error) {
+func (t tools) eval(ctx context.Context, a mcptool.Arguments) (api.Reply, error) {
 	waiting := viewedWaitingOf(a, usualWait)
 	arrived := time.Now()
 	if !mcptool.SameTool.Await(ctx, max(waiting.Wait, mcptool.MinPatience)) {
-		return "", errors.New("the REPL is busy with an earlier call, and the code was not run: wait with read, or use send or signal")
+		return api.Reply{}, errors.New("the REPL is busy with an earlier call, and the code was not run: wait with read, or use send or signal")
 	}
 	waiting.Wait = max(0, waiting.Wait-time.Since(arrived))
-	return replyText(t.Eval(ctx, api.EvalRequest{
+	return t.Eval(ctx, api.EvalRequest{
 		Start: startOf(a), Waiting: waiting, Code: a.Text("code"), Preset: a.Text("preset"), Session: a.Text("session"),
-	}, nil))
+	}, nil)
 }
 
-func (t tools) send(ctx context.Context, a mcptool.Arguments) (string, error) {
+func (t tools) send(ctx context.Context, a mcptool.Arguments) (api.Reply, error) {
 	// Keys or an end of file alone get no Enter before them, unless it is asked for.
 	enter := mcptool.Get(a, "enter", a.Text("text") != "" || (a.Has("text") && len(a.List("keys")) == 0 && !a.Flag("eof")))
 	// The wait is brief, because the call ahead may be waiting for this one's effect.
 	mcptool.SameTool.Await(ctx, mcptool.MinPatience)
-	return replyText(t.Send(ctx, api.SendRequest{
+	return t.Send(ctx, api.SendRequest{
 		Target: targetOf(a), Waiting: viewedWaitingOf(a, sendWait),
 		Text: []byte(a.Text("text")), Enter: enter, EnterImplied: !a.Has("enter"),
 		Keys: a.List("keys"), EOF: a.Flag("eof"), Secret: a.Flag("secret"),
-	}, nil))
+	}, nil)
 }
 
-func (t tools) read(ctx context.Context, a mcptool.Arguments) (string, error) {
-	return replyText(t.Read(ctx, api.ReadRequest{
+func (t tools) read(ctx context.Context, a mcptool.Arguments) (api.Reply, error) {
+	return t.Read(ctx, api.ReadRequest{
 		Target: targetOf(a), Waiting: waitingOf(a, 0), OwnPort: a.Int("until_port") != 0,
 		From: a.Int("from"), Lines: a.Int("lines"), Tail: a.Int("tail"), Grep: a.Text("grep"), Stream: a.Text("stream"), View: a.Text("view"),
 		Context: a.Int("context"), Offset: a.Int("offset"),
-	}, nil))
+	}, nil)
 }
 
-func (t tools) signal(ctx context.Context, a mcptool.Arguments) (string, error) {
-	return replyText(t.Signal(ctx, api.SignalRequest{
+func (t tools) signal(ctx context.Context, a mcptool.Arguments) (api.Reply, error) {
+	return t.Signal(ctx, api.SignalRequest{
 		Target: targetOf(a), Signal: a.Text("signal"), Root: a.Flag("root"), Wait: a.Seconds("wait_s", 0),
-	}))
+	})
 }
 
-func (t tools) stop(ctx context.Context, a mcptool.Arguments) (string, error) {
-	return replyText(t.Stop(ctx, api.StopRequest{
+func (t tools) stop(ctx context.Context, a mcptool.Arguments) (api.Reply, error) {
+	return t.Stop(ctx, api.StopRequest{
 		Target: targetOf(a), Grace: a.Seconds("grace_s", api.DefaultGrace.Seconds()), OwnGrace: !a.Has("grace_s"),
-	}))
+	})
 }
 
-func (t tools) manage(ctx context.Context, a mcptool.Arguments) (string, error) {
-	return replyText(t.Manage(ctx, api.ManageRequest{
+func (t tools) manage(ctx context.Context, a mcptool.Arguments) (api.Reply, error) {
+	return t.Manage(ctx, api.ManageRequest{
 		Target: targetOf(a), Waiting: waitingOf(a, usualWait), Action: a.Text("action"), Value: a.Text("value"), Args: a.List("args"), Env: a.List("env"),
-	}, nil))
+	}, nil)
 }
 
 func (t tools) list(ctx context.Context, a mcptool.Arguments) (string, error) {

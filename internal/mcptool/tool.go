@@ -28,6 +28,15 @@ type Set struct {
 // could not be carried out.
 type Call = func(context.Context, Arguments) (string, error)
 
+// An ImageCall is a Call whose reply may have images after its text.
+type ImageCall = func(context.Context, Arguments) (string, []Image, error)
+
+// An Image is an encoded picture, with a type such as "image/png".
+type Image struct {
+	MediaType string
+	Data      []byte
+}
+
 // A Tool is one tool's declaration and its work.
 type Tool struct {
 	Name, Description string
@@ -36,10 +45,21 @@ type Tool struct {
 	Title string
 	// Effect is what a call may do to the machine.
 	Effect Effect
-	Call   Call
+	// A tool has either a Call or an ImageCall.
+	Call      Call
+	ImageCall ImageCall
 	// Refusal, if set, words an error, given the arguments if they passed their
 	// check, and how long the call took.
 	Refusal func(error, Arguments, time.Duration) string
+}
+
+// CarryOut makes whichever call the tool has.
+func (t Tool) CarryOut(ctx context.Context, args Arguments) (text string, images []Image, err error) {
+	if t.ImageCall != nil {
+		return t.ImageCall(ctx, args)
+	}
+	text, err = t.Call(ctx, args)
+	return text, nil, err
 }
 
 // An Effect is what a tool tells clients of its calls, so that they know when to ask a person.
