@@ -16,7 +16,8 @@ const (
 	ticketLife = time.Minute
 
 	// xterm.js writes its colours and metrics as inline styles. They can load nothing.
-	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self'; connect-src 'self'; " +
+	// A session's pictures are blobs, because fetching them takes the token.
+	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' blob:; connect-src 'self'; " +
 		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 )
 

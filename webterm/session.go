@@ -23,7 +23,7 @@ const framesAhead = 4
 //
 // Binary messages are keys one way and frames (appendFrame) the other. Text
 // messages are a pageMessage one way, and the other way an object with one key:
-// session, history, echo, problem or missing.
+// session, history, pictures, echo, problem or missing.
 type terminal struct {
 	*socket
 	server  *Server
@@ -55,6 +55,7 @@ func (s *Server) serveTerminal(k *socket, r *http.Request) {
 	go k.keepUpdated(session.Changed, func() {
 		k.update("session", s.summarize(session))
 		k.update("history", session.History())
+		k.update("pictures", pictureNames(session))
 	})
 	for {
 		kind, data, err := k.conn.ReadMessage()

@@ -106,6 +106,7 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /socket/sessions", s.withSocket(s.serveDashboard))
 	mux.HandleFunc("GET /socket/session/{id}", s.withSocket(s.serveTerminal))
 	mux.HandleFunc("POST /session/{id}/log", s.guard.withToken(s.serveLog))
+	mux.HandleFunc("POST /session/{id}/pictures/{name}", s.guard.withToken(s.servePicture))
 	mux.HandleFunc("POST /check", s.guard.withToken(func(http.ResponseWriter, *http.Request) {}))
 	return s.guard.admit(mux)
 }

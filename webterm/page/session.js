@@ -4,6 +4,7 @@ import { control, fill, find } from './dom.js';
 import { baseName, describe, duration, lasted, nameOf, showStatus } from './format.js';
 import { addKeys } from './keys.js';
 import { Link, linkNotices, token } from './link.js';
+import { showPictures } from './pictures.js';
 import { Screen } from './screen.js';
 import { addSearch } from './search.js';
 import { followTheme } from './theme.js';
@@ -39,6 +40,7 @@ const link = new Link({
     if (message.echo) screen.echo(message.echo);
     if (message.problem) problem = { text: message.problem.replace(/^./, (first) => first.toUpperCase()), until: Date.now() + PROBLEM_MS };
     if (message.missing) document.body.classList.add('missing');
+    if (message.pictures) showPictures(id, message.pictures);
     session = message.session ?? session;
     commands = message.history ?? commands;
     render();

@@ -49,6 +49,7 @@ interface Message {
   sessions?: Session[];
   session?: Session;
   history?: Command[];
+  pictures?: string[];
   echo?: string;
   problem?: string;
   missing?: boolean;
