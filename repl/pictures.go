@@ -9,10 +9,6 @@ import (
 // showPicture takes over a file that the hook has announced. It runs between two pieces of
 // output without the process's lock, so the REPL's later output waits for it and nobody else does.
 func (p *process) showPicture(name string) {
-	p.mu.Lock()
-	inCommand := p.command != nil
-	p.mu.Unlock()
-
 	var err error
 	if isHookFile(p.preset, name) {
 		err = errors.New("it is one of the preset's own files")
@@ -27,5 +23,16 @@ func (p *process) showPicture(name string) {
 	} else if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err
 	}
-	p.session.Warn(fmt.Sprintf("picture %.80q is not shown: %v", p.session.Conceal(name), err), !inCommand)
+	p.warn(fmt.Sprintf("picture %.80q is not shown: %v", p.session.Conceal(name), err))
+}
+
+// warn gives a warning to the command that runs. The start-up, hidden code and the prompt have
+// no reply, so there it goes to the log.
+func (p *process) warn(warning string) {
+	p.mu.Lock()
+	inCommand := p.command != nil
+	p.mu.Unlock()
+	if !inCommand || !p.session.Warn(warning) {
+		p.session.Note(warning)
+	}
 }

@@ -15,11 +15,13 @@ type Command struct {
 
 	// The lock of the session's history guards the rest.
 	info     CommandInfo
-	span     Span     // has no To while the command runs
-	warnings warnings // join the Warning of its Status
+	span     Span // has no To while the command runs
 	claimed  bool
 	outlived bool             // it was claimed, and its tree has gone
 	recorded *recordedCommand // is the latest line that was queued for the record
+
+	firstWarning string // is the first that Session.Warn gave it
+	warnings     int    // counts all of those
 }
 
 // CommandInfo describes a command.

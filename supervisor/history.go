@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -56,7 +55,7 @@ func (h *history) recordLocked(c *Command, recorded *recordedCommand) {
 func (h *history) recordEndLocked(c *Command, end ending) {
 	info := c.info
 	info.Status, info.Ended = end.status, end.time
-	info.Status.Warning = c.warnings.after(cmp.Or(end.status.Warning, c.info.Status.Warning))
+	info.Status.Warning = joinWarnings(end.status.Warning, c.info.Status.Warning)
 	h.recordLocked(c, &recordedCommand{CommandInfo: info, From: c.recorded.From, To: newRecordedPos(end.pos)})
 }
 
@@ -106,17 +105,6 @@ func (h *history) warnRunning(warning string) {
 			c.info.Status.Warning = warning
 		}
 	}
-}
-
-// warnInnermost adds a warning to the innermost running command, and reports whether there is one.
-func (h *history) warnInnermost(warning string) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	c := h.runningLocked()
-	if c != nil {
-		c.warnings = warnings{first: cmp.Or(c.warnings.first, warning), count: c.warnings.count + 1}
-	}
-	return c != nil
 }
 
 // restore takes the commands from a record. They have no spans until locate.

@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"fmt"
 	"io/fs"
 	"math"
 	"path/filepath"
@@ -38,6 +37,16 @@ func (s *Session) PicturesIn(text string) []Picture {
 	return slices.DeleteFunc(s.allPictures(), func(p Picture) bool { return !strings.Contains(text, p.Line()) })
 }
 
+// LostPicturesIn counts the lines in text that stand for a picture of this session which is
+// no longer kept.
+func (s *Session) LostPicturesIn(text string) int {
+	log, err := s.Log()
+	if err != nil {
+		return 0
+	}
+	return log.LostPicturesIn(text)
+}
+
 // Pictures returns the kept pictures that the command has shown so far, oldest first.
 func (c *Command) Pictures() []Picture { return c.session.Pictures(c.Span()) }
 
@@ -57,9 +66,8 @@ func (s *Session) ReadPicture(name string) ([]byte, error) {
 }
 
 // ShowPicture takes over the file of that name in the DriverFolder: it keeps a copy with the
-// log, adds the picture's line to the log and the screen, and deletes a file that was meant as
-// a picture. It reads and writes files, so a Driver may call it from Output only while it holds
-// no lock.
+// log, and adds the picture's line to the log and the screen. It deletes the file even if that is
+// no picture. It reads and writes files, so a Driver must hold no lock of its own.
 //
 // Deprecated: It exists only for package repl.
 func (s *Session) ShowPicture(name string) error {
@@ -73,7 +81,7 @@ func (s *Session) ShowPicture(name string) error {
 	if err != nil {
 		return err
 	}
-	mediaType, err := checkPicture(data)
+	mediaType, err := s.pictureChecker.check(data, s.history.newest())
 	if err != nil {
 		return err
 	}
@@ -97,33 +105,4 @@ func (o *output) addPicture(data []byte, mediaType string) error {
 	}
 	o.printed.fire()
 	return nil
-}
-
-// A warnings holds what went wrong beside a command while it ran. Only the first is
-// spelled out, because a loop can repeat it without end.
-type warnings struct {
-	first string
-	count int
-}
-
-// after returns the warnings, following another one if there is any.
-func (w warnings) after(other string) string {
-	text := w.first
-	if w.count > 1 {
-		text = fmt.Sprintf("%s (and %d more)", text, w.count-1)
-	}
-	if other == "" || text == "" {
-		return other + text
-	}
-	return other + "; " + text
-}
-
-// Warn adds to the Warning of the innermost running command, or with inLog or no such
-// command writes a line of Paddock's own to the log.
-//
-// Deprecated: It exists only for package repl.
-func (s *Session) Warn(warning string, inLog bool) {
-	if inLog || !s.history.warnInnermost(s.Conceal(warning)) {
-		s.output.note("%s", warning)
-	}
 }

@@ -35,6 +35,8 @@ type Session struct {
 	linger    linger
 	treeSpan  treeSpan
 
+	pictureChecker pictureChecker
+
 	answered     atomic.Pointer[answered] // is nil before the first input
 	secretLine   secretLine
 	unsentSecret unsentSecret

@@ -10,12 +10,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/paddock/paddock/internal/terminal"
 )
 
 const (
 	picturePrefix = "picture-"
+	lineOpening   = "[image: "
 	// maxPictures bounds the number of files, which small pictures would not under the cap.
 	maxPictures = 1000
 )
@@ -36,10 +35,24 @@ type Picture struct {
 }
 
 // Line returns the line that stands for the picture, without a newline.
-func (p Picture) Line() string { return "[image: " + p.Path + "]" }
+func (p Picture) Line() string { return lineOpening + p.Path + "]" }
 
 func pictureName(offset int64, mediaType string) string {
 	return picturePrefix + strconv.FormatInt(offset, 10) + pictureSuffixes[mediaType]
+}
+
+func parsePictureName(name string) (offset int64, mediaType string, ok bool) {
+	digits, _, _ := strings.Cut(strings.TrimPrefix(name, picturePrefix), ".")
+	offset, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil || offset < 0 {
+		return 0, "", false
+	}
+	for mediaType := range pictureSuffixes {
+		if name == pictureName(offset, mediaType) {
+			return offset, mediaType, true
+		}
+	}
+	return 0, "", false
 }
 
 // AddPicture stores data, and adds its line to the text as a line of its own that nothing
@@ -71,7 +84,7 @@ func (l *Log) AddPicture(data []byte, mediaType string) (Picture, error) {
 func (l *Log) endLine() int64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.change(l.stream, l.text.NewPage)
+	l.insert("")
 	return l.end().Offset
 }
 
@@ -82,14 +95,13 @@ func (l *Log) addPictureLine(picture Picture) bool {
 	if l.end().Offset != picture.Offset {
 		return false
 	}
-	l.change(Stdout, func() {
-		var cleaner terminal.Cleaner // The stream's own may be within a sequence, or hiding text.
-		l.text.NewPage()
-		cleaner.Write(&l.text, []byte(picture.Line()))
-		l.text.NewPage()
-	})
+	l.insert(picture.Line())
 	l.store.addPicture(picture)
 	return true
+}
+
+func (l *Log) insert(line string) {
+	l.change(Stdout, func() { l.cleaner(Stdout).Insert(&l.text, line) })
 }
 
 // writeNewFile replaces whatever has that name, and so never writes through a link.
@@ -119,6 +131,23 @@ func (l *Log) Pictures(from, to int64) []Picture {
 	kept := l.store.pictures
 	kept = kept[:picturesBefore(kept, to)]
 	return append([]Picture(nil), kept[picturesBefore(kept, from):]...)
+}
+
+// LostPicturesIn counts the lines in text that stand for a picture of this log which is no
+// longer kept. Nothing remembers those, so they are known by the form of their lines, which
+// a program can imitate: the count is good for a warning, and for nothing else.
+func (l *Log) LostPicturesIn(text string) (lost int) {
+	if !strings.Contains(text, lineOpening) {
+		return 0
+	}
+	for line := range strings.Lines(text) {
+		_, rest, _ := strings.Cut(line, lineOpening+l.store.dir+string(filepath.Separator))
+		name, _, closed := strings.Cut(rest, "]")
+		if offset, _, ok := parsePictureName(name); closed && ok && len(l.Pictures(offset, offset+1)) == 0 {
+			lost++
+		}
+	}
+	return lost
 }
 
 func picturesBefore(pictures []Picture, offset int64) int {
@@ -159,20 +188,12 @@ func pictureBytes(pictures []Picture) (total int64) {
 // listPictures returns the pictures among the entries of dir, oldest first.
 func listPictures(dir string, entries []fs.DirEntry) (pictures []Picture) {
 	for _, entry := range entries {
-		name := entry.Name()
-		rest, isPicture := strings.CutPrefix(name, picturePrefix)
-		if !isPicture {
+		offset, mediaType, ok := parsePictureName(entry.Name())
+		if !ok {
 			continue
 		}
-		offset, _ := strconv.ParseInt(strings.TrimSuffix(rest, filepath.Ext(rest)), 10, 64) // The name is compared below.
-		info, err := entry.Info()
-		if err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		for mediaType := range pictureSuffixes {
-			if name == pictureName(offset, mediaType) {
-				pictures = append(pictures, Picture{Path: filepath.Join(dir, name), MediaType: mediaType, Offset: offset, Bytes: info.Size()})
-			}
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
+			pictures = append(pictures, Picture{Path: filepath.Join(dir, entry.Name()), MediaType: mediaType, Offset: offset, Bytes: info.Size()})
 		}
 	}
 	slices.SortFunc(pictures, func(a, b Picture) int { return cmp.Compare(a.Offset, b.Offset) })

@@ -84,6 +84,15 @@ func (c *Cleaner) Finish(t *Text) {
 	*c = Cleaner{parser: parser{seq: c.parser.seq}, rowsDiffer: true}
 }
 
+// Insert adds text that the terminal never showed to t, as final lines of its own. With no
+// text it only ends an unfinished line. The stream goes on in the state that it was in.
+func (c *Cleaner) Insert(t *Text, text string) {
+	t.NewPage()
+	new(Cleaner).Write(t, []byte(text))
+	t.NewPage()
+	c.rowsDiffer = true
+}
+
 func (c *Cleaner) control(t *Text, b byte) {
 	switch b {
 	case '\n', '\v', '\f':
