@@ -5,6 +5,8 @@
 // common jobs. docs/performance.md has the method.
 //
 //	bench BINARY [NAME...]
+//
+// After the name "first", names of presets pick those whose first evals are measured.
 package main
 
 import (
@@ -34,6 +36,7 @@ func main() {
 		{"terminal", (*bench).terminalFlood}, {"pipe", (*bench).pipeFlood}, {"read", (*bench).read},
 		{"stop", (*bench).stop}, {"idle", (*bench).idle}, {"noisy", (*bench).noisy}, {"digest", (*bench).digest},
 		{"scaling", (*bench).scaling}, {"stack", (*bench).stack},
+		{"first", func(b *bench) { b.firstEvals(only) }},
 	} {
 		if isChosen(benchmark.name) {
 			measure(binary, benchmark.run)

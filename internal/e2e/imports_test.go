@@ -64,7 +64,7 @@ func TestImportGraph(t *testing.T) {
 		"internal/doctor":                "platform presets repl internal/api internal/client internal/config internal/render",
 		"internal/testkit":               "platform",
 		"internal/apicheck":              "",
-		"internal/bench":                 "",
+		"internal/bench":                 "internal/terminal",
 		"internal/e2e":                   "",
 	}
 	for _, goos := range []string{"linux", "darwin", "windows"} {
