@@ -23,10 +23,14 @@ type foundPictures struct {
 	shown, omitted []supervisor.Picture
 }
 
-// findPictures notes the pictures of a reply's content, if the client wants them.
-func (h *handle) findPictures(body content) {
+// findPictures notes the pictures of a reply's content, if the client wants them, and warns
+// of those that the log no longer has.
+func (h *handle) findPictures(status *api.Status, body content) {
 	if !h.out.wantsPictures {
 		return
+	}
+	if lost := h.session.LostPicturesIn(body.Text); lost > 0 {
+		addWarning(status, pictureCount(lost)+" no longer on disk")
 	}
 	found := foundPictures{handle: h}
 	switch {
@@ -75,7 +79,8 @@ func (r *responder) attachPictures(reply *api.Reply, room int) int {
 func (f foundPictures) attach(reply *api.Reply, room int) {
 	extra := max(0, len(f.shown)-room)
 	for _, stored := range f.shown[extra:] {
-		if loaded, err := f.load(stored); err != nil {
+		loaded, err := f.load(stored)
+		if err != nil {
 			addWarning(&reply.Status, fmt.Sprintf("%s is not attached: %v", filepath.Base(stored.Path), err))
 		} else {
 			reply.Pictures = append(reply.Pictures, loaded)
@@ -102,11 +107,16 @@ func (f foundPictures) load(stored supervisor.Picture) (api.Picture, error) {
 // morePicturesHint names the read that gets pictures which a reply lacks, from the first one's line on.
 func morePicturesHint(count int, line int64) string {
 	way := fmt.Sprintf("read with grep=^.image: from=%d lines=%d", line, min(count, api.MaxPictures))
-	switch {
-	case count == 1:
-		return "1 picture is not attached: " + way
-	case count > api.MaxPictures:
+	if count > api.MaxPictures {
 		way += ", and so on"
 	}
-	return fmt.Sprintf("%d pictures are not attached: %s", count, way)
+	return pictureCount(count) + " not attached: " + way
+}
+
+// pictureCount begins a sentence about so many pictures.
+func pictureCount(count int) string {
+	if count == 1 {
+		return "1 picture is"
+	}
+	return fmt.Sprintf("%d pictures are", count)
 }

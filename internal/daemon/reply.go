@@ -50,7 +50,7 @@ func (h *handle) reply(c *supervisor.Command, status supervisor.Status, body con
 		h.noteLoss(&reply.Status, *body.from)
 	}
 	h.noteShortfall(&reply.Status)
-	h.findPictures(body)
+	h.findPictures(&reply.Status, body)
 	h.delivery.MarkRead(body.read...)
 	return reply, nil
 }

@@ -133,7 +133,7 @@ func TestBrowser(t *testing.T) {
 	for name, test := range map[string]func(*paddock, *agent, tab){
 		"shares a REPL": browserSharesREPL, "reloads in vim": browserReloadsInVim, "has controls": browserHasControls,
 		"shows HTML as text": browserShowsText, "shows pipes": browserShowsPipes, "catches up": browserCatchesUp,
-		"says what is wrong": browserSaysWhatIsWrong,
+		"says what is wrong": browserSaysWhatIsWrong, "shows pictures": browserShowsPictures,
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newSerialPaddock(t)

@@ -43,7 +43,7 @@ func TestImportGraph(t *testing.T) {
 		"internal/traces":                "",
 		"internal/stack":                 "signals platform supervisor internal/problem internal/repls internal/stack/plan",
 		"internal/stack/plan":            "",
-		"internal/picture":               "",
+		"internal/picture":               "supervisor",
 		"internal/problem":               "",
 		"internal/repls":                 "platform presets repl supervisor internal/agentblocks internal/config internal/problem internal/render",
 		"internal/reading":               "supervisor internal/api internal/digest internal/logstore internal/traces",

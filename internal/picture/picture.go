@@ -8,6 +8,8 @@ import (
 	"image"
 	"image/jpeg"
 	"image/png"
+
+	"github.com/paddock/paddock/supervisor"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 	MaxBytes = 750_000
 	// maxPixels and maxSourceSide bound the memory for decoding and scaling, which a small
 	// file could otherwise make as large as it liked.
-	maxPixels     = 50_000_000
+	maxPixels     = supervisor.MaxPicturePixels
 	maxSourceSide = 1 << 16
 	jpegQuality   = 85
 )
@@ -35,8 +37,8 @@ func Fit(ctx context.Context, data []byte) (fitted []byte, mediaType string, err
 		return nil, "", fmt.Errorf("it is damaged (%w)", err)
 	}
 	side := max(size.Width, size.Height)
-	if side > maxSourceSide || size.Width*size.Height > maxPixels {
-		return nil, "", fmt.Errorf("it has %dx%d pixels, which is too many to scale", size.Width, size.Height)
+	if side > maxSourceSide || size.Width*size.Height > maxPixels || min(size.Width, size.Height) == 0 {
+		return nil, "", fmt.Errorf("it has %dx%d pixels, which no reply can carry", size.Width, size.Height)
 	}
 	if side > MaxSide {
 		select {
