@@ -47,6 +47,7 @@ use_environment()
 support = load_support()
 globals()["__builtins__"] = support.original_builtins  # The functions below do not see the user's mocks.
 commands, owners, terminal = support.load("commands"), support.load("owners"), support.load("terminal")
+plotting = support.load("plotting")
 
 
 def recall_history(shell: Any) -> None:
@@ -112,6 +113,39 @@ class Cells:
             self.shell.call_pdb = debugs
         if was_running and self.depth > 1:
             commands.enter_code()
+
+
+class Pictures:
+    """Adds its picture to the forms of a last value or a displayed object, and sends it after the text."""
+
+    KINDS = ("image/png", "image/jpeg")
+
+    def __init__(self, shell: Any) -> None:
+        self.shell_format, shell.display_formatter.format = shell.display_formatter.format, self.format
+        shell.displayhook.write_format_data = self.sending(shell.displayhook.write_format_data)
+        shell.display_pub.publish = self.sending(shell.display_pub.publish)
+
+    def format(self, obj: object, include: Any = None, exclude: Any = None) -> Any:
+        forms, metadata = self.shell_format(obj, include=include, exclude=exclude)
+        # An object without forms has displayed itself.
+        if forms and plotting.may_be_picture(obj) and not any(kind in forms for kind in self.KINDS):
+            kinds = [kind for kind in self.KINDS if kind in (include or self.KINDS) and kind not in (exclude or ())]
+            data = support.load("pictures").find(obj, kinds, ask_for_bundle=False)  # IPython has asked for it.
+            if data:
+                forms = {**forms, "image/jpeg" if data.startswith(b"\xff\xd8") else "image/png": data}
+        return forms, metadata
+
+    def sending(self, write_text: Any) -> Any:
+        def write(data: Any, *arguments: object, **keywords: object) -> None:
+            picture = None
+            if any(kind in data for kind in self.KINDS):
+                data = dict(data)  # The history keeps what is published, and must not keep every picture.
+                picture = support.load("pictures").take(data)
+            write_text(data, *arguments, **keywords)
+            if picture:
+                support.load("pictures").send(picture)
+
+        return write
 
 
 class Prompt:
@@ -198,5 +232,7 @@ current: Any = getipython.get_ipython()
 current.set_hook("show_in_pager", page.as_hook(page.display_page), 0)  # Help goes to the output.
 recall_history(current)
 shield_from_mocks()
+plotting.watch_imports()
+Pictures(current)
 Prompt(current)
 commands.hello(current.user_ns)

@@ -7,10 +7,12 @@ functions that it needs when it loads, so that a user's mocks do not reach it.
 import builtins
 import os
 import sys
+from marshal import dumps, loads
+from os import getpid, replace
 
 TYPE_CHECKING = False  # The typing module is slow to import.
 if TYPE_CHECKING:
-    from types import ModuleType
+    from types import CodeType, ModuleType
 
 HOOK_FILE = "<paddock>"
 TRIGGER = "#pdk"
@@ -28,6 +30,8 @@ _terminal = open(terminal_output, "wb", buffering=0, closefd=False)  # noqa: SIM
 
 _root = sys.modules["_paddock"]
 _folder = settings["DIR"] + os.sep
+# Byte code suits one version of Python, at one level of optimization.
+_cache_suffix = f".{sys.implementation.name}-{sys.hexversion:x}-{sys.flags.optimize}"
 _parts: "dict[str, ModuleType]" = {}
 
 
@@ -47,12 +51,41 @@ def read(name: str) -> str:
     return text[1:] if text.startswith("\ufeff") else text
 
 
+def write(name: str, data: bytes) -> None:
+    """Writes a file in the hook's folder."""
+    with open(_folder + name, "wb") as file:
+        file.write(data)
+
+
+def _byte_code(name: str) -> "CodeType":
+    """Compiles a file of the hook, or takes it from the cache, which belongs to this version of the files."""
+    if not settings.get("CACHE"):
+        return compile(read(name + ".py"), HOOK_FILE, "exec")
+    path = settings["CACHE"] + os.sep + name + _cache_suffix
+    try:
+        with open(path, "rb", buffering=0) as cached:
+            compiled: CodeType = loads(cached.read())
+        if type(compiled) is type(read.__code__):
+            return compiled
+    except (OSError, EOFError, ValueError, TypeError):
+        pass  # It is missing or damaged.
+    compiled = compile(read(name + ".py"), HOOK_FILE, "exec")
+    try:
+        draft = f"{path}.{getpid()}"
+        with open(draft, "wb") as file:
+            file.write(dumps(compiled))
+        replace(draft, path)  # Another REPL may be reading it.
+    except OSError:
+        pass  # The next start compiles it again.
+    return compiled
+
+
 def load(name: str) -> "ModuleType":
     """Loads a part once, without putting its folder on the user's sys.path."""
     if name not in _parts:
         part = type(sys)("_paddock_" + name)
         vars(part)["__builtins__"] = _private_builtins
-        compiled = compile(read(part.__name__ + ".py"), HOOK_FILE, "exec")
+        compiled = _byte_code(part.__name__)
         if name == "imports":
             exec(compiled, vars(part))
         else:

@@ -19,6 +19,7 @@ namespace: dict[str, object] = {}
 # These were there before the first command.
 first_names: set[str] = set()
 first_modules = dict(modules)
+number = 0  # counts the commands
 
 _pid = getpid()
 _status: int | None = None  # the running command's
@@ -54,8 +55,9 @@ def hello(user_namespace: dict[str, object]) -> None:
 
 
 def _begin(message: str) -> None:
-    global _status
+    global _status, number
     interrupts.reset()
+    number += 1
     _status = 1  # until it succeeds
     _paddock.mark(message)
 
@@ -106,6 +108,10 @@ def leave_code() -> bool:
     return was_running
 
 
+def is_forked() -> bool:
+    return getpid() != _pid
+
+
 def succeed() -> None:
     global _status
     _status = 0
@@ -116,7 +122,7 @@ def end() -> None:
     global _status
     leave_code()
     terminal.flush()
-    if getpid() != _pid:
+    if is_forked():
         _exit(_status or 0)  # A forked child must not become a second REPL.
     terminal.reopen_streams()
     if _status is None:
