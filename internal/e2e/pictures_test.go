@@ -9,6 +9,9 @@ import (
 	_ "image/jpeg"
 	"image/png"
 	"path/filepath"
+	"testing"
+
+	"github.com/paddock/paddock/internal/testkit"
 )
 
 // inks are the colours in which the tests draw.
@@ -54,4 +57,15 @@ func (r reply) shows(wanted ...string) reply {
 		}
 	}
 	return r
+}
+
+func TestAValuesPictureReachesTheClient(t *testing.T) {
+	testkit.Need(t, "python3")
+	p := newPaddock(t)
+	p.paint("red.png", "red", 40, 30)
+	const code = "import pathlib\nclass Swatch:\n    def _repr_png_(self): return pathlib.Path('red.png').read_bytes()\nSwatch()"
+	for _, a := range []*agent{p.agent(), p.serveHTTP().agent()} {
+		a.eval("python", code).is("exit=0").shows("red")
+		a.eval("python", "6 * 7").prints("42").shows()
+	}
 }
