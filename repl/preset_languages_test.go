@@ -102,6 +102,14 @@ func everyLanguage() []language {
 			spawn: "await new Promise((end) => child_process.spawn(process.env.CHILD, ['-paddock-helper', 'hold', process.env.LOCK, 'sleep']).on('exit', end))",
 			chdir: "process.chdir('sub é')",
 		},
+		{
+			name: "r", preset: "r", needs: "R", rc: [2]string{".Rprofile", "Sys.setenv(RC = 'loaded')"},
+			define: "f <- function() {\n\n\t41\n}\nv <- f()", last: "w <- 1\nv + w", print: "writeLines(paste(%s))", v: "v", rcValue: "Sys.getenv('RC')",
+			increment: "v <- v + 1", fail: "stop('boom')", incomplete: "if (v) {",
+			ask: "writeLines(paste('hi', readline('Name? ')))", askBare: "name <- readLines(stdin(), 1)",
+			pause: "cat('Wait: '); Sys.sleep(0.5); writeLines('over')", spin: "writeLines('spinning'); repeat {}",
+			spawn: "{ " + rSpawn + "; print('unreached') }", chdir: "setwd('sub é')",
+		},
 		as(shell, "bash", func(l *language) { l.rc = [2]string{".bashrc", "RC=loaded"} }),
 		as(shell, oldBash, func(l *language) {
 			l.preset, l.needs, l.rc, l.prepare = "bash", "bash", [2]string{".bashrc", "RC=loaded"}, takeBashForOld

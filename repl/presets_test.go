@@ -110,7 +110,7 @@ func TestTableHasEveryHook(t *testing.T) {
 
 func (s subject) lastValue() {
 	r := s.eval(s.language.last).ok()
-	r.must(regexp.MustCompile(`^(=> |Out\[\d+\]: )?42$`).MatchString(r.out), "42 alone")
+	r.must(regexp.MustCompile(`^(=> |\[1\] |Out\[\d+\]: )?42$`).MatchString(r.out), "42 alone")
 }
 
 func (s subject) errorStatus() {

@@ -1,0 +1,200 @@
+# The loop that reads commands and evaluates them as R's own prompt would.
+#
+# No handler or function of the hook's is on the stack while the user's code runs, since each expression is a
+# promise. So R itself reports errors and warnings, and obeys options(error) and options(warn). It then jumps to
+# the top level, and the exit code of the one frame that a turn has stops that jump. The frame has no call,
+# so no message names it. The wrappers of these .Internal functions would each add a frame that has one.
+
+default_width <- 200L
+widest <- 10000L
+
+state <- new.env()
+state$step <- "open" # The function that the next turn calls.
+state$queue <- list() # The expressions of the command that have not begun.
+state$status <- 0L
+state$jit_level <- NULL # The user's level, while the hook has turned the compiler off.
+
+# The variables of the frame. Scripts find their own path in sys.frame(1)$ofile, which is source()'s at R's prompt.
+frame <- new.env(parent = hook)
+makeActiveBinding("ofile", function() sys.frame(2L)$ofile, frame)
+
+# Interrupts are held back between turns, where they would end the loop.
+console_loop <- quote({
+  .Internal(interruptsSuspended(TRUE))
+  repeat .Internal(eval(turn, frame, NULL))
+})
+
+# A step returns TRUE if it has made the promise `evaluated`. The compiler is off for the hook's own functions,
+# which would take far longer to compile than they ever run.
+turn <- quote({
+  on.exit(return())
+  if (is.null(state$jit_level)) {
+    state$jit_level <- .Internal(enableJIT(0L))
+  }
+  if (isTRUE(steps[[state$step]]())) {
+    result <- .Internal(withVisible(evaluated))
+    keep_result(result)
+    printed
+    end_expression()
+  }
+})
+
+allow_interrupts <- function() .Internal(interruptsSuspended(FALSE))
+
+# R looks for an interrupt only now and then, but always when it sleeps.
+take_pending_interrupt <- function() .Internal(Sys.sleep(0))
+
+# R prints the warnings that it has collected, and keeps them for warnings(), on its way to the top level.
+print_warnings_and_leave <- function() invokeRestart("abort")
+
+promise <- function(name, expression, where) do.call(delayedAssign, list(name, expression, where, frame))
+
+open_console <- function() {
+  state$step <- "take_code"
+  rm(list = trigger, envir = .AutoloadEnv)
+  # With an interrupt option, Ctrl-C does not call options(error), which may ask a question.
+  options(prompt = state$user_prompt, interrupt = getOption("interrupt", note_interrupt))
+  forget_trigger()
+  addTaskCallback(flush_in_browser, name = "plots")
+  FALSE
+}
+
+note_interrupt <- function() state$status <- 130L
+
+# Only the prompt of browser() calls task callbacks now.
+flush_in_browser <- function(...) {
+  plots$flush()
+  TRUE
+}
+
+read_command <- function() {
+  allow_interrupts()
+  line <- read_first_line()
+  if (line == trigger) {
+    state$step <- "take_code"
+  } else if (nzchar(line)) {
+    lines <- read_further_lines(line)
+    .Internal(interruptsSuspended(TRUE))
+    begin_command()
+    mark_typed(lines)
+    enqueue(lines)
+  }
+  FALSE
+}
+
+take_code <- function() {
+  begin_command()
+  mark("T")
+  path <- file.path(folder, "code.R")
+  code <- rawToChar(readBin(path, "raw", file.size(path)))
+  if (grepl("^#pdk [a-z]+\n$", code, useBytes = TRUE)) {
+    state$queue <- list(as.call(list(act, trimws(substring(code, 6L)))))
+    state$step <- "begin_expression"
+  } else {
+    lines <- strsplit(code, "\n", fixed = TRUE, useBytes = TRUE)[[1L]]
+    Encoding(lines) <- "UTF-8"
+    enqueue(lines)
+  }
+  FALSE
+}
+
+act <- function(action) invisible(load_part("actions.R", new.env(parent = hook))$actions[[action]]())
+
+# Until its last expression has ended, a command counts as failed.
+begin_command <- function() {
+  state$status <- 1L
+  state$step <- "draw"
+}
+
+# Nothing runs unless all of the code parses.
+enqueue <- function(lines) {
+  source <- if (isTRUE(getOption("keep.source"))) srcfilecopy("<text>", lines) else "<text>"
+  parsed <- tryCatch(parse(text = lines, srcfile = source), error = conditionMessage)
+  if (is.character(parsed)) {
+    writeLines(paste("Error:", parsed), stderr())
+    return()
+  }
+  state$queue <- as.list(parsed)
+  state$step <- "begin_expression"
+}
+
+begin_expression <- function() {
+  if (length(state$queue) == 0L) {
+    state$status <- 0L
+    state$step <- "draw"
+    return(FALSE)
+  }
+  state$step <- "draw"
+  promise("evaluated", state$queue[[1L]], globalenv())
+  state$queue <- state$queue[-1L]
+  level <- state$jit_level
+  state$jit_level <- NULL
+  .Internal(enableJIT(level))
+  .Internal(interruptsSuspended(FALSE))
+  TRUE
+}
+
+# Sets .Last.value, and makes the promise `printed`. A table is not folded, unless the user has chosen a width.
+keep_result <- function(result) {
+  state$jit_level <- .Internal(enableJIT(0L))
+  set_in_base(".Last.value", result$value)
+  frame$printed <- NULL
+  if (!result$visible) {
+    return()
+  }
+  value <- result$value
+  if ((is.data.frame(value) || is.array(value)) && identical(getOption("width"), default_width)) {
+    state$narrow <- options(width = widest)
+  }
+  printer <- if (isS4(value)) "show" else if (is.object(value) || is.function(value)) "print" else "print.default"
+  scope <- new.env(parent = globalenv())
+  scope$x <- value
+  scope[[printer]] <- if (isS4(value)) methods::show else baseenv()[[printer]]
+  promise("printed", call(printer, quote(x)), scope)
+}
+
+restore_width <- function() {
+  if (!is.null(state$narrow)) {
+    options(state$narrow)
+    state$narrow <- NULL
+  }
+}
+
+end_expression <- function() {
+  restore_width()
+  take_pending_interrupt()
+  state$step <- "begin_expression"
+  print_warnings_and_leave()
+}
+
+# Takes the frame of the turn off the end of what traceback() shows.
+trim_traceback <- function() {
+  calls <- baseenv()$.Traceback
+  last <- length(calls)
+  if (last > 0L && (is.null(calls[[last]]) || identical(calls[[last]], "NULL"))) {
+    set_in_base(".Traceback", if (last > 1L) calls[-last])
+  }
+}
+
+# Follows every command, however it has ended.
+draw <- function() {
+  state$step <- "end_command"
+  state$queue <- list()
+  frame$evaluated <- frame$printed <- frame$result <- NULL
+  restore_width()
+  trim_traceback()
+  allow_interrupts()
+  plots$flush()
+  print_warnings_and_leave()
+}
+
+end_command <- function() {
+  state$step <- "read_command"
+  mark(paste0("E;", state$status, ";", getwd()))
+  FALSE
+}
+
+steps <- list(
+  open = open_console, read_command = read_command, take_code = take_code,
+  begin_expression = begin_expression, draw = draw, end_command = end_command
+)
