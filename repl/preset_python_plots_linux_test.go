@@ -10,7 +10,7 @@ import (
 )
 
 // pythonPlots defines new(width), which starts a figure that is so many pixels wide.
-const pythonPlots = `import matplotlib, matplotlib.pyplot as plt, os, pickle, sys, threading, time
+const pythonPlots = `import matplotlib, matplotlib.pyplot as plt, os, threading, time
 def new(width):
     figure = plt.figure(figsize=(width / 64, 1), dpi=64)
     figure.text(0.1, 0.5, 'a')
@@ -48,6 +48,7 @@ func TestPythonPlots(t *testing.T) {
 		s.drawsWidths("b", 102)
 		s.drawsWidths("plt.plot([1, 2]); print(len(b.axes)); plt.show()", 640).has("0\n")
 		s.drawsWidths("for _ in range(3): new(103); plt.show()", 103, 103, 103)
+		s.drawsWidths("plt.clf(); new(117); plt.show(); plt.clf(); new(118).show(); print(plt.get_fignums())", 117, 118).has("\n[]")
 		s.hasWidths(s.enter("new(104).show()").ok(), 104)
 		s.drawsWidths("t = threading.Thread(target=lambda: new(105).show()); t.start(); t.join()", 105)
 
@@ -86,5 +87,9 @@ func TestPythonPlots(t *testing.T) {
 		s.drawsWidths("new(116); plt.show(); print(matplotlib.get_backend())").has("svg")
 		s.reset()
 		s.eval("import os; os.remove('matplotlibrc'); os.environ['MPLBACKEND'] = 'pdf'; import matplotlib; print(matplotlib.get_backend())").prints("pdf")
+
+		// In interactive mode, matplotlib guesses a backend at once.
+		s = s.startedWith(func(d *desk) { s.language.writeRCFile(s.T, d, "from matplotlib.pyplot import ion, plot, show; ion()") })
+		s.drawsWidths("plot([1, 2]); show()", 640)
 	})
 }

@@ -40,18 +40,21 @@ def send(data: bytes) -> None:
     _paddock.mark("F;" + name)
 
 
-def _overflows(figure: Any) -> bool:
+def _grown_box(figure: Any) -> object:
+    """The box that holds a drawn figure and what lies beyond its edge, or None if its own will do."""
     try:
         drawn = figure.get_tightbbox()
     except TypeError:
-        return False  # Before matplotlib 3.6, this needs a renderer.
-    width, height = figure.get_size_inches()
-    inside = drawn.x0 >= 0 and drawn.y0 >= 0 and drawn.x1 <= width and drawn.y1 <= height
-    return bool(not inside and drawn.width < MOST_GROWTH * width and drawn.height < MOST_GROWTH * height)
+        return None  # Before matplotlib 3.6, this needs a renderer.
+    own = figure.bbox_inches
+    if own.contains(drawn.x0, drawn.y0) and own.contains(drawn.x1, drawn.y1):
+        return None
+    box = own.union([own, drawn.padded(0.05)])
+    return box if box.width < MOST_GROWTH * own.width and box.height < MOST_GROWTH * own.height else None
 
 
 def draw(figure: Any) -> bytes:
-    """A matplotlib figure as a PNG of the figure's own size, whatever the settings for saved files."""
+    """A matplotlib figure as a PNG of the figure's own size, resolution and colour."""
 
     def save(**options: object) -> bytes:
         file = BytesIO()
@@ -59,7 +62,8 @@ def draw(figure: Any) -> bytes:
         return file.getvalue()
 
     data = save()
-    return save(bbox_inches="tight") if _overflows(figure) else data
+    box = _grown_box(figure)
+    return data if box is None else save(bbox_inches=box)
 
 
 def is_news(figure: object, data: bytes) -> bool:

@@ -28,19 +28,29 @@ def _backend(settings: Any) -> object:
     return dict.get(settings, "backend")
 
 
-def _has_debians_backend(matplotlib: Any) -> bool:
-    """Whether the backend is still the one that Debian sets for everybody, and is not in use."""
-    if environ.get("MPLBACKEND") or getattr(sys.modules.get("matplotlib.pyplot"), "_backend_mod", None):
+def _user_has_chosen(matplotlib: Any) -> bool:
+    """Whether the backend is the user's, rather than Debian's default or matplotlib's guess during a start-up file."""
+    backend = _backend(matplotlib.rcParams)
+    if not isinstance(backend, str):
         return False
-    untouched = matplotlib.rcParams["backend_fallback"] and _backend(matplotlib.rcParams) == _backend(matplotlib.rcParamsOrig)
-    return bool(untouched and matplotlib.matplotlib_fname() == "/etc/matplotlibrc")
+    # matplotlib.use turns the fallback off, and a guess also goes into the original settings.
+    if environ.get("MPLBACKEND") or not matplotlib.rcParams["backend_fallback"] or backend != _backend(matplotlib.rcParamsOrig):
+        return True
+    file = matplotlib.matplotlib_fname()
+    return file != "/etc/matplotlibrc" and "backend" in matplotlib.rc_params_from_file(file, use_default_template=False)
 
 
 def choose_backend(matplotlib: Any) -> None:
-    """Sets the backend, unless the user has."""
-    if not isinstance(_backend(matplotlib.rcParams), str) or _has_debians_backend(matplotlib):
-        for settings in (matplotlib.rcParams, matplotlib.rcParamsOrig, matplotlib.rcParamsDefault):
-            settings["backend"] = BACKEND
+    """Sets the backend, unless the user has. IPython's start-up files may have put another to use already."""
+    if _user_has_chosen(matplotlib):
+        return
+    pyplot: Any = sys.modules.get("matplotlib.pyplot")
+    if getattr(pyplot, "_backend_mod", None) and _backend(matplotlib.rcParams) != "agg":
+        if hasattr(pyplot.show, "_needmain"):
+            return  # %matplotlib has asked for windows.
+        pyplot.switch_backend(BACKEND)
+    for settings in (matplotlib.rcParams, matplotlib.rcParamsOrig, matplotlib.rcParamsDefault):
+        settings["backend"] = BACKEND
 
 
 def _is_blank(figure: Any) -> bool:
@@ -63,10 +73,21 @@ class Pyplot:
     def is_in_charge(self) -> bool:
         return _backend(self.pyplot.rcParams) == BACKEND
 
+    def close_blank_successors(self) -> None:
+        """Closes the figures that were only started by a call such as clf or tight_layout after a show."""
+        for figure in [figure for figure in self.successors if _is_blank(figure)]:
+            shown = self.successors.pop(figure)
+            if self.is_active(figure):
+                self.current = self.current or shown
+            self.open_figures.destroy_fig(figure)
+
+    def is_active(self, figure: Any) -> bool:
+        manager = self.open_figures.get_active()
+        return manager is not None and manager.canvas.figure is figure
+
     def send(self, figure: Any, only_if_changed: bool = False) -> None:
         """Closes the figure first, so that one that fails or takes too long does not spoil every later show."""
-        active = self.open_figures.get_active()
-        if active is None or active.canvas.figure is figure:
+        if self.is_active(figure) or not self.open_figures.get_active():
             self.current = figure
         self.open_figures.destroy_fig(figure)
         self.successors.pop(figure, None)
@@ -88,10 +109,7 @@ class Pyplot:
             if pictures.last_figure and not self.open_figures.get_active():
                 self.current = pictures.last_figure()  # IPython's inline backend has displayed and closed it.
             return result
-        for figure in [figure for figure in self.successors if _is_blank(figure)]:
-            self.open_figures.destroy_fig(figure)
-            self.current = self.current or self.successors[figure]
-            del self.successors[figure]
+        self.close_blank_successors()
         managers = self.open_figures.get_all_fig_managers()
         opened = [manager.canvas.figure for manager in sorted(managers, key=lambda manager: manager.num)]
         changed = [figure for figure in self.shown if figure.stale and figure not in opened and not _is_blank(figure)]
@@ -109,6 +127,7 @@ class Pyplot:
 
     def show_figure(self, original: Any, /, figure: Any, *arguments: object, **keywords: object) -> None:
         if self.is_in_charge():
+            self.close_blank_successors()
             self.send(figure)
         else:
             original(figure, *arguments, **keywords)
