@@ -28,3 +28,11 @@ func TestMatplotlibPlotsReachTheClient(t *testing.T) {
 		})
 	}
 }
+
+func TestRPlotsReachTheClient(t *testing.T) {
+	testkit.Need(t, "R")
+	a := newPaddock(t).agent()
+	a.eval("r", "barplot(3:4, col = '#00ffff')").is("exit=0").shows("cyan")
+	a.needLibrary("r", "library(ggplot2)")
+	a.eval("r", "ggplot(data.frame(x = 1:2, y = 3:4), aes(x, y)) + geom_col(fill = '#ff00ff')").is("exit=0").shows("magenta")
+}
