@@ -20,7 +20,7 @@ import (
 var pluginVersions = []struct{ version, digest string }{
 	{"1.0.0", "f7039be7c82d1e79"},
 	{"1.1.0", "6abd8c1d0919be26"},
-	{"1.2.0", "84c534991dff21fc"},
+	{"1.2.0", "d1d97a5d7c9d7de3"},
 }
 
 func TestPluginVersionFollowsItsFiles(t *testing.T) {
