@@ -1,9 +1,9 @@
 <#
 .SYNOPSIS
-Installs IPython and SQLite, and runs the tests on Windows.
+Installs IPython, matplotlib, ggplot2 and SQLite, and runs the tests on Windows.
 
 .DESCRIPTION
-It needs Go, Python, Node.js, Julia, Ruby, Git Bash, gdb, Chocolatey and NuGet.
+It needs Go, Python, Node.js, Julia, R with a CRAN mirror set, Ruby, Git Bash, gdb, Chocolatey and NuGet.
 
 .PARAMETER ConPty
 A version of the package Microsoft.Windows.Console.ConPTY, whose pseudoconsole the tests
@@ -15,7 +15,8 @@ $ErrorActionPreference = 'Stop'
 $PSNativeCommandUseErrorActionPreference = $true
 Set-Location (Split-Path $PSScriptRoot)
 
-python -m pip install --quiet ipython
+python -m pip install --quiet ipython matplotlib pillow
+Rscript -e "install.packages('ggplot2'); library(ggplot2)"
 choco install sqlite --yes --no-progress
 # Chocolatey's shim would stand between Paddock and sqlite3.
 $env:PATH = "$env:ChocolateyInstall\lib\SQLite\tools;$env:PATH"

@@ -66,7 +66,7 @@ func TestBuiltInPrompts(t *testing.T) {
 		"irb(main):001:0> ": "irb", "irb(main):001> ": "irb", "3.3.0 :001 > ": "irb", "[1] pry(#<Shop>)> ": "pry",
 		"shop(prod)> ": "rails_console", "shop(dev):001> ": "rails_console", "julia> ": "julia", "(@v1.12) pkg> ": "julia",
 		"PS /home/me> ": "pwsh", `[box]: PS C:\Users> `: "pwsh", "[DBG]: PS /tmp>> ": "pwsh",
-		"sqlite> ": "sqlite3", "shop=# ": "psql", "shop=*> ": "psql", "(gdb) ": "gdb",
+		"sqlite> ": "sqlite3", "shop=# ": "psql", "shop=*> ": "psql", "(gdb) ": "gdb", "Browse[2]> ": "r",
 		"irb(main):002:1> ": "", "irb(main):002* ": "", "shop-# ": "", "   ...> ": "", "> ": "",
 		"Name? ": "", "Password: ": "", "Continue (y/n)> ": "", "100% ": "", "Copied 50% ": "", "==> ": "", "a => ": "", "<html> ": "",
 	} {

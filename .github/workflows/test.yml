@@ -88,6 +88,7 @@ jobs:
       - uses: ruby/setup-ruby@v1
         with:
           ruby-version: "3.3"
+      - uses: r-lib/actions/setup-r@v2
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"

@@ -54,7 +54,7 @@ func TestDoctorChecksEveryInstalledREPL(t *testing.T) {
 		t.Errorf("failed: %q, want %q, in:\n%s", failed, wantFailed, r.stdout)
 	}
 	want := []string{"runaway", "ctrl-c terminal", "ctrl-c pipes", "long-line terminal", "question terminal", "resize", "ports", "memory"}
-	for _, name := range []string{"bash", "zsh", "pwsh", "cmd", "python", "ipython", "node", "julia", "irb", "pry", "gdb", "sqlite3"} {
+	for _, name := range []string{"bash", "zsh", "pwsh", "cmd", "python", "ipython", "node", "julia", "r", "irb", "pry", "gdb", "sqlite3"} {
 		if slices.Contains(passed, "preset "+name) {
 			want = append(want, "long-line "+name, "timeout "+name)
 			if name != "gdb" && name != "sqlite3" {

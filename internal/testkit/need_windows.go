@@ -10,7 +10,7 @@ func skipUnavailable(t testing.TB, program string) {
 		t.Skipf("Windows has no %s, except in an emulation of Unix", program)
 	case "python3.11", "python3.13":
 		t.Skip("on Windows, Python's programs are not named by version")
-	case "bash", "gdb", "ipython", "julia", "ruby", "sqlite3":
+	case "bash", "gdb", "ipython", "julia", "R", "ruby", "sqlite3":
 		SkipUnderWine(t, program+" is not installed: only the jobs on Windows itself test it")
 	}
 }

@@ -71,7 +71,8 @@ list_packages <- function(packages) {
   libraries_of(packages) # This fails for one that is not installed.
   installed <- utils::installed.packages(noCache = TRUE)
   wanted <- if (length(packages) > 0L) installed[, "Package"] %in% packages else !installed[, "Priority"] %in% "base"
-  writeLines(paste(format(installed[wanted, "Package"]), format(installed[wanted, "Version"]), installed[wanted, "LibPath"]))
+  shown <- installed[wanted, , drop = FALSE]
+  writeLines(paste(format(shown[, "Package"]), format(shown[, "Version"]), shown[, "LibPath"]))
 }
 
 # Without names, it updates only the library that add installs in.
