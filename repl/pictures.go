@@ -30,7 +30,7 @@ func (p *process) showPicture(name string) {
 // no reply, so there it goes to the log.
 func (p *process) warn(warning string) {
 	p.mu.Lock()
-	inCommand := p.command != nil
+	inCommand := p.command != nil && p.command != p.startUp
 	p.mu.Unlock()
 	if !inCommand || !p.session.Warn(warning) {
 		p.session.Note(warning)

@@ -37,8 +37,10 @@ func (p *player) play(event string) (err error) {
 	switch name, rest, _ := strings.Cut(event, " "); name {
 	case "out":
 		for piece := range slices.Chunk([]byte(markInScript.ReplaceAllString(rest, testOpening+"$1"+testClosing)), p.pieces) {
-			p.Output(p.now, piece)
-			p.note()
+			for len(piece) > 0 {
+				piece = p.Output(p.now, piece)
+				p.note()
+			}
 		}
 	case "type", "secret":
 		p.Typed(p.now, []byte(rest), name == "secret")
@@ -80,6 +82,8 @@ func (p *player) note() {
 			p.commands = append(p.commands, "typed "+action.Text)
 		case BeginCode:
 			p.commands = append(p.commands, "code")
+		case Picture:
+			p.log += "<" + action.Text + " while " + string(p.State()) + ">"
 		case Report:
 			p.commands = append(p.commands, "report")
 		case Finish:
@@ -123,6 +127,8 @@ var scripts = []struct {
 }{
 	{"an eval", "trigger | out #pdk\r\n{T}42\r\n{E;0;/a;b}" + prompt, "code, exit 0 /a;b", "42\r\n", AtPrompt, Proceed},
 	{"a hook that announces the trigger's line too", "trigger | out #pdk\r\n{S}{T}{E;3;}", "code, exit 3", "", Between, AwaitPrompt},
+	{"pictures come before the end", "trigger | out {T}a{F;1.png}{F;2.png}b{E;0;}{F;3.png}", "code, exit 0",
+		"a<1.png while evaluating><2.png while evaluating>b<3.png while " + string(Between) + ">", Between, AwaitPrompt},
 	{"an end without a status", "trigger | out {T}{E}", "code, ended", "", Between, AwaitPrompt},
 	{"a typed command", "type ls\r | out ls\r\n{S}a\r\n{E;0;}" + prompt + " | wait 100ms", "typed ls, exit 0", "a\r\n", AtPrompt, Proceed},
 	{"a hook that gives the typed text", "type l\t\r | out garbled\r\n{S;ls}", "typed ls", "", RunningTyped, Yield},

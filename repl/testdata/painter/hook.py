@@ -1,0 +1,51 @@
+"""The least hook that shows pictures. Code sees its globals, and so can misuse the mark."""
+
+import itertools
+import os
+import shutil
+import signal
+import sys
+
+DIR, OPEN, CLOSE = (os.environ.pop("PADDOCK_HOOK_" + name) for name in ("DIR", "OPEN", "CLOSE"))
+numbers = itertools.count(1)
+
+
+def mark(message: str) -> None:
+    print(OPEN + message + CLOSE, end="", flush=True)
+
+
+def show(path: str) -> None:
+    name = f"picture-{next(numbers)}"
+    shutil.copyfile(path, os.path.join(DIR, name))
+    mark("F;" + name)
+
+
+def run(code: str) -> int:
+    try:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        exec(code, globals())
+    except BaseException as error:
+        print(repr(error))
+        return 1
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    return 0
+
+
+mark(f"H;{os.getpid()}")
+while True:
+    mark("A")
+    print("paint> ", end="")
+    mark("P")
+    line = sys.stdin.readline()
+    if not line:
+        break
+    if line == "#pdk\n":
+        mark("T")
+        with open(os.path.join(DIR, "code.py"), encoding="utf-8") as file:
+            line = file.read()
+    elif line.strip():
+        mark("S")
+    else:
+        continue
+    mark(f"E;{run(line)};")
