@@ -43,20 +43,30 @@ func startPainter(t *testing.T, edit func(*presets.Preset)) painter {
 	if edit != nil {
 		edit(preset)
 	}
-	var asPNG, asJPEG bytes.Buffer
-	blank := image.NewGray(image.Rect(0, 0, 40, 30))
-	if err := errors.Join(png.Encode(&asPNG, blank), jpeg.Encode(&asJPEG, blank, nil)); err != nil {
+	asPNG := blankPNG(t, 40, 30)
+	var asJPEG bytes.Buffer
+	if err := jpeg.Encode(&asJPEG, image.NewGray(image.Rect(0, 0, 40, 30)), nil); err != nil {
 		t.Fatal(err)
 	}
 	d := newDesk(t)
-	writeFiles(t, d.dir, "good.png", asPNG.String(), "good.jpg", asJPEG.String())
+	writeFiles(t, d.dir, "good.png", string(asPNG), "good.jpg", asJPEG.String())
 	// The path is wider than the screen, where it wraps.
 	sup := openSupervisor(t, filepath.Join(t.TempDir(), "my sessions", strings.Repeat("long", 25)))
 	r, err := repl.Start(sup, repl.Options{Preset: preset, Dir: d.dir, Env: d.env})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return painter{console{T: t, repl: r, desk: d}, sup, r.Session(), asPNG.Bytes(), asJPEG.Bytes()}
+	return painter{console{T: t, repl: r, desk: d}, sup, r.Session(), asPNG, asJPEG.Bytes()}
+}
+
+func blankPNG(t *testing.T, width, height int) []byte {
+	t.Helper()
+	var data bytes.Buffer
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+	if err := encoder.Encode(&data, image.NewGray(image.Rect(0, 0, width, height))); err != nil {
+		t.Fatal(err)
+	}
+	return data.Bytes()
 }
 
 func openSupervisor(t *testing.T, dir string) *supervisor.Supervisor {
@@ -226,16 +236,11 @@ func TestEndlessPicturesCanBeCancelled(t *testing.T) {
 	t.Parallel()
 	p := startPainter(t, nil)
 	// This is quick to copy and slow to decode, so that the marks pile up.
-	var slow bytes.Buffer
-	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	if err := encoder.Encode(&slow, image.NewGray(image.Rect(0, 0, 2000, 2000))); err != nil {
-		t.Fatal(err)
-	}
-	writeFiles(t, p.desk.dir, "slow.png", slow.String())
+	writeFiles(t, p.desk.dir, "slow.png", string(blankPNG(t, 2000, 2000)))
 	command := p.begin(repl.Request{Code: "while True: show('slow.png')"})
 	p.await(supervisor.Wait{Command: command, Until: regexp.MustCompile(`\[image: `)})
 	p.repl.Cancel(command)
 	r := p.await(supervisor.Wait{Command: command})
-	r.must(r.State == supervisor.Timeout && len(command.Pictures()) > 0, "a timeout that keeps its pictures")
+	r.in(supervisor.Timeout).must(len(command.Pictures()) > 0, "a timeout that keeps its pictures")
 	p.eval("print(42)").prints("42")
 }

@@ -112,7 +112,8 @@ func writeNewFile(path string, data []byte) error {
 		return err
 	}
 	_, err = file.Write(data)
-	if err = cmp.Or(err, file.Close()); err != nil {
+	err = cmp.Or(err, file.Close())
+	if err != nil {
 		removeFile(path)
 	}
 	return err
