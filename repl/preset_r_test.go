@@ -32,6 +32,8 @@ func TestRAnswersAsItsPromptDoes(t *testing.T) {
 		{"print.fig <- function(x) writeLines('a fig'); structure(1, class = 'fig')", 0, "a fig"},
 		{"setClass('Pear', 'numeric'); setMethod('show', 'Pear', function(object) writeLines('a pear')); new('Pear')", 0, "a pear"},
 		{"function(a)  a # kept\n(function(a) {\n  a # kept\n})", 0, "function(a)  a\nfunction(a) {\n  a # kept\n}"},
+		{"alist(a = )$a; 2", 0, "[1] 2"},
+		{"(function() sys.calls()[[1]])()", 0, "console()"},
 		{"compiler::enableJIT(-1)", 0, "[1] 3"},
 		{"1; stop('cold'); 2", 1, "[1] 1\nError: cold"},
 		{"f <- function() g(); g <- function() stop('cold'); f()", 1, "Error in g() : cold"},
@@ -72,6 +74,10 @@ func TestRQuestionsAndDebugger(t *testing.T) {
 	c.eval("stop('inside')").has("inside")
 	c.eval("c")
 	c.await(supervisor.Wait{Command: outer.command}).ok().has("[1] 7").has("after")
+
+	outer = c.eval("browser(); 5").in(supervisor.Input)
+	c.eval("c")
+	c.await(supervisor.Wait{Command: outer.command}).ok().has("[1] 5").lacks("debug")
 
 	outer = c.eval("g <- function(n) { n <- n + 1; n }; debug(g); g(1); print('unreached')").in(supervisor.Input)
 	c.eval("n\nn\nprint(n)").has("[1] 2")
@@ -117,6 +123,19 @@ func TestRFindsStartUpFiles(t *testing.T) {
 	c.eval("from").prints(`[1] "fig"`)
 	folded := c.eval("as.data.frame(t(1:30))").ok()
 	folded.must(strings.Count(folded.out, "\n") > 1, "the user's width")
+}
+
+func TestRProfileMayAsk(t *testing.T) {
+	d := rDesk(t)
+	writeFiles(t, d.dir, ".Rprofile", "name <- readline('Who? ')\n")
+	c, err := d.try(t, "r", "")
+	wantError(t, err, "Who?")
+	if c.repl.Session().Interactive() {
+		t.Error("the question looks like another program that has taken the terminal")
+	}
+	c.send("ada\r")
+	testkit.Eventually(t, "the REPL is ready", c.repl.AtPrompt)
+	c.eval("name").prints(`[1] "ada"`)
 }
 
 // TestRPackages installs from a repository in a folder.

@@ -14,14 +14,11 @@ state$queue <- list() # The expressions of the command that have not begun.
 state$status <- 0L
 state$jit_level <- NULL # The user's level, while the hook has turned the compiler off.
 
-# The variables of the frame. Scripts find their own path in sys.frame(1)$ofile, which is source()'s at R's prompt.
-frame <- new.env(parent = hook)
-makeActiveBinding("ofile", function() sys.frame(2L)$ofile, frame)
-
-# Interrupts are held back between turns, where they would end the loop.
+# Interrupts are held back between turns, where they would end the loop. Each turn has a new frame, because a
+# browser() at the top level leaves the one below it in single steps.
 console_loop <- quote({
   .Internal(interruptsSuspended(TRUE))
-  repeat .Internal(eval(turn, frame, NULL))
+  repeat .Internal(eval(turn, list(), hook))
 })
 
 # A step returns TRUE if it has made the promise `evaluated`. The compiler is off for the hook's own functions,
@@ -31,13 +28,17 @@ turn <- quote({
   if (is.null(state$jit_level)) {
     state$jit_level <- .Internal(enableJIT(0L))
   }
-  if (isTRUE(steps[[state$step]]())) {
-    result <- .Internal(withVisible(evaluated))
-    keep_result(result)
-    printed
-    end_expression()
-  }
+  if (isTRUE(steps[[state$step]]())) state$result <- .Internal(withVisible(evaluated))
 })
+
+# Stands for sys.calls(). Code that reads the stack, such as rlang's, fails at a frame without a call.
+list_calls <- function() {
+  calls <- .Internal(sys.calls())
+  if (length(calls) > 0L && is.null(calls[[1L]])) {
+    calls[[1L]] <- call("console")
+  }
+  calls
+}
 
 allow_interrupts <- function() .Internal(interruptsSuspended(FALSE))
 
@@ -47,13 +48,27 @@ take_pending_interrupt <- function() .Internal(Sys.sleep(0))
 # R prints the warnings that it has collected, and keeps them for warnings(), on its way to the top level.
 print_warnings_and_leave <- function() invokeRestart("abort")
 
-promise <- function(name, expression, where) do.call(delayedAssign, list(name, expression, where, frame))
+# Has the turn evaluate the expression, and go on with the step `then`. That finds state$result, or NULL after a jump.
+evaluate_in_turn <- function(expression, where, then) {
+  frame <- sys.frame(1L)
+  do.call(delayedAssign, list("evaluated", expression, where, frame))
+  # Scripts find their own path in sys.frame(1)$ofile, which is source()'s at R's own prompt.
+  makeActiveBinding("ofile", function() sys.frame(2L)$ofile, frame)
+  state$result <- NULL
+  state$step <- then
+  level <- state$jit_level
+  state$jit_level <- NULL
+  .Internal(enableJIT(level))
+  .Internal(interruptsSuspended(FALSE))
+  TRUE
+}
 
 open_console <- function() {
   state$step <- "take_code"
   rm(list = trigger, envir = .AutoloadEnv)
   # With an interrupt option, Ctrl-C does not call options(error), which may ask a question.
   options(prompt = state$user_prompt, interrupt = getOption("interrupt", note_interrupt))
+  set_in_base("sys.calls", list_calls)
   forget_trigger()
   addTaskCallback(flush_in_browser, name = "plots")
   FALSE
@@ -119,38 +134,44 @@ enqueue <- function(lines) {
 }
 
 begin_expression <- function() {
+  state$step <- "draw"
   if (length(state$queue) == 0L) {
     state$status <- 0L
-    state$step <- "draw"
     return(FALSE)
   }
-  state$step <- "draw"
-  promise("evaluated", state$queue[[1L]], globalenv())
-  state$queue <- state$queue[-1L]
-  level <- state$jit_level
-  state$jit_level <- NULL
-  .Internal(enableJIT(level))
-  .Internal(interruptsSuspended(FALSE))
-  TRUE
+  queue <- state$queue
+  state$queue <- queue[-1L]
+  evaluate_in_turn(queue[[1L]], globalenv(), then = "show_value")
 }
 
-# Sets .Last.value, and makes the promise `printed`. A table is not folded, unless the user has chosen a width.
-keep_result <- function(result) {
-  state$jit_level <- .Internal(enableJIT(0L))
-  set_in_base(".Last.value", result$value)
-  frame$printed <- NULL
-  if (!result$visible) {
-    return()
+# A table is not folded, unless the user has chosen a width. The value gets no variable, since it may be the empty symbol.
+show_value <- function() {
+  state$step <- "draw"
+  result <- state$result
+  if (is.null(result)) {
+    return(FALSE)
   }
-  value <- result$value
-  if ((is.data.frame(value) || is.array(value)) && identical(getOption("width"), default_width)) {
+  set_in_base(".Last.value", result$value)
+  if (!result$visible) {
+    end_expression()
+  }
+  if ((is.data.frame(result$value) || is.array(result$value)) && identical(getOption("width"), default_width)) {
     state$narrow <- options(width = widest)
   }
-  printer <- if (isS4(value)) "show" else if (is.object(value) || is.function(value)) "print" else "print.default"
   scope <- new.env(parent = globalenv())
-  scope$x <- value
-  scope[[printer]] <- if (isS4(value)) methods::show else baseenv()[[printer]]
-  promise("printed", call(printer, quote(x)), scope)
+  delayedAssign("x", result$value, assign.env = scope)
+  scope$print <- printer_of(result$value)
+  evaluate_in_turn(quote(print(x)), scope, then = "end_expression")
+}
+
+printer_of <- function(value) {
+  if (isS4(value)) {
+    methods::show
+  } else if (is.object(value) || is.function(value)) {
+    print
+  } else {
+    print.default
+  }
 }
 
 restore_width <- function() {
@@ -161,7 +182,12 @@ restore_width <- function() {
 }
 
 end_expression <- function() {
+  state$step <- "draw"
+  if (is.null(state$result)) {
+    return(FALSE)
+  }
   restore_width()
+  allow_interrupts()
   take_pending_interrupt()
   state$step <- "begin_expression"
   print_warnings_and_leave()
@@ -180,7 +206,7 @@ trim_traceback <- function() {
 draw <- function() {
   state$step <- "end_command"
   state$queue <- list()
-  frame$evaluated <- frame$printed <- frame$result <- NULL
+  state$result <- NULL
   restore_width()
   trim_traceback()
   allow_interrupts()
@@ -196,5 +222,6 @@ end_command <- function() {
 
 steps <- list(
   open = open_console, read_command = read_command, take_code = take_code,
-  begin_expression = begin_expression, draw = draw, end_command = end_command
+  begin_expression = begin_expression, show_value = show_value, end_expression = end_expression,
+  draw = draw, end_command = end_command
 )

@@ -68,6 +68,7 @@ attach_default_packages <- .First.sys
 
 after_profiles <- function() {
   set_in_base(".First.sys", attach_default_packages)
+  set_in_base("readline", read_line)
   on.exit(await_first_trigger())
   attach_default_packages()
   setwd(settings[["CWD"]])
@@ -91,4 +92,5 @@ for (part in c("terminal.R", "console.R", "pages.R", "system.R")) {
 prefer_utf8()
 options(width = default_width, menu.graphics = FALSE)
 plots <- load_part("plots.R", new.env(parent = hook))$paddock_plots(folder, mark)
+set_in_base("readline", ask_plainly)
 set_in_base(".First.sys", after_profiles)

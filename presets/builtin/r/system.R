@@ -36,7 +36,8 @@ make_system_interruptible <- function() {
   if (.Platform$OS.type != "unix") {
     return()
   }
-  scope <- list2env(mget(c("ignores_interrupts", "run_and_wait", "take_pending_interrupt"), hook), parent = .BaseNamespaceEnv)
+  helpers <- mget(c("ignores_interrupts", "run_and_wait", "take_pending_interrupt"), hook)
+  scope <- list2env(helpers, parent = .BaseNamespaceEnv)
   for (name in c("system", "system2")) {
     original <- baseenv()[[name]]
     set_in_base(name, as.function(c(formals(original), with_interrupts(body(original))), scope))

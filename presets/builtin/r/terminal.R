@@ -3,6 +3,14 @@
 # Tests often replace this function of base R.
 read_line <- readline
 
+# Stands for readline() while the profiles run. Paddock would take the line editor for a program that has taken over.
+ask_plainly <- function(prompt = "") {
+  cat(prompt)
+  terminal <- file("stdin")
+  on.exit(close(terminal))
+  trimws(paste(readLines(terminal, 1L), collapse = ""))
+}
+
 without_controls <- function(text) gsub("[\001-\037\177]", "", text, useBytes = TRUE)
 
 as_mark <- function(message) paste0(settings[["OPEN"]], without_controls(message), settings[["CLOSE"]])
