@@ -11,14 +11,14 @@ import (
 	"github.com/paddock/paddock/supervisor"
 )
 
-func rDesk(t *testing.T) *desk {
+func parallelRDesk(t *testing.T) *desk {
 	t.Parallel()
 	testkit.Need(t, "R")
 	return newDesk(t)
 }
 
 func TestRAnswersAsItsPromptDoes(t *testing.T) {
-	c := rDesk(t).start(t, "r", "")
+	c := parallelRDesk(t).start(t, "r", "")
 	for _, step := range []struct {
 		code string
 		exit int
@@ -65,7 +65,7 @@ func TestRAnswersAsItsPromptDoes(t *testing.T) {
 }
 
 func TestRQuestionsAndDebugger(t *testing.T) {
-	c := rDesk(t).start(t, "r", "")
+	c := parallelRDesk(t).start(t, "r", "")
 	c.answer(c.eval("menu(c('fig', 'pear'))").in(supervisor.Input).has("2: pear"), "2").ok().has("[1] 2")
 	c.answer(c.eval("scan(n = 1) + 1").in(supervisor.Input), "6").ok().has("[1] 7")
 
@@ -87,7 +87,7 @@ func TestRQuestionsAndDebugger(t *testing.T) {
 }
 
 func TestRPrintsPages(t *testing.T) {
-	d := rDesk(t)
+	d := parallelRDesk(t)
 	writeFiles(t, d.home, ".Rprofile", "options(pager = 'less', help_type = 'html', browser = 'false')\n")
 	writeFiles(t, d.dir, "notes.txt", "né _\bf_\bi_\bg\n", "doc/figs.Rnw", "All about figs\n")
 	c := d.start(t, "r", "")
@@ -99,7 +99,7 @@ func TestRPrintsPages(t *testing.T) {
 }
 
 func TestRLeavesNoFiles(t *testing.T) {
-	d := rDesk(t)
+	d := parallelRDesk(t)
 	c := d.start(t, "r", "")
 	c.eval("saved <- 1; save.image()").ok()
 	c.reset()
@@ -112,7 +112,7 @@ func TestRLeavesNoFiles(t *testing.T) {
 }
 
 func TestRFindsStartUpFiles(t *testing.T) {
-	d := rDesk(t)
+	d := parallelRDesk(t)
 	writeFiles(t, d.home, ".Rprofile", "from <- 'home'\n", "named.R", "from <- Sys.getenv('FRUIT'); options(width = 60)\n")
 	writeFiles(t, d.dir, ".Rprofile", "from <- 'project'; options(repos = c(CRAN = '@CRAN@'))\n")
 	d.setenv("LANG=C")
@@ -126,7 +126,7 @@ func TestRFindsStartUpFiles(t *testing.T) {
 }
 
 func TestRProfileMayAsk(t *testing.T) {
-	d := rDesk(t)
+	d := parallelRDesk(t)
 	writeFiles(t, d.dir, ".Rprofile", "name <- readline('Who? ')\n")
 	c, err := d.try(t, "r", "")
 	wantError(t, err, "Who?")
@@ -140,7 +140,7 @@ func TestRProfileMayAsk(t *testing.T) {
 
 // TestRPackages installs from a repository in a folder.
 func TestRPackages(t *testing.T) {
-	d := rDesk(t)
+	d := parallelRDesk(t)
 	description := func(version string) string {
 		return "Package: fig\nVersion: " + version + "\nTitle: Fig\nDescription: A fig.\nLicense: MIT\nByteCompile: no\nAuthor: Tests\nMaintainer: Tests <tests@example.invalid>\n"
 	}
