@@ -201,3 +201,12 @@ func TestIPythonRecallsSavedHistory(t *testing.T) {
 		s.eval("%history -l 5").ok().has("saved = 1")
 	})
 }
+
+// The project's file stands in for pandas, which CI does not install.
+func TestPythonKeepsPandasColumns(t *testing.T) {
+	withEach(t, "python", func(s subject) {
+		writeFiles(s.T, s.desk.dir, "pandas.py", "options = {'display.max_columns': 0, 'display.width': 80}\n"+
+			"get_option, set_option = options.get, options.__setitem__\n")
+		s.eval("import pandas; print(*pandas.options.values())").prints("200 None")
+	})
+}

@@ -47,7 +47,7 @@ use_environment()
 support = load_support()
 globals()["__builtins__"] = support.original_builtins  # The functions below do not see the user's mocks.
 commands, owners, terminal = support.load("commands"), support.load("owners"), support.load("terminal")
-plotting = support.load("plotting")
+libraries = support.load("libraries")
 
 
 def recall_history(shell: Any) -> None:
@@ -128,7 +128,7 @@ class Pictures:
     def format(self, obj: object, include: Any = None, exclude: Any = None) -> Any:
         forms, metadata = self.shell_format(obj, include=include, exclude=exclude)
         # An object without forms has displayed itself.
-        if forms and plotting.may_be_picture(obj) and not any(kind in forms for kind in self.KINDS):
+        if forms and libraries.may_be_picture(obj) and not any(kind in forms for kind in self.KINDS):
             kinds = [kind for kind in self.KINDS if kind in (include or self.KINDS) and kind not in (exclude or ())]
             data = support.load("pictures").find(obj, kinds, ask_for_bundle=False)  # IPython has asked for it.
             if data:
@@ -232,7 +232,7 @@ current: Any = getipython.get_ipython()
 current.set_hook("show_in_pager", page.as_hook(page.display_page), 0)  # Help goes to the output.
 recall_history(current)
 shield_from_mocks()
-plotting.watch_imports()
+libraries.watch_imports()
 Pictures(current)
 Prompt(current)
 commands.hello(current.user_ns)

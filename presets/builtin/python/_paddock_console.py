@@ -16,8 +16,8 @@ from sys import gettrace, settrace
 
 import _paddock
 import _paddock_commands as commands
+import _paddock_libraries as libraries
 import _paddock_owners as owners
-import _paddock_plotting as plotting
 import _paddock_terminal as terminal
 from _paddock_imports import StandardLibrary, loaded
 
@@ -233,11 +233,11 @@ def main() -> None:
     if readline:
         # What is typed here may be a secret, so the history is read and never saved.
         vars(readline).update(write_history_file=lambda *_: None, append_history_file=lambda *_: None)
-    plotting.adapters["IPython.core.display_functions"] = ("pictures", "adapt_display")
-    plotting.watch_imports()
+    libraries.adapters["IPython.core.display_functions"] = ("pictures", "adapt_display")
+    libraries.watch_imports()
     path = os.environ.get("PYTHONSTARTUP")
     if path and "BARE" not in _paddock.settings:
         console.run_start_up_file(path)
-    sys.displayhook = plotting.showing_pictures(sys.displayhook)
+    sys.displayhook = libraries.showing_pictures(sys.displayhook)
     commands.hello(console.namespace)
     console.serve()

@@ -1,4 +1,4 @@
-"""Notices when the user's code imports a library that draws, and only then loads the part that adapts it."""
+"""Notices when the user's code imports a library that draws or shows tables, and only then loads the part that adapts it."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ adapters = {
     "matplotlib": ("pyplot", "choose_backend"),
     "matplotlib.pyplot": ("pyplot", "adapt"),
     "PIL.ImageShow": ("pictures", "adapt_pillow"),
+    "pandas": ("pandas", "keep_columns"),
 }
 
 
