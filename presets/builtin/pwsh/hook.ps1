@@ -26,6 +26,8 @@ $announced = $false
 $verdict = $null
 $firstPrompt = $function:global:prompt
 $noEditor = { }
+# The state of the latest Out-Default that has shown an object. It is $null until wide.ps1 is read.
+$shown = $null
 
 $onWindows = [Environment]::OSVersion.Platform -eq 'Win32NT'
 if ($onWindows) {
@@ -40,6 +42,13 @@ if ($onWindows) {
 }
 $terminal = [IO.StreamWriter]::new([Console]::OpenStandardOutput(), [Text.UTF8Encoding]::new($false), 8192)
 $terminal.AutoFlush = $true
+
+# Calling a cmdlet by its name would import its whole module, which is slow.
+function Get-Cmdlet([string] $Module, [string] $Name) {
+    $library = [Reflection.Assembly]::Load([psobject].Assembly.FullName.Replace('System.Management.Automation', "Microsoft.PowerShell.Commands.$Module"))
+    [Management.Automation.CmdletInfo]::new($Name, $library.GetType("Microsoft.PowerShell.Commands.$($Name.Replace('-', ''))Command"))
+}
+$getRunspace = Get-Cmdlet Utility Get-Runspace
 
 function Write-Mark([string] $Message) { $terminal.Write($settings.OPEN + ($Message -replace '\p{Cc}', ' ') + $settings.CLOSE) }
 
@@ -75,6 +84,8 @@ function Get-Status([bool] $Succeeded) {
 # Marks the end of the command and the start of the prompt, once each.
 function Complete-Command([bool] $Succeeded) {
     if ($running) {
+        if ($shown) { Write-HeldRow }
+        if (${function:global:Out-Default} -eq $outDefault) { $ExecutionContext.InvokeProvider.Item.Remove('function:Out-Default', $false) }
         Write-Mark "E;$(Get-Status $Succeeded);$($ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath)"
         $script:running = $false
     }
@@ -93,7 +104,7 @@ function Get-BackgroundWork {
     @{
         Subscribers = @($ExecutionContext.Events.Subscribers)
         Jobs = @(Microsoft.PowerShell.Core\Get-Job)
-        BusyRunspaces = @(foreach ($runspace in Microsoft.PowerShell.Utility\Get-Runspace) {
+        BusyRunspaces = @(foreach ($runspace in & $getRunspace) {
                 if ($runspace.RunspaceAvailability -ne 'Available' -or $runspace -eq $Host.Runspace) { $runspace }
             })
     }
@@ -112,7 +123,10 @@ function Read-Code {
     # Given incomplete code, the host would ask for the rest.
     $problems = $null
     $null = [Management.Automation.Language.Parser]::ParseInput($code, [ref] $null, [ref] $problems)
-    if (-not $problems) { return $code }
+    if (-not $problems) {
+        if (-not ${function:global:Out-Default}) { ${function:global:Out-Default} = $outDefault }
+        return $code
+    }
     $script:verdict = 1
     $Host.UI.WriteErrorLine('ParserError: ' + [Management.Automation.ParseException]::new($problems).Message)
     ''
@@ -137,6 +151,45 @@ function Read-Answer {
         [Console]::ReadLine()
     } finally {
         [Console]::InputEncoding = $usual # Windows PowerShell also writes to programs in it.
+    }
+}
+
+# An error or Ctrl-C skips the end of Out-Default, which may be holding rows to size their columns.
+function Write-HeldRow { if ($shown.Table.Rows.Count) { $Host.UI.WriteLine((Read-TableText $shown.Table)) } }
+
+# The host sends a command's output to whatever has the name Out-Default. This has it during an
+# eval, unless the user's own function does. A typed command is laid out for the terminal.
+# Its blocks run amid the user's code, so each leaves $? as it found it.
+$outDefault = {
+    # .ForwardHelpTargetName Microsoft.PowerShell.Core\Out-Default
+    # .ForwardHelpCategory Cmdlet
+    [Diagnostics.DebuggerHidden()]
+    param([Parameter(ValueFromPipeline)] [psobject] $InputObject, [switch] $Transcript)
+    begin {
+        $succeeded = $?
+        if ($shown) { Write-HeldRow }
+        $sink = { Microsoft.PowerShell.Core\Out-Default -Transcript:$Transcript }.GetSteppablePipeline()
+        $sink.Begin($true)
+        $output = $null
+        if (-not $succeeded) { Microsoft.PowerShell.Utility\Write-Error 'sets $?' -ErrorAction Ignore }
+    }
+    process {
+        $succeeded = $?
+        $isPlain = $InputObject -is [string] -or $InputObject -is [int] -or $InputObject -is [bool] -or $InputObject -is [Management.Automation.ErrorRecord]
+        if ($isPlain -and -not $output) {
+            $sink.Process($InputObject)
+        } elseif ($null -ne $InputObject) {
+            if (-not $shown) { & ([scriptblock]::Create((Read-File 'wide.ps1'))) }
+            if (-not $output) { $output = $script:shown = @{ Sink = $sink } }
+            . Add-Object $output $InputObject
+        }
+        if (-not $succeeded) { Microsoft.PowerShell.Utility\Write-Error 'sets $?' -ErrorAction Ignore }
+    }
+    end {
+        $succeeded = $?
+        if ($output) { Complete-Formatting $output }
+        $sink.End()
+        if (-not $succeeded) { Microsoft.PowerShell.Utility\Write-Error 'sets $?' -ErrorAction Ignore }
     }
 }
 
@@ -198,6 +251,7 @@ $readHost = {
 }
 
 $showInfo = {
+    $known = @($firstVariables.Name) + 'LASTEXITCODE', 'Matches', '_', 'PSItem', 'foreach', 'switch'
     $variables = foreach ($variable in Microsoft.PowerShell.Utility\Get-Variable -Scope Global) {
         if ($variable.Name -in $known) { continue }
         if ($null -eq $variable.Value) { $variable.Name } else { "$($variable.Name) ($($variable.Value.GetType().Name))" }

@@ -1,13 +1,16 @@
 # Puts the hook in place, and undoes what a profile has done that it cannot live with.
 # It runs in the hook's scope, and throws if the profile has locked what the hook needs.
 
+$newItem = Get-Cmdlet Management New-Item
+$newAlias = Get-Cmdlet Utility New-Alias
+
 function Set-Hook([string] $Name, [scriptblock] $Body, [string] $Alias) {
-    $null = Microsoft.PowerShell.Management\New-Item "function:global:$Name" -Value $Body -Options Constant -ErrorAction Stop
+    $null = & $newItem "function:global:$Name" -Value $Body -Options Constant -ErrorAction Stop
     if (-not $Alias) { return }
-    if ($ExecutionContext.InvokeCommand.GetCommand($Alias, 'Alias')) {
+    if ($ExecutionContext.InvokeProvider.Item.Exists("alias:$Alias")) {
         Microsoft.PowerShell.Management\Remove-Item "alias:$Alias" -Force -ErrorAction Stop
     }
-    Microsoft.PowerShell.Utility\New-Alias $Alias $Name -Scope Global -Option Constant -ErrorAction Stop
+    & $newAlias $Alias $Name -Scope Global -Option Constant -ErrorAction Stop
 }
 
 # An alias outranks a function, so these last when code defines a prompt of its own.
@@ -29,10 +32,10 @@ if ('Microsoft.PowerShell.PSConsoleReadLine' -as [type]) {
 [Console]::TreatControlCAsInput = $false
 
 # A progress bar saves and repaints the rows under it, which would repeat them in the log.
-Microsoft.PowerShell.Utility\Set-Variable ProgressPreference SilentlyContinue -Scope Global -Force -ErrorAction Stop
+& (Get-Cmdlet Utility Set-Variable) ProgressPreference SilentlyContinue -Scope Global -Force -ErrorAction Stop
 
 if ($settings.CWD) {
-    Microsoft.PowerShell.Management\Set-Location -LiteralPath $settings.CWD
+    if ($ExecutionContext.SessionState.Path.CurrentLocation.Path -cne $settings.CWD) { Microsoft.PowerShell.Management\Set-Location -LiteralPath $settings.CWD }
     [Environment]::CurrentDirectory = $settings.CWD
 }
 foreach ($name in @($settings.Keys) -like 'KEEP_*') {
@@ -51,4 +54,4 @@ foreach ($name in @("$env:PWSH_MCP_MODULES".Split(';').Trim()) -ne '') {
     }
 }
 
-$known = @((Microsoft.PowerShell.Utility\Get-Variable -Scope Global).Name) + 'LASTEXITCODE', 'Matches', '_', 'PSItem', 'foreach', 'switch'
+$firstVariables = & (Get-Cmdlet Utility Get-Variable) -Scope Global
