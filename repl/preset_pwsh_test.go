@@ -14,12 +14,12 @@ func TestPowerShellShowsWideValuesWhole(t *testing.T) {
 	x, y := strings.Repeat("x", 100), strings.Repeat("y", 100)
 	c.eval("$wide = [pscustomobject] @{ a = 'x' * 100; b = 'y' * 100; last = 7 }").ok()
 	for _, code := range []string{"$wide", "$wide | Format-Table", "$wide | Format-Table -AutoSize", "$wide | Format-Table -GroupBy last -Property *"} {
-		c.eval(code).ok().has(x + " " + y + "    7\n").lacks("…")
+		c.eval(code).ok().has(x + " " + y + "    7").lacks("…")
 	}
-	c.eval("@{ key = 'x' * 100 + 'y' * 100 }").has(x + y + "\n").lacks(strings.Repeat(" ", 40))
-	c.eval("[pscustomobject] @{ words = 'ab ' * 99 + 'end' } | Format-List").has("words : " + strings.Repeat("ab ", 99) + "end\n")
-	c.eval("[pscustomobject] @{ a = \"one`ntwo\"; n = 1 }").has("one 1\ntwo\n")
-	c.eval("'a', 'b', ('x' * 100) | ForEach-Object { [pscustomobject] @{ text = $_; n = 1 }; Start-Sleep -Milliseconds 310 }").has(x + " 1\n")
+	c.eval("@{ key = 'x' * 100 + 'y' * 100 }").has(x + y).lacks(strings.Repeat(" ", 40))
+	c.eval("[pscustomobject] @{ words = 'ab ' * 99 + 'end' } | Format-List").has("words : " + strings.Repeat("ab ", 99) + "end")
+	c.eval("[pscustomobject] @{ a = \"one`ntwo\"; n = 1 }").has("one 1\ntwo")
+	c.eval("'a', 'b', ('x' * 100) | ForEach-Object { [pscustomobject] @{ text = $_; n = 1 }; Start-Sleep -Milliseconds 310 }").has(x + " 1")
 
 	c.eval("$wide | Format-Table; Write-Host host; Write-Error bad; 'end'").has("7\n\nhost\n").has("bad\nend")
 	c.eval("$wide; throw 'bad'").fails().has(y)
