@@ -32,7 +32,7 @@ type interpreter struct {
 var interpreters = []interpreter{
 	{"bash", "bash", `[#$] $`, "echo $((1234*5678))", 21},
 	{"zsh", "zsh", `[#%] $`, "echo $((1234*5678))", 21},
-	{"pwsh", "pwsh -NoLogo", `^PS .*> $`, "1234*5678", 7},
+	{"pwsh", "pwsh -NoLogo", `^PS .*> $`, "1234*5678", 5},
 	{"python", "python3", `^>>> $`, "1234*5678", 21},
 	{"ipython", "ipython --no-banner", `^In \[1\]: $`, "1234*5678", 5},
 	// Node would preview the value of a plain expression before Enter.
@@ -40,7 +40,7 @@ var interpreters = []interpreter{
 	{"julia", "julia --banner=no", `^julia> $`, "1234*5678", 5},
 	{"irb", "irb", `^irb.*> $`, "1234*5678", 9},
 	{"pry", "pry", `pry\(main\)> $`, "1234*5678", 7},
-	{"r", "R --quiet --no-save", `^> $`, "1234*5678", 9},
+	{"r", "R --quiet --no-save --no-restore", `^> $`, "1234*5678", 9},
 }
 
 // firstEvals measures the presets that are named, or all if none is.
@@ -79,9 +79,20 @@ func (b *bench) firstEval(m mcp, i interpreter, argv []string) {
 	bare := func() samples { return samples{b.bareAnswer(i, argv)} }
 	measures := []func() samples{times(1, answer), afterReset, bare}
 	inTurns(1, measures...)
+	b.awaitCaches()
 	got := inTurns(i.rounds, measures...)
 	compareFirst("first eval, "+i.preset, got[0].median(), got[2].median())
 	compareFirst("`reset` and eval, "+i.preset, got[1].median(), got[2].median())
+}
+
+// awaitCaches waits for the hooks' caches that are being filled in the background.
+func (b *bench) awaitCaches() {
+	fills := filepath.Join(b.dir, "home", "cache", "hook-*", "fill-*")
+	for deadline := time.Now().Add(5 * time.Minute); must(filepath.Glob(fills)) != nil; time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			panic("a cache is still being filled: " + fills)
+		}
+	}
 }
 
 // bareAnswer starts the interpreter on a terminal, types the code at its prompt, and returns
