@@ -46,7 +46,8 @@ $separator = [IO.Path]::PathSeparator
 # An environment that the call asked for outranks the one that the profile sets up.
 if ($settings.PATH -and -not $env:PATH.StartsWith($settings.PATH + $separator)) { $env:PATH = $settings.PATH + $separator + $env:PATH }
 if ($settings.MODULES) { $env:PSModulePath += $separator + $settings.MODULES }
-foreach ($name in @("$env:PWSH_MCP_MODULES".Split(';').Trim()) -ne '') {
+$moduleNames = if ($env:PWSH_MCP_MODULES) { @($env:PWSH_MCP_MODULES.Split(';').Trim()) -ne '' }
+foreach ($name in $moduleNames) {
     try {
         Microsoft.PowerShell.Core\Import-Module $name -Global -ErrorAction Stop
     } catch {
