@@ -7,8 +7,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/paddock/paddock/presets"
@@ -17,7 +17,8 @@ import (
 // cacheLifetime is how long a cache is kept after the last start that was given it.
 const cacheLifetime = 30 * 24 * time.Hour
 
-var cacheName = regexp.MustCompile(`^hook-[0-9a-f]{16}$`)
+// cachePrefix begins the name of each hook's cache.
+const cachePrefix = "hook-"
 
 // openCache returns the folder in root where the preset's hook may keep what it has
 // compiled. It returns "" if there can be none, since every hook works without one.
@@ -29,7 +30,7 @@ func openCache(root string, preset *presets.Preset) string {
 	if err != nil {
 		return ""
 	}
-	folder := filepath.Join(root, "hook-"+filesDigest(preset))
+	folder := filepath.Join(root, cachePrefix+filesDigest(preset))
 	_, err = os.Stat(folder)
 	isNew := err != nil
 	if err := os.MkdirAll(folder, 0o700); err != nil {
@@ -39,7 +40,7 @@ func openCache(root string, preset *presets.Preset) string {
 	_ = os.Chtimes(folder, now, now) // A cache that cannot be written can still be read.
 	if isNew {
 		// Only a new cache makes root grow, so other starts are spared the search.
-		removeCachesBefore(root, now.Add(-cacheLifetime))
+		removeBefore(root, cachePrefix, now.Add(-cacheLifetime))
 	}
 	return folder
 }
@@ -54,13 +55,13 @@ func filesDigest(preset *presets.Preset) string {
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 
-// removeCachesBefore removes the caches that were last used before that time. What it
-// cannot read or remove is left for the next time.
-func removeCachesBefore(root string, limit time.Time) {
+// removeBefore removes what has that prefix in root, if it was last changed before that
+// time. What it cannot read or remove is left for the next time.
+func removeBefore(root, prefix string, limit time.Time) {
 	entries, _ := os.ReadDir(root)
 	for _, entry := range entries {
 		info, err := entry.Info()
-		if err == nil && cacheName.MatchString(entry.Name()) && info.ModTime().Before(limit) {
+		if err == nil && strings.HasPrefix(entry.Name(), prefix) && info.ModTime().Before(limit) {
 			_ = os.RemoveAll(filepath.Join(root, entry.Name()))
 		}
 	}

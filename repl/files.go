@@ -35,6 +35,10 @@ func (f *hookFiles) create(folder string, preset *presets.Preset, report func(by
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
+	return writePresetFiles(folder, preset)
+}
+
+func writePresetFiles(folder string, preset *presets.Preset) error {
 	for name, data := range preset.Files {
 		if err := os.WriteFile(filepath.Join(folder, name), data, 0o600); err != nil {
 			return err

@@ -23,6 +23,7 @@ type process struct {
 	preset  *presets.Preset
 	session *supervisor.Session
 	files   hookFiles
+	cache   string // is the hook's folder in Options.CacheDir, or ""
 	startUp *supervisor.Command
 	ready   chan struct{} // closed when the set-up is over
 	failure error         // why the start or the set-up failed; set before ready is closed

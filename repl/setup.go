@@ -32,6 +32,7 @@ func (p *process) setUp() {
 		p.stop()
 		return
 	}
+	p.fillCache()
 	for _, code := range p.preset.Setup {
 		c, err := p.repl.evaluate(ctx, p, Request{Code: code, Patience: time.Minute})
 		if err == nil {

@@ -75,8 +75,9 @@ func (p *process) start(options Options, start func(supervisor.Spec) error) (err
 			return nil, nil, err
 		}
 		argv, env = p.prepareHook(folder, spec.Env, active.programs)
-		if cache := openCache(options.CacheDir, p.preset); cache != "" {
-			env = platform.MergeEnv(env, "PADDOCK_HOOK_CACHE="+cache)
+		p.cache = openCache(options.CacheDir, p.preset)
+		if p.cache != "" {
+			env = platform.MergeEnv(env, "PADDOCK_HOOK_CACHE="+p.cache)
 		}
 		previous = p.begin(options)
 		return append([]string{program}, argv...), env, nil

@@ -40,6 +40,7 @@ const (
 	// command's slot is reserved, so that it never waits for a probe.
 	shutdownSlot = 0
 	sideSlots    = 4
+	choreSlot    = sideSlots
 )
 
 // RunSide runs a command with the environment, directory, wrapper and attributes of
@@ -89,11 +90,16 @@ func (s *Session) runSide(ctx context.Context, l *life, slot int, command SideCo
 			return SideResult{}, s.concealError(err)
 		}
 	}
-	output := newSideOutput(&s.output.secrets)
-	tree, err := s.sup.host.Start(platform.Spec{
-		Argv: slices.Concat(spec.Wrapper, argv), Env: spec.Env, Dir: dir, Attributes: spec.Attributes,
-		Tag: s.sideTag(slot), Merge: true, Output: output.write,
+	return s.runTree(ctx, platform.Spec{
+		Argv: slices.Concat(spec.Wrapper, argv), Env: spec.Env, Dir: dir, Attributes: spec.Attributes, Tag: s.sideTag(slot),
 	})
+}
+
+// runTree runs a tree until its program or ctx ends, and then ends all of it.
+func (s *Session) runTree(ctx context.Context, spec platform.Spec) (SideResult, error) {
+	output := newSideOutput(&s.output.secrets)
+	spec.Merge, spec.Output = true, output.write
+	tree, err := s.sup.host.Start(spec)
 	if err != nil {
 		return SideResult{}, s.concealError(err)
 	}
@@ -118,7 +124,7 @@ func (s *Session) sideTag(slot int) platform.Tag {
 
 // tags returns those of all the trees that the session can have.
 func (s *Session) tags() []platform.Tag {
-	tags := []platform.Tag{s.tag()}
+	tags := []platform.Tag{s.tag(), s.sideTag(choreSlot)}
 	for slot := range sideSlots {
 		tags = append(tags, s.sideTag(slot))
 	}

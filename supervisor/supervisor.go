@@ -62,6 +62,7 @@ type Supervisor struct {
 
 	diskBytes   atomic.Int64 // is what all sessions use
 	tidyRequest chan struct{}
+	choreRuns   atomic.Bool
 	closing     chan struct{}
 	running     sync.WaitGroup // counts the goroutines that Close waits for
 

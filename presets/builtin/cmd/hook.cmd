@@ -7,7 +7,7 @@
 @set "__pdk_close=%PADDOCK_HOOK_CLOSE:~0,-2%"
 @set "__pdk_close=%__pdk_close:)=$F%"
 @set __pdk="%PADDOCK_HOOK_DIR%\run.cmd"
-@for %%n in (DIR OPEN CLOSE PATH START CWD BARE KEEP_PAGER KEEP_GIT_PAGER KEEP_MANPAGER KEEP_PYTHONUNBUFFERED) do @set "PADDOCK_HOOK_%%n="
+@for %%n in (DIR CACHE OPEN CLOSE PATH START CWD BARE KEEP_PAGER KEEP_GIT_PAGER KEEP_MANPAGER KEEP_PYTHONUNBUFFERED) do @set "PADDOCK_HOOK_%%n="
 
 @rem The code is in UTF-8.
 @chcp 65001 >nul

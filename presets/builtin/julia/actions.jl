@@ -2,7 +2,7 @@
 
 const PKG = Base.PkgId(Base.UUID("44cfe95a-1eb2-52ea-b672-e2afdf69b78f"), "Pkg")
 
-arguments()::Vector{String} = readlines(joinpath(FOLDER, "args"))
+arguments()::Vector{String} = readlines(hook_file("args"))
 
 function info()
     active = Base.active_module()

@@ -1,12 +1,14 @@
 # Marks, which go to the terminal wherever code has redirected stdout.
 
-const TERMINAL = stdout
-const KEYBOARD = stdin
+terminal::IO = devnull
+keyboard::IO = devnull
+mark_opening::String = ""
+mark_closing::String = ""
 const CONTROL = r"[\x00-\x1f\x7f-\x9f]"
 asking::Bool = false
 
-marked(message::String)::String = OPEN * (occursin(CONTROL, message) ? replace(message, CONTROL => ' ') : message) * CLOSE
-mark(message::String) = write(TERMINAL, marked(message))
+marked(message::String)::String = mark_opening * (occursin(CONTROL, message) ? replace(message, CONTROL => ' ') : message) * mark_closing
+mark(message::String) = write(terminal, marked(message))
 
 "Tells Paddock the text of a command that somebody has typed."
 function mark_input(text::String)
@@ -21,10 +23,10 @@ end
 # Julia listens to the terminal even while it sleeps, so only Julia can tell whether a
 # task waits for it. The event loop calls this before it blocks.
 function before_blocking(::Ptr{Cvoid})::Cvoid
-    if busy && asking == isempty(KEYBOARD.cond.waitq)
+    if busy && asking == isempty((keyboard::Base.TTY).cond.waitq)
         text = marked(asking ? "Q;no" : "Q;yes")
         written = GC.@preserve text ccall(:uv_try_write, Cint, (Ptr{Cvoid}, Ref{NTuple{2,UInt}}, Cuint),
-            TERMINAL.handle, (UInt(pointer(text)), UInt(sizeof(text))), 1)
+            (terminal::Base.TTY).handle, (UInt(pointer(text)), UInt(sizeof(text))), 1)
         written > 0 && global asking = !asking
     end
     nothing
