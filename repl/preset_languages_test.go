@@ -82,6 +82,7 @@ func everyLanguage() []language {
 			ask:  `print("Name? "); println("hi ", readline())`, askBare: "readline()",
 			pause: `print("Wait: "); sleep(0.5); println("over")`, spin: `println("spinning"); while true; sleep(0.01); end`,
 			spawn: "run(`$(ENV[\"CHILD\"]) -paddock-helper hold $(ENV[\"LOCK\"]) sleep`)", chdir: `cd("sub é")`,
+			prepare: useCompiledJuliaHook,
 		},
 		{
 			name: "pwsh", preset: "pwsh", needs: "pwsh", rc: [2]string{".config/powershell/profile.ps1", "$env:RC = 'loaded'"},

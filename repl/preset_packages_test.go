@@ -150,6 +150,7 @@ func TestJuliaProjects(t *testing.T) {
 	t.Parallel()
 	testkit.Need(t, "julia", "git")
 	d := newDesk(t)
+	useCompiledJuliaHook(t, d)
 	d.setenv("JULIA_PKG_SERVER=", "JULIA_PKG_PRECOMPILE_AUTO=0")
 	const uuid = "6f1d2c3e-0a4b-4c5d-8e6f-7a8b9c0d1e2f"
 	fig := filepath.Join(d.dir, "Fig")

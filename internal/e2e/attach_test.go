@@ -124,6 +124,9 @@ func TestAttachSharesEachREPL(t *testing.T) {
 		t.Run(c.preset, func(t *testing.T) {
 			testkit.Need(t, c.program)
 			p := newPaddock(t)
+			if c.preset == "julia" {
+				p.withJuliaCache()
+			}
 			a := p.agent()
 			p.write(filepath.Join(p.userHome, ".bashrc"), "PS1='$ '")
 			id := a.eval(c.preset, c.set).is("state=done exit=0").id

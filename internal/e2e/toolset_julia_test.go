@@ -29,7 +29,7 @@ func fileHas(path, text string) bool {
 
 func TestAgentREPLSession(t *testing.T) {
 	testkit.Need(t, "julia")
-	p := newPaddock(t)
+	p := newPaddock(t).withJuliaCache()
 	first, second := filepath.Dir(p.write("first/Project.toml", "")), filepath.Dir(p.write("it's $second/file", ""))
 	log := filepath.Join(p.folder, "logs", "julia.log")
 	p.env = append(p.env, "JULIA_REPL_PROJECT=first", "JULIA_REPL_VIEWER=file", "JULIA_REPL_LOG="+log)
@@ -76,7 +76,7 @@ func TestAgentREPLSession(t *testing.T) {
 
 func TestAgentREPLPackages(t *testing.T) {
 	testkit.Need(t, "julia", "git")
-	p := newPaddock(t)
+	p := newPaddock(t).withJuliaCache()
 	// Without precompilation, loading a package starts no further Julia.
 	p.env = append(p.env, "JULIA_PKG_PRECOMPILE_AUTO=0", "JULIA_PKG_SERVER=")
 	git := func(dir string, words ...string) string {
@@ -140,7 +140,7 @@ func TestAgentREPLPackages(t *testing.T) {
 
 func TestAgentREPLLogViewer(t *testing.T) {
 	testkit.Need(t, "julia", "tmux")
-	p := newPaddock(t)
+	p := newPaddock(t).withJuliaCache()
 	sockets, err := os.MkdirTemp("", "tmux") // a test's own folder is too long for a socket
 	if err != nil {
 		t.Fatal(err)

@@ -32,6 +32,6 @@ func TestPwshREPLKeepsOrder(t *testing.T) {
 
 func TestAgentREPLKeepsOrder(t *testing.T) {
 	testkit.Need(t, "julia")
-	newPaddock(t).hastyClient("--tools", "agentrepl").
+	newPaddock(t).withJuliaCache().hastyClient("--tools", "agentrepl").
 		together("eval", args{"code": "first_one = 1"}, "eval", args{"code": "second_one = first_one"}, "info", args{}).has("second_one (Int64)")
 }

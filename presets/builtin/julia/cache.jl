@@ -19,7 +19,7 @@ let depot = nothing, compiled = nothing
                 compiled = Base._require_search_from_serialized(Base.PkgId("__Paddock"), "", UInt128(0), false)
             finally
                 unlock(Base.require_lock)
-                pop!(DEPOT_PATH)
+                resize!(DEPOT_PATH, length(DEPOT_PATH) - 1) # So would pop!.
             end
         catch
             # The cache is damaged, or this version of Julia loads code in another way.

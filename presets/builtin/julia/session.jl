@@ -96,7 +96,8 @@ function run_code(repl::REPL.LineEditREPL)
     end
     global count += 1
     # A numbered prompt counts the history's lines from this index, and code stays out of the history.
-    repl.interface.modes[1].hist.start_idx -= 1
+    history = repl.interface.modes[1].hist
+    setfield!(history, :start_idx, getfield(history, :start_idx) - 1)
     response = evaluate(repl, Base.parse_input_line(code; filename = "eval-$count"))
     # Showing a value runs the user's methods. Showing the first error only takes long.
     listen_for_interrupts(!response.second && response.first !== nothing)
@@ -191,7 +192,7 @@ end
 package_loaded(::Base.PkgId) = unaffected(wrap_modes, hooked_repl)
 
 function start(repl::REPL.AbstractREPL)
-    if !(repl isa REPL.LineEditREPL && terminal isa Base.TTY && keyboard isa Base.TTY)
+    if !(repl isa REPL.LineEditREPL && terminal isa Base.TTY)
         println(stderr, "Paddock needs Julia's line editor, which a redirected stdout or TERM=", get(ENV, "TERM", ""), " turns off")
         exit(1)
     end
