@@ -60,6 +60,7 @@ func TestRAnswersAsItsPromptDoes(t *testing.T) {
 	c.enter("nchar('a\r  b')").has("[1] 5")
 	if runtime.GOOS != "windows" {
 		c.eval("system('echo out'); print(system('exit 3')); system2('echo', 'in', stdout = TRUE)").ok().is("out\n[1] 3\n[1] \"in\"")
+		c.eval("system('no-such-program')").ok().has("error in running command")
 		c.answer(c.eval("system('printf \"Name? \"; read name; echo hi $name')").in(supervisor.Input), "ada").ok().has("hi ada")
 	}
 }

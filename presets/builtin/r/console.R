@@ -144,7 +144,7 @@ begin_expression <- function() {
   evaluate_in_turn(queue[[1L]], globalenv(), then = "show_value")
 }
 
-# A table is not folded, unless the user has chosen a width. The value gets no variable, since it may be the empty symbol.
+# A table is not folded, unless the user has chosen a width. No variable can hold the empty symbol as a value.
 show_value <- function() {
   state$step <- "draw"
   result <- state$result

@@ -1,11 +1,14 @@
 # On Unix, system() and system2() wait in the C library's system(), which ignores Ctrl-C. After a timeout had ended
 # the program, the code would go on with its next line. These copies wait for a pipe, and so take the interrupt.
 
-# Does the work of R's internal system() for a program whose output is not captured.
+stock_system <- system
+
+# Does the work of R's internal system() for a program whose output is not captured. That goes to the terminal, as
+# stderr does, and only the status is captured. R 4.5 would keep the program of a pipe() from reading the terminal.
 run_and_wait <- function(command) {
-  # The program's output is to reach the terminal, as stderr does, and not the pipe.
-  wait_status <- close(pipe(paste0("exec >&2; ", command[1L]), "r"))
-  status <- if (wait_status %% 256L == 0L) wait_status %/% 256L else wait_status %% 256L
+  script <- paste("trap : INT; /bin/sh -c", shQuote(command[1L]), ">&2; echo $?")
+  printed <- suppressWarnings(stock_system(script, intern = TRUE))
+  status <- if (length(printed) == 1L) as.integer(printed) else 1L # The shell itself was killed.
   if (status == 127L) {
     warning("error in running command", call. = FALSE, domain = "R")
   }
