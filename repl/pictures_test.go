@@ -233,6 +233,7 @@ func TestPicturesOutliveResetAndSupervisor(t *testing.T) {
 }
 
 func TestEndlessPicturesCanBeCancelled(t *testing.T) {
+	testkit.SkipUnderWine(t, "its files are so slow that storing a full pipe of marks takes minutes")
 	t.Parallel()
 	p := startPainter(t, nil)
 	// This is quick to copy and slow to decode, so that the marks pile up.
