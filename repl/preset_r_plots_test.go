@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/paddock/paddock/internal/testkit"
+	"github.com/paddock/paddock/supervisor"
 )
 
 func rDesk(t *testing.T) *desk {
@@ -189,4 +190,33 @@ recordGraphics(if ((n <<- n + 1) > 1) stop("only once"), list(), globalenv())`).
 	}
 	c.eval(`abline(h = 1.2, col = "green", lwd = 5)`).ok().draws("green+blue")
 	c.leavesPDFs()
+}
+
+func TestRSendsThePlotBeforeItWaitsOrQuits(t *testing.T) {
+	c := rDesk(t).start(t, "r", "")
+	c.eval(rDot).ok()
+	for _, question := range [][2]string{
+		{`readline("ok? ")`, "y"},
+		{`menu("fig")`, "1"},
+		{`scan(n = 1)`, "1"},
+		{`readLines(stdin(), 1)`, "y"},
+		{`(function() browser())()`, "c"},
+	} {
+		asked := c.eval(`for (i in 1) { dot("red"); ` + question[0] + ` }`).in(supervisor.Input).draws("red")
+		c.answer(asked, question[1]).ok()
+		c.await(supervisor.Wait{Command: asked.command}).draws("red")
+	}
+	c.eval(`dot("red"); scan(text = "1"); readLines(textConnection("a")); abline(h = 1.2, col = "blue", lwd = 5)`).ok().draws("red+blue")
+	c.eval(`dot("green"); q()`).in(supervisor.Exited).draws("green")
+}
+
+func TestRDrawsNoLargePageAgainAfterAnInterrupt(t *testing.T) {
+	c := rDesk(t).start(t, "r", "")
+	const interrupt = `; tools::pskill(Sys.getpid(), tools::SIGINT); Sys.sleep(60)`
+	if runtime.GOOS == "windows" {
+		t.Skip("pskill ends the process")
+	}
+	c.eval(`plot(1)` + interrupt).exits(130).draws("plain")
+	c.eval(`plot(1); points(rep(NA, 1e5), rep(NA, 1e5))` + interrupt).exits(130).has("too large").draws()
+	c.eval(`replayPlot(recordPlot())`).ok().draws("plain")
 }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/paddock/paddock/internal/testkit"
 	"github.com/paddock/paddock/supervisor"
@@ -45,6 +46,7 @@ func TestRAnswersAsItsPromptDoes(t *testing.T) {
 		{"{ h(); g() }", 1, "Error in g() : cold\nIn addition: Warning message:\nIn h() : wet"},
 		{"options(warn = 2); h(); 1", 1, "Error in h() : (converted from warning) wet"},
 		{"options(warn = 0, error = quote(writeLines('handled'))); g()", 1, "Error in g() : cold\nhandled"},
+		{"options(error = function() traceback(2)); g()", 1, "Error in g() : cold\n2: stop(\"cold\") at <text>#1\n1: g()"},
 		{"options(error = NULL); writeLines('writeLines(sys.frame(1)$ofile)', 'own.R'); source('own.R')", 0, "own.R"},
 		{"length(capture.output(print(as.data.frame(t(1:30)))))", 0, "[1] 2"},
 	} {
@@ -82,8 +84,9 @@ func TestRQuestionsAndDebugger(t *testing.T) {
 
 	outer = c.eval("g <- function(n) { n <- n + 1; n }; debug(g); g(1); print('unreached')").in(supervisor.Input)
 	c.eval("n\nn\nprint(n)").has("[1] 2")
+	c.evalWithin(300*time.Millisecond, "Sys.sleep(60)").in(supervisor.Timeout)
 	c.eval("Q")
-	c.await(supervisor.Wait{Command: outer.command}).fails().lacks("unreached")
+	c.await(supervisor.Wait{Command: outer.command}).exits(1).lacks("unreached")
 	c.eval("undebug(g); g(2)").prints("[1] 3")
 }
 
@@ -94,6 +97,7 @@ func TestRPrintsPages(t *testing.T) {
 	c := d.start(t, "r", "")
 	c.eval("?sum").ok().has("Sum of Vector Elements").has("Examples:")
 	c.eval("file.show('notes.txt')").prints("né fig")
+	c.eval("View(iris)").ok().has("virginica")
 	c.eval("browseURL('notes.txt')").prints("Not opened in a browser: notes.txt")
 	// Debian's R comes without vignettes, so this makes what vignette() returns.
 	c.eval("structure(list(Dir = '.', Title = 'Figs', File = 'figs.Rnw', PDF = 'figs.pdf'), class = 'vignette')").ok().is("Figs\n./doc/figs.pdf\n\nAll about figs")
@@ -170,5 +174,10 @@ publish <- function(version) {
 	if info := c.info(); info["modules"] != "fig" || filepath.Base(info["environment"]) != "library" {
 		t.Errorf("want fig and its library in %q", info)
 	}
+	c.eval("kept <- file('sunk', 'w'); sink(kept); sink(kept, type = 'message')").ok()
+	if info := c.info(); info["modules"] != "fig" {
+		t.Errorf("want the info to get past the sink, got %q", info)
+	}
 	c.pkg("test").fails().has("no tests/testthat")
+	c.eval("print(1); message(2); sink(); sink(type = 'message'); close(kept); writeLines(readLines('sunk'))").ok().is("[1] 1\n2")
 }

@@ -128,3 +128,17 @@ actions <- list(
     if (uses_renv()) renv::restore(prompt = FALSE) else install_dependencies()
   }
 )
+
+# What an action prints is its reply, so it gets past the user's sinks, which are then as they were.
+run_action <- function(name) {
+  if (stdout() != 1L) {
+    sink(getConnection(1L))
+    on.exit(sink())
+  }
+  diverted_to <- sink.number("message")
+  if (diverted_to != 2L) {
+    sink(type = "message")
+    on.exit(sink(getConnection(diverted_to), type = "message"), add = TRUE)
+  }
+  actions[[name]]()
+}

@@ -69,12 +69,18 @@ open_console <- function() {
   # With an interrupt option, Ctrl-C does not call options(error), which may ask a question.
   options(prompt = state$user_prompt, interrupt = getOption("interrupt", note_interrupt))
   set_in_base("sys.calls", list_calls)
+  set_in_base(".traceback", list_traceback)
   forget_trigger()
   addTaskCallback(flush_in_browser, name = "plots")
   FALSE
 }
 
-note_interrupt <- function() state$status <- 130L
+# In the debugger an interrupt leads back to its prompt, and does not end the command.
+note_interrupt <- function() {
+  if (is.null(findRestart("browser"))) {
+    state$status <- 130L
+  }
+}
 
 # Only the prompt of browser() calls task callbacks now.
 flush_in_browser <- function(...) {
@@ -113,7 +119,7 @@ take_code <- function() {
   FALSE
 }
 
-act <- function(action) invisible(load_part("actions.R", new.env(parent = hook))$actions[[action]]())
+act <- function(action) invisible(load_part("actions.R", new.env(parent = hook))$run_action(action))
 
 # Until its last expression has ended, a command counts as failed.
 begin_command <- function() {
@@ -193,13 +199,27 @@ end_expression <- function() {
   print_warnings_and_leave()
 }
 
-# Takes the frame of the turn off the end of what traceback() shows.
+# Takes the frame of the turn off the end of a traceback.
+without_turn <- function(calls) {
+  last <- length(calls)
+  if (last == 0L || !(is.null(calls[[last]]) || identical(calls[[last]], "NULL"))) {
+    return(calls)
+  }
+  if (last > 1L) calls[-last]
+}
+
 trim_traceback <- function() {
   calls <- baseenv()$.Traceback
-  last <- length(calls)
-  if (last > 0L && (is.null(calls[[last]]) || identical(calls[[last]], "NULL"))) {
-    set_in_base(".Traceback", if (last > 1L) calls[-last])
+  if (length(calls) > 0L) {
+    set_in_base(".Traceback", without_turn(calls))
   }
+}
+
+stock_traceback <- .traceback
+
+# Stands for .traceback(). A number asks for the present stack without that many calls, and this one is another.
+list_traceback <- function(x = NULL, ...) {
+  if (is.numeric(x)) without_turn(stock_traceback(x + 1L, ...)) else stock_traceback(x, ...)
 }
 
 # Follows every command, however it has ended.
@@ -210,7 +230,7 @@ draw <- function() {
   restore_width()
   trim_traceback()
   allow_interrupts()
-  plots$flush()
+  plots$flush(hurried = state$status == 130L)
   print_warnings_and_leave()
 }
 

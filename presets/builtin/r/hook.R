@@ -27,14 +27,22 @@ load_part <- function(name, into = hook) {
   into
 }
 
-# Gives a new value to a variable of base R, whose bindings are locked.
-set_in_base <- function(name, value) {
-  base <- baseenv()
-  if (exists(name, base) && bindingIsLocked(name, base)) {
-    unlockBinding(name, base)
-    on.exit(lockBinding(name, base))
+# Gives a new value to a variable of a package, whose bindings are locked.
+set_in <- function(package, name, value) {
+  if (exists(name, package, inherits = FALSE) && bindingIsLocked(name, package)) {
+    unlockBinding(name, package)
+    on.exit(lockBinding(name, package))
   }
-  assign(name, value, base)
+  assign(name, value, package)
+}
+
+set_in_base <- function(name, value) set_in(baseenv(), name, value)
+
+set_in_utils <- function(name, value) {
+  set_in(asNamespace("utils"), name, value)
+  if ("package:utils" %in% search()) {
+    set_in(as.environment("package:utils"), name, value)
+  }
 }
 
 # In the C locale R prints other characters than ASCII as escapes. LC_ALL is taken for a deliberate choice.
@@ -68,7 +76,7 @@ attach_default_packages <- .First.sys
 
 after_profiles <- function() {
   set_in_base(".First.sys", attach_default_packages)
-  set_in_base("readline", read_line)
+  set_in_base("readline", ask_after_plots)
   on.exit(await_first_trigger())
   attach_default_packages()
   setwd(settings[["CWD"]])
@@ -91,6 +99,8 @@ for (part in c("terminal.R", "console.R", "pages.R", "system.R")) {
 }
 prefer_utf8()
 options(width = default_width, menu.graphics = FALSE)
-plots <- load_part("plots.R", new.env(parent = hook))$paddock_plots(folder, mark)
+plots <- load_part("plots.R", new.env(parent = hook))$paddock_plots(folder, mark, function() {
+  load_part("questions.R", new.env(parent = hook))$send_plots_before_questions()
+})
 set_in_base("readline", ask_plainly)
 set_in_base(".First.sys", after_profiles)

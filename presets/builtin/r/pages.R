@@ -1,4 +1,4 @@
-# Help pages, files and vignettes are printed, since nobody may be there to close a pager or see a browser.
+# Help pages, files, tables and vignettes are printed, since nobody may be there to close a pager or see a browser.
 
 print_files <- function(files, header = "", title = "", delete_files = FALSE) {
   if (delete_files) {
@@ -28,7 +28,16 @@ print_vignette <- function(x, ...) {
   invisible(x)
 }
 
+# Stands for View().
+print_table <- function(x, title) {
+  print(x)
+  invisible()
+}
+
 show_pages_as_text <- function() {
+  if (isNamespaceLoaded("utils")) {
+    set_in_utils("View", print_table)
+  }
   options(pager = pager, browser = print_address, help_type = "text")
   registerS3method("print", "vignette", print_vignette, baseenv())
 }

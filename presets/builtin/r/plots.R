@@ -18,10 +18,13 @@ has_ink <- function(entry) {
   !any(name %in% inkless)
 }
 
-# Counts the drawing operations on the current device's open page.
-count_strokes <- function() {
-  sum(vapply(grDevices::recordPlot()[[1L]], has_ink, NA))
-}
+# Returns the operations on the current device's open page.
+display_list <- function() grDevices::recordPlot()[[1L]]
+
+count_strokes <- function(entries = display_list()) sum(vapply(entries, has_ink, NA))
+
+# A display list of this size holds some 60,000 points.
+quick_page_bytes <- 1e6
 
 # Opens a PNG device that needs no X server. `settings` are arguments of png().
 open_png <- function(pattern, settings) {
@@ -131,13 +134,18 @@ send_ended_pages <- function(canvas, send, changed = NA) {
 }
 
 # Sends the open page if it was drawn on since it was last sent. One that cannot be copied is tried only once.
-send_open_page <- function(canvas, send) {
-  strokes <- keeping_device({
+# After an interrupt it is `hurried`: a copy takes as long as the drawing did, and Paddock restarts an R that goes on.
+send_open_page <- function(canvas, send, hurried) {
+  entries <- keeping_device({
     grDevices::dev.set(canvas$number)
-    count_strokes()
+    display_list()
   })
+  strokes <- count_strokes(entries)
   if (strokes > 0L && strokes != canvas$strokes) {
     canvas$strokes <- strokes
+    if (hurried && utils::object.size(entries) > quick_page_bytes) {
+      stop("it is too large to draw again after an interrupt; replayPlot(recordPlot()) sends it")
+    }
     canvas$sent <- copy_page(canvas)
     send(canvas$sent)
   }
@@ -161,10 +169,12 @@ set_default_device <- function(device) {
 }
 
 # Installs the default device. Pictures are written to `dir` and announced with `mark(text)`. Returns a list with
-# `flush()`, which sends what has been drawn and is to be called whenever a command ends.
-paddock_plots <- function(dir, mark) {
+# `flush()`, which sends what has been drawn and is to be called whenever a command ends. `before_first_canvas` is
+# called once, if anything is ever drawn.
+paddock_plots <- function(dir, mark, before_first_canvas) {
   pid <- Sys.getpid()
   canvases <- list()
+  has_opened <- FALSE
   pictures <- 0L
   changed <- NA # Whether the page that is about to end was drawn on since it was sent.
 
@@ -175,16 +185,16 @@ paddock_plots <- function(dir, mark) {
     mark(paste0("F;", name))
   }
 
-  send_all <- function() {
+  send_all <- function(hurried) {
     for (canvas in canvases) {
       warn_on_error(send_ended_pages(canvas, send))
-      if (is_open(canvas)) warn_on_error(send_open_page(canvas, send))
+      if (is_open(canvas)) warn_on_error(send_open_page(canvas, send, hurried))
     }
     canvases <<- Filter(is_open, canvases)
   }
 
-  flush <- function() {
-    if (length(canvases) > 0L && Sys.getpid() == pid) send_all()
+  flush <- function(hurried = FALSE) {
+    if (length(canvases) > 0L && Sys.getpid() == pid) send_all(hurried)
     invisible()
   }
 
@@ -215,12 +225,17 @@ paddock_plots <- function(dir, mark) {
   open_device <- function(width = NULL, height = NULL, units = "in", res = 96, pointsize = 12, bg = "white") {
     if (Sys.getpid() != pid) return(grDevices::pdf(NULL))
     settings <- canvas_settings(width, height, units, res, pointsize, bg)
+    if (!has_opened) {
+      has_opened <<- TRUE
+      before_first_canvas()
+    }
     flush()
     canvases <<- c(canvases, new_canvas(dir, settings))
     invisible()
   }
 
   set_default_device(open_device)
+  reg.finalizer(environment(), function(frame) flush(), onexit = TRUE) # q() runs this before it closes the devices.
   setHook("before.plot.new", function() before_plot(graphics::par("page")))
   setHook("before.grid.newpage", function() before_plot(TRUE))
   setHook("plot.new", after_plot)

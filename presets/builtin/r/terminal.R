@@ -11,6 +11,13 @@ ask_plainly <- function(prompt = "") {
   trimws(paste(readLines(terminal, 1L), collapse = ""))
 }
 
+# Stands for readline() after that, since a question may be about the plot. questions.R has the other ways to ask.
+ask_after_plots <- function(prompt = "") {
+  force(prompt)
+  plots$flush()
+  .Internal(readline(prompt))
+}
+
 without_controls <- function(text) gsub("[\001-\037\177]", "", text, useBytes = TRUE)
 
 as_mark <- function(message) paste0(settings[["OPEN"]], without_controls(message), settings[["CLOSE"]])
