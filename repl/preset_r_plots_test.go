@@ -218,5 +218,5 @@ func TestRDrawsNoLargePageAgainAfterAnInterrupt(t *testing.T) {
 	}
 	c.eval(`plot(1)` + interrupt).exits(130).draws("plain")
 	c.eval(`plot(1); points(rep(NA, 1e5), rep(NA, 1e5))` + interrupt).exits(130).has("too large").draws()
-	c.eval(`replayPlot(recordPlot())`).ok().draws("plain")
+	c.eval(`dev.off()`).ok().draws("plain")
 }

@@ -46,7 +46,7 @@ func TestRAnswersAsItsPromptDoes(t *testing.T) {
 		{"{ h(); g() }", 1, "Error in g() : cold\nIn addition: Warning message:\nIn h() : wet"},
 		{"options(warn = 2); h(); 1", 1, "Error in h() : (converted from warning) wet"},
 		{"options(warn = 0, error = quote(writeLines('handled'))); g()", 1, "Error in g() : cold\nhandled"},
-		{"options(error = function() traceback(2)); g()", 1, "Error in g() : cold\n2: stop(\"cold\") at <text>#1\n1: g()"},
+		{"options(error = function() traceback(2)); g()", 1, "Error in g() : cold\n3: (function ()\n   traceback(2))()\n2: stop(\"cold\") at <text>#1\n1: g()"},
 		{"options(error = NULL); writeLines('writeLines(sys.frame(1)$ofile)', 'own.R'); source('own.R')", 0, "own.R"},
 		{"length(capture.output(print(as.data.frame(t(1:30)))))", 0, "[1] 2"},
 	} {
@@ -128,6 +128,22 @@ func TestRFindsStartUpFiles(t *testing.T) {
 	c.eval("from").prints(`[1] "fig"`)
 	folded := c.eval("as.data.frame(t(1:30))").ok()
 	folded.must(strings.Count(folded.out, "\n") > 1, "the user's width")
+}
+
+func TestRTellsOfAnErrorInTheProfile(t *testing.T) {
+	d := parallelRDesk(t)
+	writeFiles(t, d.home, ".Rprofile", "try(stop('caught'), silent = TRUE)\n")
+	c := d.start(t, "r", "")
+	first := c.eval("1").prints("[1] 1")
+	first.must(first.Warning == "", "no warning of an error that was caught")
+	for mistake, message := range map[string]string{"library(notthere)": "no package called", "1 +* 2": "unexpected '*'"} {
+		writeFiles(t, d.home, ".Rprofile", "before <- 1\n"+mistake+"\nafter <- 2\n")
+		c.reset()
+		first = c.eval("ls()").prints(`[1] "before"`)
+		first.must(strings.Contains(first.Warning, message), "a warning with "+message)
+		second := c.eval("1")
+		second.must(second.Warning == "", "the warning once only")
+	}
 }
 
 func TestRProfileMayAsk(t *testing.T) {

@@ -29,8 +29,10 @@ type process struct {
 	failure error         // why the start or the set-up failed; set before ready is closed
 	gone    atomic.Bool   // its tree has ended
 	// bare is why this process was started without the user's start-up files, or "".
-	bare   string
-	warned atomic.Bool // a command has carried that reason as its warning
+	bare string
+	// startUpError tells of a start-up file that failed, or is "". It is final once ready is closed.
+	startUpError string
+	warned       atomic.Bool // a command has carried one of these two as its warning
 	// startUpFiles are those that exist, if the REPL could be started without them.
 	startUpFiles []string
 	// picture names a file that the hook has just announced. Only calls of output use it.
@@ -114,6 +116,8 @@ func (p *process) performLocked(action conversation.Action) {
 		p.finishLocked(action.End)
 	case conversation.Refuse:
 		p.startUp.Finish(supervisor.Status{State: supervisor.Done, Warning: cmp.Or(action.Text, "the hook cannot work after it")})
+	case conversation.Warn:
+		p.startUpError = "a start-up file stopped early: " + action.Text
 	case conversation.Picture:
 		p.picture = new(action.Text)
 	case conversation.Report:

@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -122,11 +123,11 @@ func (p *process) restartBare(obstacle string) error {
 	return errReplaced
 }
 
-// takeWarning returns why the REPL was started without its start-up files, to the first
-// code after the set-up. The process is nil in a session that is not from a preset.
+// takeWarning returns why the REPL was started without its start-up files, or how one failed,
+// to the first code after the set-up. The process is nil in a session that is not from a preset.
 func (p *process) takeWarning() string {
 	if p == nil || !p.isReady() || p.warned.Swap(true) {
 		return ""
 	}
-	return p.bare
+	return cmp.Or(p.bare, p.startUpError)
 }

@@ -219,7 +219,11 @@ stock_traceback <- .traceback
 
 # Stands for .traceback(). A number asks for the present stack without that many calls, and this one is another.
 list_traceback <- function(x = NULL, ...) {
-  if (is.numeric(x)) without_turn(stock_traceback(x + 1L, ...)) else stock_traceback(x, ...)
+  if (!is.numeric(x)) {
+    return(stock_traceback(x, ...))
+  }
+  calls <- stock_traceback(x + 1L, ...)
+  without_turn(calls)
 }
 
 # Follows every command, however it has ended.

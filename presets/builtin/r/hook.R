@@ -72,12 +72,21 @@ choose_mirror <- function() {
   options(repos = repositories)
 }
 
+# R skips the rest of a profile after an error. Only one that nothing has caught leaves a traceback.
+report_profile_error <- function() {
+  if (exists(".Traceback", baseenv())) {
+    text <- iconv(geterrmessage(), "", "UTF-8", sub = "byte")
+    mark(paste0("W;", substr(trimws(gsub("[[:space:]]+", " ", text)), 1L, 300L)))
+  }
+}
+
 attach_default_packages <- .First.sys
 
 after_profiles <- function() {
   set_in_base(".First.sys", attach_default_packages)
   set_in_base("readline", ask_after_plots)
   on.exit(await_first_trigger())
+  report_profile_error()
   attach_default_packages()
   setwd(settings[["CWD"]])
   restore_variables()

@@ -144,7 +144,7 @@ send_open_page <- function(canvas, send, hurried) {
   if (strokes > 0L && strokes != canvas$strokes) {
     canvas$strokes <- strokes
     if (hurried && utils::object.size(entries) > quick_page_bytes) {
-      stop("it is too large to draw again after an interrupt; replayPlot(recordPlot()) sends it")
+      stop("it is too large to draw again after an interrupt; dev.off() sends it")
     }
     canvas$sent <- copy_page(canvas)
     send(canvas$sent)

@@ -6,7 +6,7 @@ type Action struct {
 	// Data is the output of the four kinds that pass it on. It may be part of what
 	// was given to Output.
 	Data []byte
-	// Text is the command of BeginTyped, the file of Picture, or the message of Refuse or Report.
+	// Text is the command of BeginTyped, the file of Picture, or the message of Refuse, Warn or Report.
 	Text string
 	// End is the outcome of Finish.
 	End End
@@ -38,6 +38,8 @@ const (
 	Report
 	// Picture stores and shows the file that Text names. It is the last action of its event.
 	Picture
+	// Warn tells of the error in Text, at which one of the user's start-up files stopped.
+	Warn
 )
 
 // An End says how a command ended.

@@ -135,6 +135,7 @@ var scripts = []struct {
 	{"typed text in pieces", "out {I;a%0A%0}{I;9b 100%250A}{S}", "typed a\n\tb 100%0A", "", RunningTyped, Yield},
 	{"an echo that wraps", "type echo abx\x7fc\r | out echo a \rbc\r\n{S}", "typed echo abc", "", RunningTyped, Yield},
 	{"a recalled line", "type \x1b[A\r | out ls\r\n{S}", "typed ls", "", RunningTyped, Yield},
+	{"a start-up error after the start", "out {W;late}", "report", "", AtPrompt, Proceed},
 	{"a refusal after the start", "out {X;late}", "report", "", AtPrompt, Proceed},
 	{"a typed secret", "secret key=1\r | out key=1\r\n{S}", "typed [secret]", "", RunningTyped, Yield},
 	{"Enter starts a command", "out {H;7;enter}" + prompt + " | type ls\r | out ls\r\na\r\n", "typed ls", "a\r\n", RunningTyped, Yield},

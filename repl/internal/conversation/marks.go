@@ -25,6 +25,8 @@ func (c *Conversation) mark(message string) {
 		c.markPromptDrawn()
 	case "X":
 		c.markRefusal(rest)
+	case "W":
+		c.markStartUpError(rest)
 	case "I":
 		c.markInput(rest)
 	case "S":
@@ -60,6 +62,14 @@ func (c *Conversation) markRefusal(reason string) {
 		return
 	}
 	c.act(Action{Kind: Refuse, Text: reason})
+}
+
+func (c *Conversation) markStartUpError(message string) {
+	if c.state != Starting {
+		c.report("W")
+		return
+	}
+	c.act(Action{Kind: Warn, Text: message})
 }
 
 // maxInput bounds the text of one typed command.
