@@ -1,9 +1,10 @@
+//go:build unix
+
 package e2e
 
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"sync"
 
 	"github.com/paddock/paddock/internal/testkit"
@@ -13,9 +14,6 @@ var fillJuliaCache sync.Once
 
 // withJuliaCache gives a new home the tests' shared cache, with Julia's hook in it.
 func (p *paddock) withJuliaCache() *paddock {
-	if runtime.GOOS == "windows" { // A link needs a privilege there.
-		return p
-	}
 	fillJuliaCache.Do(func() {
 		first := newSerialPaddock(p.t)
 		first.linkCache()
