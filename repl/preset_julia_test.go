@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/testkit"
+	"github.com/paddock/paddock/repl"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -127,6 +128,17 @@ end;`).ok()
 			c.eval(`display("image/png", Broken())`).exits(1).has("no ink").lacks("[image")
 			// Makie and GR decide by these whether to open a window.
 			c.eval(`println(displayable("image/png"), " ", ENV["GKSwstype"])`).prints("true nul")
+
+			c.eval(`struct SlowChart end; struct SlowText end; dawdle() = (println("drawing"); sleep(60))
+Base.show(io::IO, ::MIME"image/png", ::SlowChart) = dawdle(); Base.show(io::IO, ::SlowText) = dawdle()`).ok()
+			for _, code := range []string{"SlowChart()", "SlowText()"} {
+				command := c.begin(repl.Request{Code: code})
+				c.await(supervisor.Wait{Command: command, Until: regexp.MustCompile("drawing")})
+				c.repl.Cancel(command)
+				r := c.await(supervisor.Wait{Command: command}).in(supervisor.Timeout)
+				r.must(!r.Restarted, "a timeout in show that keeps the variables")
+			}
+			shows(c.eval("Chart()"), "PICTURE")
 		})
 	}
 }

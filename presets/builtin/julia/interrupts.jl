@@ -88,7 +88,7 @@ function interrupt_code()
     unsafe_load(interrupt_state) == PENDING || return
     backend = Base.active_repl_backend
     task = backend.backend_task
-    evaluating = backend.in_eval && task.queue !== backend.repl_channel.cond_take.waitq
+    evaluating = (backend.in_eval || showing_result) && task.queue !== backend.repl_channel.cond_take.waitq
     evaluating || return
     listen_for_interrupts(true)
     task.queue === nothing || Base.list_deletefirst!(task.queue, task)

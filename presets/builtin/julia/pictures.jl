@@ -26,7 +26,26 @@ function Base.display(pictures::PictureDisplay, mime::Union{PNG,JPEG}, @nospecia
     nothing
 end
 
+showing_result::Bool = false
+
+"Displays a command's value. The REPL's own report of an interrupt there takes seconds to compile."
+function display_result(@nospecialize(value::Any))
+    global showing_result = true
+    try
+        Base.invokelatest(display, value)
+    catch problem
+        problem isa InterruptException || rethrow()
+        listen_for_interrupts(false)
+        hooked_repl.waserror = true
+        println(stderr, "ERROR: InterruptException while showing the value")
+    finally
+        global showing_result = false
+    end
+    nothing
+end
+
 function Base.display(pictures::PictureDisplay, @nospecialize(value::Any))
+    busy && !showing_result && !Base.active_repl_backend.in_eval && return display_result(value)
     try
         busy && showable(PNG(), value) && return Base.invokelatest(display, pictures, PNG(), value)
         busy && showable(JPEG(), value) && return Base.invokelatest(display, pictures, JPEG(), value)

@@ -6,7 +6,7 @@ let Repl = REPL.LineEditREPL, State = LineEdit.MIState, Capabilities = Dict{Symb
         (package_loaded, Base.PkgId), (wrap_modes, Repl), (prompt_prefix, Any), (prompt_suffix, Any),
         (enter_line, Any, State), (respond, Any, State, IOBuffer, Bool), (abandon_line, Any, Vararg{Any}),
         (before_blocking, Ptr{Cvoid}), (unaffected, Any, Vararg{Any}), (unaffected, Any, Any, Vararg{Any}),
-        (unaffected, Any), (unaffected, Any, Any), (display, PictureDisplay, Any),
+        (unaffected, Any), (unaffected, Any, Any), (display, PictureDisplay, Any), (display_result, Any),
         # A new kind of display outdates this method of Julia's.
         (display, Any),
         # Julia compiles these at every start, with or without the hook.
