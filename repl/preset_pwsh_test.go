@@ -22,6 +22,7 @@ func TestPowerShellShowsWideValuesWhole(t *testing.T) {
 	c.eval("'a', 'b', ('x' * 100) | ForEach-Object { [pscustomobject] @{ text = $_; n = 1 }; Start-Sleep -Milliseconds 310 }").has(x + " 1")
 
 	c.eval("$wide | Format-Table; Write-Host host; Write-Error bad; 'end'").has("7\n\nhost\n").has("bad\nend")
+	c.eval("[pscustomobject] @{ a = 1 }; [pscustomobject] @{ b = 2 } | Format-List; [pscustomobject] @{ c = 3 }").ok().has("a\n-\n1\n").has("\nb : 2\n").has("\nc\n-\n3")
 	c.eval("$wide; throw 'bad'").fails().has(y)
 	c.eval("$wide; Get-Item missing").fails()
 	c.eval("$?").prints("False")

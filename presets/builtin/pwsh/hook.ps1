@@ -180,14 +180,19 @@ $outDefault = {
             $sink.Process($InputObject)
         } elseif ($null -ne $InputObject) {
             if (-not $shown) { & ([scriptblock]::Create((Read-File 'wide.ps1'))) }
-            if (-not $output) { $output = $script:shown = @{ Sink = $sink } }
-            . Add-Object $output $InputObject
+            if (-not $output) {
+                $output = $script:shown = @{ Sink = $sink }
+                # A step of a pipeline costs far less than a call of a function for each row.
+                $layout = { ConvertTo-Packet | Write-Packet $output }.GetSteppablePipeline()
+                $layout.Begin($true)
+            }
+            $layout.Process($InputObject)
         }
         if (-not $succeeded) { Microsoft.PowerShell.Utility\Write-Error 'sets $?' -ErrorAction Ignore }
     }
     end {
         $succeeded = $?
-        if ($output) { Complete-Formatting $output }
+        if ($output) { $layout.End() }
         $sink.End()
         if (-not $succeeded) { Microsoft.PowerShell.Utility\Write-Error 'sets $?' -ErrorAction Ignore }
     }

@@ -11,29 +11,29 @@ $script:centered, $script:rightAligned = 2, 3
 # PowerShell too sizes the columns by the rows of so many milliseconds.
 $script:lookAhead = 300
 
-# Call this with a dot. The formatter runs in the scope that made it, which must outlive the call.
-function script:Add-Object([hashtable] $Output, [psobject] $Item) {
-    if ($Item.PSObject.BaseObject.GetType().Namespace -ceq $packetNamespace) {
-        # The output of Format-Table and its like ends a table of unformatted objects.
-        Complete-Formatting $Output
-        Write-Packet $Output $Item
-        return
+# Turns objects into the packets that Format-Table and its like make, and passes theirs on.
+function script:ConvertTo-Packet {
+    begin { $formatter = $null }
+    process {
+        if ($_.PSObject.BaseObject.GetType().Namespace -ceq $packetNamespace) {
+            # A packet ends a table of unformatted objects.
+            $packet = $_
+            if ($formatter) { $formatter.End() }
+            $formatter = $null
+            return $packet
+        }
+        if (-not $formatter) {
+            $formatter = { & $formatDefault }.GetSteppablePipeline()
+            $formatter.Begin($true)
+        }
+        $formatter.Process($_)
     }
-    if (-not $Output.Formatter) {
-        $Output.Formatter = { & $formatDefault }.GetSteppablePipeline()
-        $Output.Formatter.Begin($true)
-    }
-    foreach ($packet in $Output.Formatter.Process($Item)) { Write-Packet $Output $packet }
+    end { if ($formatter) { $formatter.End() } }
 }
 
-function script:Complete-Formatting([hashtable] $Output) {
-    $formatter, $Output.Formatter = $Output.Formatter, $null
-    if (-not $formatter) { return }
-    foreach ($packet in $formatter.End()) { Write-Packet $Output $packet }
-}
-
-function script:Write-Packet([hashtable] $Output, [psobject] $Packet) {
-    $entry, $table = $Packet.formatEntryInfo, $Output.Table
+filter script:Write-Packet([hashtable] $Output) {
+    $packet = $_
+    $entry, $table = $packet.formatEntryInfo, $Output.Table
     if ($table -and $entry.formatPropertyFieldList) {
         $cells = @(foreach ($field in $entry.formatPropertyFieldList) { [string] $field.propertyValue })
         # Most rows of a long table take this short way.
@@ -43,23 +43,23 @@ function script:Write-Packet([hashtable] $Output, [psobject] $Packet) {
         return
     }
     if ($table.Rows.Count) { $Output.Sink.Process((Read-TableText $table)) }
-    if ($entry.listViewFieldList -and -not $Packet.outOfBand) {
+    if ($entry.listViewFieldList -and -not $packet.outOfBand) {
         $Output.Sink.Process((Get-ListText $entry.listViewFieldList))
         return
     }
-    if ($Packet.shapeInfo.tableColumnInfoList) {
-        $Output.Table = Initialize-Table $Packet
+    if ($packet.shapeInfo.tableColumnInfoList) {
+        $Output.Table = Initialize-Table $packet
         # A table without columns leaves PowerShell only the titles and the blank lines.
-        $header = [Activator]::CreateInstance($Packet.shapeInfo.GetType(), $true)
-        $Packet = [Activator]::CreateInstance($Packet.GetType(), $true)
-        $Packet.shapeInfo = $header
-    } elseif ($table -and $Packet.GetType().Name -ceq 'GroupStartData') {
+        $header = [Activator]::CreateInstance($packet.shapeInfo.GetType(), $true)
+        $packet = [Activator]::CreateInstance($packet.GetType(), $true)
+        $packet.shapeInfo = $header
+    } elseif ($table -and $packet.GetType().Name -ceq 'GroupStartData') {
         $table.Widths = $table.Template = $null
         $table.Clock.Restart()
-    } elseif ($Packet.GetType().Name -ceq 'FormatEndData') {
+    } elseif ($packet.GetType().Name -ceq 'FormatEndData') {
         $Output.Table = $null
     }
-    $Output.Sink.Process($Packet)
+    $Output.Sink.Process($packet)
 }
 
 function script:Initialize-Table([psobject] $Start) {
