@@ -105,6 +105,32 @@ func TestNodeTimeouts(t *testing.T) {
 	c.eval("rl.close(); " + fetch).prints("200")
 }
 
+// Ctrl-C can stop code anywhere, also while fetch changes the pool that all its calls share.
+func TestNodeTimeoutInsideFetch(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "node")
+	testkit.SkipUnderWine(t, "Node's fetch cannot connect, also without Paddock")
+	server := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(server.Close)
+	d := newDesk(t)
+	c := d.start(t, "node", "")
+	c.eval(fmt.Sprintf("var url = %q, stall = true", server.URL)).ok()
+	c.eval("diagnostics_channel.subscribe('undici:client:beforeConnect', () => { if (stall) for (busy();;); })").ok()
+	cancelOnceBusy(t, c, d.dir, "await fetch(url)").in(supervisor.Timeout)
+	c.eval("stall = false; (await fetch(url)).status").prints("404")
+}
+
+func TestNodeTimeoutInsideRequire(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "node")
+	d := newDesk(t)
+	c := d.start(t, "node", "")
+	c.eval("var stall = true; fs.writeFileSync('slow.js', 'if (stall) for (busy();;); exports.answer = 42')").ok()
+	r := cancelOnceBusy(t, c, d.dir, "require('./slow.js')").in(supervisor.Timeout)
+	r.must(!r.Restarted, "no restart")
+	c.eval("stall = false; require('./slow.js').answer").prints("42")
+}
+
 // cancelOnceBusy runs code in a REPL that works in dir, and cancels it once it has called busy().
 func cancelOnceBusy(t *testing.T, c console, dir, code string) result {
 	t.Helper()

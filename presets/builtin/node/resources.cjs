@@ -17,11 +17,14 @@ const ignore = () => {};
 /** @type {unknown[]} Node complains of a file that it closes as garbage. */
 const abandonedFiles = [];
 
-/** @param {any} handle @returns {any} the socket, server, child or watcher that a handle serves */
-function userOf(handle) {
-  const key = Object.getOwnPropertySymbols(handle).find((symbol) => symbol.description === 'owner_symbol');
-  return key && handle[key];
+/** @param {any} object @param {string} name @returns {any} what Node keeps under its symbol of that name */
+function hidden(object, name) {
+  const key = Object.getOwnPropertySymbols(object).find((symbol) => symbol.description === name);
+  return key && object[key];
 }
+
+/** @param {any} handle @returns {any} the socket, server, child or watcher that a handle serves */
+const userOf = (handle) => hidden(handle, 'owner_symbol');
 
 /** @param {any} emitter */
 const silence = (emitter) => emitter?.removeAllListeners().on('error', ignore);
@@ -102,4 +105,4 @@ function endingOf(type) {
   return endings[type] ?? (/^(?!HTTP)[A-Z0-9]+REQUEST$/.test(type) ? (job) => (job.ondone = ignore) : undefined);
 }
 
-module.exports = { endingOf };
+module.exports = { endingOf, hidden };

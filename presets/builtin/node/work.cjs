@@ -9,6 +9,7 @@ const { setTimeout } = require('node:timers');
 const { inspect } = require('node:util');
 const { FileUses } = require('./files.cjs');
 const { collectGarbage, reachablePromises } = require('./inspector.cjs');
+const { forgetHalfLoadedModules, forgetPools } = require('./repairs.cjs');
 const { endingOf } = require('./resources.cjs');
 const { dropReaders, readers } = require('./terminal.cjs');
 
@@ -59,6 +60,8 @@ class Work {
   /** The number of modules that it is loading. */
   imports = 0;
   fileUses = new FileUses();
+  /** @type {Set<string>} where it has fetched from */
+  origins = new Set();
   /** Called before a child's exit is handled, since an interrupt may have caused that. */
   beforeChildExit = () => {};
   /** @type {{type: string, reference: WeakRef<object>}[]} */
@@ -87,6 +90,10 @@ class Work {
     followed = this;
     Ownership.set(commandScope, this);
     const taken = commandScope.runInAsyncScope(action);
+    if (!taken) {
+      forgetPools(this.origins);
+      forgetHalfLoadedModules();
+    }
     // The inspector's promise comes last. Any before it stands for an awaited value, and may call its `then`.
     if (taken && this.#follower) {
       Ownership.set(this.#follower, undefined);
@@ -217,7 +224,9 @@ subscribe('worker_threads', (/** @type {any} */ { worker }) => {
 // A fetch may use a connection that an earlier one has left open.
 subscribe('undici:request:create', (/** @type {any} */ { request }) => {
   const work = currentWork();
-  if (work) Ownership.set(request, work);
+  if (!work) return;
+  Ownership.set(request, work);
+  work.origins.add(String(request.origin));
 });
 subscribe('undici:client:sendHeaders', (/** @type {any} */ { request, socket }) => {
   if (socket._handle && Ownership.get(request) === followed) followed?.adopt('TCPWRAP', socket._handle);
