@@ -26,7 +26,7 @@ func TestIdleHTTPClientsEnd(t *testing.T) {
 		defer h.closeAll()
 		open := func() string {
 			time.Sleep(time.Second)
-			return post(h, "", `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}`).Header().Get(server.HeaderKeySessionID)
+			return post(h, "", initialize).Header().Get(server.HeaderKeySessionID)
 		}
 		check := func(what, session string, status int) {
 			t.Helper()

@@ -55,6 +55,12 @@ func newServer(version string, set mcptool.Set) *server.MCPServer {
 			return toolResult(text, images, failed), nil
 		})
 	}
+	for _, resource := range set.Resources {
+		addResource(s, resource)
+	}
+	for _, prompt := range set.Prompts {
+		addPrompt(s, prompt)
+	}
 	return s
 }
 

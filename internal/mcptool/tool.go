@@ -1,6 +1,6 @@
 // Package mcptool is how a set of MCP tools is declared, apart from any transport:
-// the tools, their arguments (arguments.go) and the order of their calls (order.go).
-// Package mcpserver serves a Set.
+// the tools, their arguments (arguments.go), the order of their calls (order.go), and
+// the resources and prompts that go with them (resource.go). Package mcpserver serves a Set.
 package mcptool
 
 import (
@@ -15,6 +15,9 @@ type Set struct {
 	// Instructions tell the model how the tools go together.
 	Instructions string
 	Tools        []Tool
+	// Resources and Prompts are advertised only by a set that has some.
+	Resources []Resource
+	Prompts   []Prompt
 	// DefaultSession is the sessionId that a call means if it gives none.
 	DefaultSession string
 	// News, if set, returns what the client should hear in whichever reply comes next, once.
