@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/paddock/paddock/internal/agentblocks"
+	"github.com/paddock/paddock/internal/psmodules"
 	"github.com/paddock/paddock/internal/testkit"
 	"github.com/paddock/paddock/supervisor"
 )
@@ -92,7 +93,7 @@ func TestPowerShellModules(t *testing.T) {
 	t.Parallel()
 	testkit.Need(t, "pwsh")
 	d := newDesk(t)
-	modules, err := agentblocks.Install(t.TempDir())
+	modules, err := psmodules.Install(t.TempDir(), agentblocks.Module())
 	if err != nil {
 		t.Fatal(err)
 	}

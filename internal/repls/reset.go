@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/paddock/paddock/internal/agentblocks"
 	"github.com/paddock/paddock/internal/problem"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/repl"
@@ -124,14 +122,4 @@ func missingNames(names, changes []string) string {
 		}
 	}
 	return strings.Join(missing, ", ")
-}
-
-// WithModulePath installs Paddock's PowerShell modules, and adds them to the PSModulePath of env.
-func (r *Registry) WithModulePath(env []string) ([]string, error) {
-	dir, err := agentblocks.Install(r.home.Path("modules"))
-	if err != nil {
-		return nil, err
-	}
-	path := append(filepath.SplitList(platform.Getenv(env, "PSModulePath")), dir)
-	return platform.MergeEnv(env, "PSModulePath="+strings.Join(path, string(filepath.ListSeparator))), nil
 }

@@ -2,10 +2,8 @@ package repls
 
 import (
 	"cmp"
-	"log"
 	"slices"
 
-	"github.com/paddock/paddock/internal/agentblocks"
 	"github.com/paddock/paddock/platform"
 	"github.com/paddock/paddock/presets"
 	"github.com/paddock/paddock/repl"
@@ -87,15 +85,4 @@ func (r *Registry) options(caller Caller, request Request) (repl.Options, error)
 		Preset: preset, Dir: dir, Env: env, Attributes: caller.Attributes, Environment: request.Environment,
 		Transient: caller.Agent && !request.Keep, Variables: platform.MergeEnv(nil, request.Env...), CacheDir: r.home.Cache(),
 	}, nil
-}
-
-// withModules tells the hook where Paddock's PowerShell modules are. A REPL is of
-// use without them, so a failure to install them is only logged.
-func (r *Registry) withModules(env []string) []string {
-	dir, err := agentblocks.Install(r.home.Path("modules"))
-	if err != nil {
-		log.Printf("cannot install the AgentBlocks module: %v", err)
-		return env
-	}
-	return platform.MergeEnv(env, "PADDOCK_HOOK_MODULES="+dir)
 }
