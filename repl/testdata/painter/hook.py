@@ -20,15 +20,22 @@ def show(path: str) -> None:
     mark("F;" + name)
 
 
+def interrupt(*_: object) -> None:
+    """Raises once. Ctrl-C is repeated while the end mark waits behind other output, and must not end the hook."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def run(code: str) -> int:
     try:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        exec(code, globals())
+        try:
+            signal.signal(signal.SIGINT, interrupt)
+            exec(code, globals())
+        finally:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
     except BaseException as error:
         print(repr(error))
         return 1
-    finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
     return 0
 
 
