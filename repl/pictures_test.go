@@ -243,5 +243,8 @@ func TestEndlessPicturesCanBeCancelled(t *testing.T) {
 	p.repl.Cancel(command)
 	r := p.await(supervisor.Wait{Command: command})
 	r.in(supervisor.Timeout).must(len(command.Pictures()) > 0, "a timeout that keeps its pictures")
-	p.eval("print(42)").prints("42")
+	if left, _ := filepath.Glob(filepath.Join(p.session.Folder(), supervisor.DriverFolder, "picture-*")); len(left) > 1 {
+		t.Errorf("%d pictures were left in the hook's folder, where Ctrl-C can have caught only one half made", len(left))
+	}
+	p.eval("show('good.png')").ok().keptPictures(1)
 }

@@ -48,6 +48,7 @@ type process struct {
 	command      *supervisor.Command // running now, typed or evaluated
 	evaluation   *evaluation         // from its trigger until its code ends
 	expired      *supervisor.Command // code that has run out of time, until expire finishes it
+	late         latePictures        // of the expired code
 	answers      int64               // how many queries the terminal had answered when command began
 	dir          workingDir
 	reported     bool // a fault of the hook has been logged, and one is enough

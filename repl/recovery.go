@@ -34,13 +34,16 @@ func (p *process) expire(e *evaluation) {
 			return fit, warning == ""
 		},
 	}.run()
+	if !status.Restarted {
+		p.deleteDroppedPictures()
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !status.Restarted {
 		status.Dir = e.dir
 	}
 	status.Warning = cmp.Or(warning, p.takeWarning())
-	p.expired = nil
+	p.expired, p.late = nil, latePictures{}
 	e.command.Finish(status)
 }
 
