@@ -10,13 +10,13 @@ RACE ?= $(shell command -v $$($(GO) env CC) >/dev/null && echo -race)
 TARGETS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 FUZZTIME ?= 20s
 
-.PHONY: build install test test-windows lint lint-go lint-api cross bench soak fuzz assets
+.PHONY: build install test test-windows lint lint-go lint-api cross bench soak fuzz assets grammars
 
 build:
-	CGO_ENABLED=0 $(GO) build $(BUILD) -o bin/ ./cmd/paddock
+	CGO_ENABLED=0 $(GO) build $(BUILD) -o bin/ ./cmd/paddock ./cmd/paddock-syntax
 
 install:
-	CGO_ENABLED=0 $(GO) install $(BUILD) ./cmd/paddock
+	CGO_ENABLED=0 $(GO) install $(BUILD) ./cmd/paddock ./cmd/paddock-syntax
 
 # Never from the cache, which cannot see the source of the binary that the tests build.
 test:
@@ -28,7 +28,7 @@ test-windows:
 lint: lint-go lint-api
 	.ci/lint-hooks
 	.ci/lint-web
-	shellcheck -x .ci/run .ci/install .ci/wine-test .ci/wine-exec .ci/macos-test
+	shellcheck -x .ci/run .ci/install .ci/wine-test .ci/wine-exec .ci/macos-test internal/syntax/wasm/build
 	actionlint
 
 # Each OS has files of its own.
@@ -61,3 +61,7 @@ fuzz:
 
 assets:
 	webterm/third_party/refresh
+
+# Needs npm, zig and tree-sitter; see docs/syntax.md.
+grammars:
+	internal/syntax/wasm/build $(ONLY)

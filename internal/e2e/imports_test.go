@@ -64,6 +64,9 @@ func TestImportGraph(t *testing.T) {
 		"internal/toolsets/agentrepl":    "internal/api internal/client internal/render internal/mcptool internal/toolsets/adapter",
 		"internal/daemon":                "internal/news signals platform internal/terminal internal/logstore supervisor presets repl webterm internal/api internal/render internal/config internal/digest internal/reading internal/traces internal/repls internal/stack internal/stack/plan internal/problem internal/picture",
 		"internal/doctor":                "platform presets repl internal/api internal/client internal/config internal/render",
+		"internal/syntax":                "",
+		"internal/syntax/syntaxtest":     "internal/syntax",
+		"cmd/paddock-syntax":             "internal/syntax internal/syntax/diff",
 		"internal/testkit":               "platform",
 		"internal/apicheck":              "",
 		"internal/bench":                 "internal/terminal",
@@ -81,7 +84,7 @@ func TestImportGraph(t *testing.T) {
 				imported, _, _ = strings.Cut(imported, "/internal/")
 				if strings.HasPrefix(imported, "github.com/mark3labs/mcp-go") {
 					imported = "github.com/mark3labs/mcp-go"
-				} else if _, ours := allowed[imported]; !ours || imported == name || (name == "cmd/paddock" && imported != "internal/testkit") {
+				} else if _, ours := allowed[imported]; !ours || imported == name || (name == "cmd/paddock" && imported != "internal/testkit" && !strings.HasPrefix(imported, "internal/syntax")) {
 					continue
 				}
 				if !slices.Contains(strings.Fields(rule), imported) {
