@@ -1,36 +1,50 @@
 # Finding errors and warnings, by the pattern table.
 
-# Returns error, warning or info by line, for the lines that the table knows.
+# Returns Severity (error, warning or info) and Certain by line, for the lines that the table
+# knows. A line is certain if it names both a place and its own severity, as a compiler's does.
 function Get-Severity([string[]] $Lines) {
-    $severities = [Collections.Generic.Dictionary[string, string]]::new()
+    $known = [Collections.Generic.Dictionary[string, object]]::new()
     foreach ($row in Get-BuiltinPattern) {
         if ($row.NeedsDetail) { continue } # Such a line, as "1) Cart", says nothing by itself.
         foreach ($line in $Lines -cmatch $row.Regex) { # far quicker than a loop over all the lines
-            if ($severities.ContainsKey($line)) { continue }
-            $word = $row.Regex.Match($line).Groups['severity'].Value
-            $severities[$line] = if ($word -in 'note', 'info' -or ($row.Ignore -and $line -cmatch $row.Ignore)) { 'info' }
+            if ($known.ContainsKey($line)) { continue }
+            $groups = $row.Regex.Match($line).Groups
+            $word = $groups['severity'].Value
+            $severity = if ($word -in 'note', 'info' -or ($row.Ignore -and $line -cmatch $row.Ignore)) { 'info' }
             elseif ($word -match '^(error|[EF\u2716\u00d7])$') { 'error' }
             elseif ($word) { 'warning' }
             else { $row.Severity }
+            $known[$line] = @{ Severity = $severity; Certain = $word -and $groups['line'].Success }
         }
     }
-    $severities
+    $known
 }
 
-function Find-Diagnostic([string[]] $Lines, [string] $Severity, [string] $Pattern, [bool] $CaseSensitive) {
-    if (-not $Lines.Count) { return }
-    if ($Pattern) {
-        $regex = New-Regex $Pattern $(if ($CaseSensitive) { 'None' } else { 'IgnoreCase' })
-        return Get-Tally @(foreach ($line in $Lines) { if ($regex.IsMatch($line)) { $line } })
-    }
-    # A whole word, but not in "0 errors", "error.c" or "-Wno-error".
-    $words = @{ error = 'errors?|fatal|failed|failure|exception'; warning = 'warn|warnings?|deprecated' }[$Severity]
-    $wording = New-Regex "(?<![\w/\\.-]|\b(?:0|no) )(?:$words)(?![\w/\\-]|\.\w|[:=] *0\b)" IgnoreCase
+# Returns the lines that report something of the given severity.
+function Select-BySeverity([string[]] $Lines, [string] $Severity) {
+    $plainWords = @{ error = 'error|failed|failure|exception'; warning = 'warning' }[$Severity]
+    $hintWords = @{ error = 'errors|fatal'; warning = 'warn|warnings|deprecated' }[$Severity]
+    # A whole word, but not in "0 failed", "failed=0", "-Wno-error", "src/error/" or "error.c".
+    $template = '(?<!\b(?:0|no) |(?:^|\s)--?[\w-]*|[/\\])\b(?:{0})\b(?![:=] *0\b|\.[a-z]{{1,4}}\b)'
+    $plain = New-Regex ($template -f $plainWords) IgnoreCase
+    $hint = New-Regex ($template -f "(?<![.-])(?:$hintWords)(?![/\\-])") IgnoreCase
     $known = Get-Severity $Lines
-    Get-Tally @(foreach ($line in $Lines) {
-        $found = if ($known.ContainsKey($line)) { $known[$line] } elseif ($wording.IsMatch($line)) { $Severity }
-        if ($found -eq $Severity) { $line }
-    })
+    foreach ($line in $Lines) {
+        $verdict = $known[$line]
+        $reports = if (-not $verdict) { $plain.IsMatch($line) -or $hint.IsMatch($line) }
+        else { $verdict.Severity -eq $Severity -or (-not $verdict.Certain -and $plain.IsMatch($line)) }
+        if ($reports) { $line }
+    }
+}
+
+function Find-Diagnostic([string[]] $Lines, [string] $Severity, [string] $Pattern, [bool] $CaseSensitive, [int] $Top) {
+    $regex = if ($Pattern) { New-Regex $Pattern $(if ($CaseSensitive) { 'None' } else { 'IgnoreCase' }) }
+    if (-not $Lines.Count) { return }
+    $found = if ($regex) { $Lines -cmatch $regex } else { Select-BySeverity $Lines $Severity }
+    $texts = @(foreach ($line in $found) { $line.Trim() }) -ne ''
+    $groups = Group-ByValue $texts $texts Descending $CaseSensitive
+    if ($Top) { $groups = $groups | Select-Object -First $Top }
+    foreach ($group in $groups) { [pscustomobject] @{ Count = $group.Count; Item = $group.Item } }
 }
 
 function Find-Errors {
@@ -38,17 +52,18 @@ function Find-Errors {
     .SYNOPSIS
     Counts the lines that report errors, and returns Count and Item, commonest first.
     .DESCRIPTION
-    A line that a built-in pattern knows has that pattern's severity. Any other line is judged by its words.
+    A line counts if a built-in pattern or one of its words says so. A word does not count in a zero
+    total, an option or a path, nor in a compiler's message of another severity.
     .PARAMETER InputObject
     The text.
     .PARAMETER Source
-    A file, or the name of a cached run, to read.
+    A file to read, with or without wildcards, or the name of a cached run.
     .PARAMETER Pattern
     A regular expression that picks the lines instead.
     .PARAMETER CaseSensitive
-    Makes case matter in Pattern.
+    Makes case matter in Pattern, and in which lines are equal.
     .PARAMETER Top
-    Returns at most this many.
+    Returns at most this many. 0 is all.
     .EXAMPLE
     Find-Errors build.log -Top 5 | Format-Count
     #>
@@ -58,11 +73,11 @@ function Find-Errors {
         [Parameter(Position = 0)] [string] $Source,
         [string] $Pattern,
         [switch] $CaseSensitive,
-        [ValidateRange(1, [int]::MaxValue)] [int] $Top = [int]::MaxValue
+        [ValidateRange(0, [int]::MaxValue)] [int] $Top
     )
     begin { $items = [Collections.Generic.List[object]]::new() }
     process { if ($null -ne $InputObject) { $items.AddRange($InputObject) } }
-    end { Find-Diagnostic @(Read-Source $items $Source) error $Pattern $CaseSensitive | Select-Object -First $Top }
+    end { Find-Diagnostic @(Read-Source $items $Source) error $Pattern $CaseSensitive $Top }
 }
 
 function Find-Warnings {
@@ -70,17 +85,18 @@ function Find-Warnings {
     .SYNOPSIS
     Counts the lines that report warnings, and returns Count and Item, commonest first.
     .DESCRIPTION
-    A line that a built-in pattern knows has that pattern's severity. Any other line is judged by its words.
+    A line counts if a built-in pattern or one of its words says so. A word does not count in a zero
+    total, an option or a path, nor in a compiler's message of another severity.
     .PARAMETER InputObject
     The text.
     .PARAMETER Source
-    A file, or the name of a cached run, to read.
+    A file to read, with or without wildcards, or the name of a cached run.
     .PARAMETER Pattern
     A regular expression that picks the lines instead.
     .PARAMETER CaseSensitive
-    Makes case matter in Pattern.
+    Makes case matter in Pattern, and in which lines are equal.
     .PARAMETER Top
-    Returns at most this many.
+    Returns at most this many. 0 is all.
     .EXAMPLE
     dotnet build | Find-Warnings | Format-Count
     #>
@@ -90,21 +106,23 @@ function Find-Warnings {
         [Parameter(Position = 0)] [string] $Source,
         [string] $Pattern,
         [switch] $CaseSensitive,
-        [ValidateRange(1, [int]::MaxValue)] [int] $Top = [int]::MaxValue
+        [ValidateRange(0, [int]::MaxValue)] [int] $Top
     )
     begin { $items = [Collections.Generic.List[object]]::new() }
     process { if ($null -ne $InputObject) { $items.AddRange($InputObject) } }
-    end { Find-Diagnostic @(Read-Source $items $Source) warning $Pattern $CaseSensitive | Select-Object -First $Top }
+    end { Find-Diagnostic @(Read-Source $items $Source) warning $Pattern $CaseSensitive $Top }
 }
 
 function Get-BuildError {
     <#
     .SYNOPSIS
-    Returns a build's errors as objects with ToolType, File, Line, Col, Code and Message.
+    Returns a build's errors as objects with ToolType, File, Line, Col, Code, Function, Message and Severity.
+    .DESCRIPTION
+    What a tool does not report is null. Function is the CMake command that failed.
     .PARAMETER InputObject
     The build's output.
     .PARAMETER Source
-    A file, or the name of a cached run, to read.
+    A file to read, with or without wildcards, or the name of a cached run.
     .PARAMETER ToolType
     The format to look for. Auto looks for all four; GCC covers Clang and the linker.
     .EXAMPLE
@@ -124,12 +142,18 @@ function Get-BuildError {
             'GCC-Error' = 'GCC'; 'Clang-Error' = 'GCC'; 'Linker-Error' = 'GCC'
         }
         $rows = foreach ($name in $tools.Keys) { if ($ToolType -in 'Auto', $tools[$name]) { Get-PatternRow $name } }
+        $regexes = @{}
+        foreach ($row in $rows) { $regexes[$row.Name] = New-Regex $row.Regex IgnoreCase }
         $lines = @(Read-Source $items $Source)
         for ($i = 0; $i -lt $lines.Count; $i++) {
             foreach ($row in $rows) {
-                $match = $row.Regex.Match($lines[$i])
+                $match = $regexes[$row.Name].Match($lines[$i])
                 if (-not $match.Success -or ($row.Ignore -and $lines[$i] -cmatch $row.Ignore)) { continue }
-                ConvertTo-BuildError $tools[$row.Name] $row $match $lines[$i + 1]
+                $found = ConvertTo-BuildError $tools[$row.Name] $row $match $lines[$i + 1]
+                # The message runs to the line's end, and Maven's starts with the place.
+                $first = $match.Groups[$(if ($found.ToolType -eq 'Maven' -and $found.File) { 'file' } else { 'message' })]
+                if ($first.Value) { $found.Message = $lines[$i].Substring($first.Index).Trim() }
+                $found
                 break
             }
         }
@@ -137,23 +161,36 @@ function Get-BuildError {
 }
 
 function ConvertTo-BuildError([string] $ToolType, [object] $Row, [Text.RegularExpressions.Match] $Match, [string] $NextLine) {
-    $groups = $Match.Groups
-    $message = $groups['message'].Value
-    if (-not $message -and $Row.Detail -and $NextLine -cmatch $Row.Detail) { $message = $Matches.message }
+    $fields = @{}
+    foreach ($group in $Match.Groups) { if ($group.Value) { $fields[$group.Name] = $group.Value } }
+    if (-not $fields.message -and $Row.Detail -and $NextLine -cmatch $Row.Detail) { $fields.message = $Matches.message }
     [pscustomobject] @{
         ToolType = $ToolType
-        File     = $groups['file'].Value
-        Line     = if ($groups['line'].Success) { $groups['line'].Value -as [int] } else { $null }
-        Col      = if ($groups['col'].Success) { $groups['col'].Value -as [int] } else { $null }
-        Code     = $groups['code'].Value
-        Message  = if ($message) { $message } else { $Match.Value }
+        File     = $fields.file
+        Line     = if ($fields.line) { $fields.line -as [int] } else { $null }
+        Col      = if ($fields.col) { $fields.col -as [int] } else { $null }
+        Code     = $fields.code
+        Function = if ($fields.function) { $fields.function } else { $fields.command }
+        Message  = if ($fields.message) { $fields.message } else { $Match.Value }
+        Severity = 'error'
     }
+}
+
+# Returns the pattern that a name, a wildcard or an expression with named groups stands for.
+function Resolve-Pattern([string] $Pattern) {
+    if ($Pattern -match '\(\?<') { return @{ Regex = New-Regex $Pattern } }
+    $names = @(Get-Patterns -Name $Pattern | ForEach-Object Name)
+    if ($names.Count -eq 1) { return Get-PatternRow $names[0] }
+    if ($names) { Write-Error "'$Pattern' fits several patterns. Choose one of: $(Format-Choice $names)." }
+    else { Write-Error "Pattern '$Pattern' not found. Get-Patterns lists the patterns, and Set-Pattern adds one." }
 }
 
 function Group-BuildErrors {
     <#
     .SYNOPSIS
-    Groups errors by code and then by similar message, and returns Count, Code, Message and Files.
+    Groups errors by code and then by similar message, and returns Count, Code, Message, Files and FileNames.
+    .DESCRIPTION
+    The groups are sorted by code, and then largest first. Files is the number of FileNames.
     .PARAMETER InputObject
     The build's output.
     .PARAMETER Pattern
@@ -170,24 +207,28 @@ function Group-BuildErrors {
         [ValidateRange(0.0, 1.0)] [double] $Threshold = 0.85
     )
     begin {
-        $row = if ($Pattern -match '\(\?<') { @{ Regex = New-Regex $Pattern } } else { Get-PatternRow $Pattern }
+        $row = Resolve-Pattern $Pattern
         $items = [Collections.Generic.List[object]]::new()
     }
     process { if ($null -ne $InputObject) { $items.AddRange($InputObject) } }
     end {
-        $lines = @(ConvertTo-Line $items)
+        if (-not $row) { return }
+        $lines = @(Read-Source $items)
         $errors = @(for ($i = 0; $i -lt $lines.Count; $i++) {
             $match = $row.Regex.Match($lines[$i])
             if ($match.Success) { ConvertTo-BuildError '' $row $match $lines[$i + 1] }
         })
-        Get-Ranked @(foreach ($code in Group-ByKey $errors (Get-Key $errors Code)) {
+        if (-not $errors) { Write-Warning "No matches found for pattern '$Pattern'" }
+        # With all five properties shown, PowerShell would print a list instead of a table.
+        $shown = [Management.Automation.PSPropertySet]::new('DefaultDisplayPropertySet', [string[]] ('Count', 'Code', 'Message', 'Files'))
+        foreach ($code in Group-ByValue $errors (Get-Key $errors Code) Appearance | Sort-Object Item) {
             foreach ($alike in Group-ByLikeness $code.Group $code.Group.Message $Threshold) {
-                $files = [string[]] @($alike.Items.File) -ne ''
+                $files = @([Linq.Enumerable]::Distinct([string[]] @($alike.Items.File | Where-Object { $_ })))
                 [pscustomobject] @{
-                    Count = $alike.Count; Code = $code.Item; Message = $alike.Example
-                    Files = @([Linq.Enumerable]::Distinct([string[]] $files))
-                }
+                    Count = $alike.Count; Code = $code.Item; Message = $alike.Example.Message
+                    Files = $files.Count; FileNames = $files
+                } | Add-Member MemberSet PSStandardMembers ([Management.Automation.PSMemberInfo[]] $shown) -PassThru
             }
-        })
+        }
     }
 }

@@ -3,53 +3,60 @@
 function Show {
     <#
     .SYNOPSIS
-    Prints its input as counts, a table, JSON or a list.
+    Returns its input as a table, a list, JSON or counts.
     .PARAMETER InputObject
     What to print.
     .PARAMETER Format
-    count (as Format-Count), table, json or list.
+    table (the default), list and json each give one string. count gives Format-Count's lines.
     .PARAMETER Top
-    Prints at most this many items; with count, this many groups.
+    Prints at most this many items; with count, this many groups. 0 is all.
+    .PARAMETER AutoSize
+    Whether a table's columns are fitted to all of its rows. The default is $true.
     .EXAMPLE
     Find-Errors build.log | Show -Top 10
     #>
     [CmdletBinding()]
     param(
         [Parameter(ValueFromPipeline)] [object[]] $InputObject,
-        [Parameter(Position = 0)] [ValidateSet('count', 'table', 'json', 'list')] [string] $Format = 'count',
-        [ValidateRange(1, [int]::MaxValue)] [int] $Top = [int]::MaxValue
+        [Parameter(Position = 0)] [ValidateSet('count', 'table', 'json', 'list')] [string] $Format = 'table',
+        [ValidateRange(0, [int]::MaxValue)] [int] $Top,
+        [bool] $AutoSize = $true
     )
     begin { $items = [Collections.Generic.List[object]]::new() }
     process { if ($null -ne $InputObject) { $items.AddRange($InputObject) } }
     end {
-        $first = @($items | Select-Object -First $Top)
+        $limit = if ($Top) { $Top } else { [int]::MaxValue }
+        $first = @($items | Select-Object -First $limit)
         switch ($Format) {
-            count { $items | Format-Count | Select-Object -First $Top }
-            table { Format-AsLine @($first | Format-Table -AutoSize) }
-            list { Format-AsLine @($first | Format-List) }
-            json { ConvertTo-JsonArray $first }
+            count { $items | Format-Count | Select-Object -First $limit }
+            table { $first | Format-Table -AutoSize:$AutoSize | Out-String -Width 4096 }
+            list { $first | Format-List | Out-String -Width 4096 }
+            json { if ($first.Count) { Format-Json $first } }
         }
     }
 }
 
-function ConvertTo-JsonArray([object[]] $Items) {
+# Returns the items as a JSON array, or a single item as itself unless AsArray is given.
+function Format-Json([object[]] $Items, [switch] $AsArray) {
     # Windows PowerShell would write the notes that Get-Content puts on each line.
     $plain = @(foreach ($item in $Items) { if ($item -is [string]) { "$item" } else { , $item } })
-    ConvertTo-Json -InputObject $plain -Depth 4
+    if ($plain.Count -eq 1 -and -not $AsArray) { $plain = $plain[0] }
+    ConvertTo-Json -InputObject $plain -Depth 5
 }
 
 function Export-ToFile {
     <#
     .SYNOPSIS
-    Writes its input to a UTF-8 file as text, CSV, JSON or XML.
+    Writes its input to a UTF-8 file as text, CSV, JSON or XML, and returns the file.
     .PARAMETER InputObject
     What to write.
     .PARAMETER Path
     The file. Missing folders are created.
     .PARAMETER Format
-    auto goes by the extension, and otherwise writes text. json is an array; xml is for Import-Clixml.
+    auto goes by the extension, and otherwise writes text. xml is for Import-Clixml. json is an array,
+    except that a single item is written as itself unless it is appended.
     .PARAMETER Append
-    Adds to the file, which stays valid in its format.
+    Adds to the file, which stays valid in its format. A CSV file keeps its columns.
     .PARAMETER NoClobber
     Refuses to replace a file.
     .EXAMPLE
@@ -65,14 +72,14 @@ function Export-ToFile {
     )
     begin {
         $file = Get-FullPath $Path
-        if ($NoClobber -and -not $Append -and [IO.File]::Exists($file)) {
-            throw "'$Path' exists. Choose another path, use -Append, or leave out -NoClobber."
-        }
+        $refused = $NoClobber -and -not $Append -and [IO.File]::Exists($file)
+        if ($refused) { Write-Error "File already exists: '$Path'. Choose another path, use -Append, or leave out -NoClobber." }
         if ($Format -eq 'auto') { $Format = if ($file -match '\.(csv|json|xml)$') { $Matches[1] } else { 'text' } }
         $items = [Collections.Generic.List[object]]::new()
     }
     process { if ($null -ne $InputObject) { $items.AddRange($InputObject) } }
     end {
+        if ($refused) { return }
         $old = ''
         if ($Append -and [IO.File]::Exists($file)) {
             $reader = [IO.StreamReader]::new($file)
@@ -81,7 +88,7 @@ function Export-ToFile {
         $text = switch ($Format) {
             text { Join-Line $old @(ConvertTo-Line $items) }
             csv { Join-Csv $old $items }
-            json { Join-Json $old $items }
+            json { if ($Append) { Join-Json $old $items } else { Join-Line '' (Format-Json $items) } }
             xml { Join-Clixml $old $items }
         }
         if ($old -and $Format -in 'text', 'csv') { # the old bytes stay, whatever their encoding
@@ -89,6 +96,8 @@ function Export-ToFile {
         } else {
             Write-TextFile $file $text
         }
+        Write-Verbose "Exported $($items.Count) items to $Path as $Format"
+        Get-Item -LiteralPath $file -Force
     }
 }
 
@@ -111,24 +120,30 @@ function Join-Csv([string] $Old, [object[]] $Items) {
         }
         [pscustomobject] $row
     }
-    $lines = @($rows | ConvertTo-Csv -NoTypeInformation)
-    if ($Old -and $lines) {
-        $columns, $lines = $lines
-        $oldColumns = ($Old -split '\r?\n', 2)[0]
-        if ($oldColumns.Replace('"', '') -ne $columns.Replace('"', '')) {
-            throw "Cannot append: the file has the columns $oldColumns and the input has $columns. Use another file."
-        }
+    if (-not $Old -or -not $rows) { return Join-Line $Old @($rows | ConvertTo-Csv -NoTypeInformation) }
+    $header = ($Old -split '\r?\n', 2)[0]
+    $columns = @((ConvertFrom-Csv $header, $header).PSObject.Properties.Name)
+    $given = @($rows)[0].PSObject.Properties.Name
+    if ($columns.Where({ $_ -notin $given }).Count) {
+        throw "Cannot append: the file has the columns $header and the input has $($given -join ','). Use another file."
     }
-    Join-Line $Old $lines
+    $extra = @($given).Where({ $_ -notin $columns })
+    if ($extra.Count) { Write-Warning "The file has no column for $(Format-Choice $extra), so that is left out." }
+    $exact = foreach ($column in $columns) { [WildcardPattern]::Escape($column) }
+    Join-Line $Old @($rows | Select-Object $exact | ConvertTo-Csv -NoTypeInformation | Select-Object -Skip 1)
 }
 
 function Join-Json([string] $Old, [object[]] $Items) {
-    $new = ConvertTo-JsonArray $Items
+    $new = Format-Json $Items -AsArray
     if ($Old -match '^\s*(\[\s*\]\s*)?$') { return Join-Line '' $new }
-    try { $null = ConvertFrom-Json $Old -ErrorAction Stop } catch { $Old = '' }
-    if ($Old -notmatch '^\s*\[') { throw 'Cannot append: the file does not hold a JSON array. Use another file.' }
+    try {
+        $null = ConvertFrom-Json $Old -ErrorAction Stop
+    } catch {
+        throw 'Cannot append: the file does not hold JSON. Use another file.'
+    }
     if (-not $Items.Count) { return $Old }
-    Join-Line '' (($Old -replace '\s*\]\s*\z') + ',' + $new.Substring(1))
+    $unclosed = if ($Old -match '^\s*\[') { $Old -replace '\s*\]\s*\z' } else { '[' + $Old.TrimEnd() }
+    Join-Line '' ($unclosed + ',' + $new.Substring(1))
 }
 
 function Join-Clixml([string] $Old, [object[]] $Items) {

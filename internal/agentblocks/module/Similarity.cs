@@ -8,8 +8,12 @@ namespace AgentBlocks
     public static class Similarity
     {
         // Of returns 1 for equal strings, and 0 for strings with nothing in common.
+        // Case is ignored. Unlike in Winkler's definition, half a transposition counts
+        // and a common prefix always raises the score: users' thresholds rely on both.
         public static double Of(string a, string b)
         {
+            a = a.ToUpperInvariant();
+            b = b.ToUpperInvariant();
             if (a == b) return 1;
             int reach = Math.Max(Math.Max(a.Length, b.Length) / 2 - 1, 0);
             var taken = new bool[b.Length];
@@ -34,11 +38,11 @@ namespace AgentBlocks
                 if (taken[j] && b[j] != common[k++]) misplaced++;
             }
             double m = matches;
-            double jaro = (m / a.Length + m / b.Length + (m - misplaced / 2) / m) / 3;
+            double jaro = (m / a.Length + m / b.Length + (m - misplaced / 2.0) / m) / 3;
 
             int prefix = 0;
             while (prefix < Math.Min(4, Math.Min(a.Length, b.Length)) && a[prefix] == b[prefix]) prefix++;
-            return jaro > 0.7 ? jaro + 0.1 * prefix * (1 - jaro) : jaro;
+            return jaro + prefix * 0.1 * (1 - jaro);
         }
 
         // Leaders returns, for each text, the index of the first member of its group.
@@ -51,7 +55,7 @@ namespace AgentBlocks
             {
                 string text = texts[i];
                 if (seen.TryGetValue(text, out result[i])) continue;
-                int found = leaders.FindIndex(leader => Of(texts[leader], text) >= threshold);
+                int found = leaders.FindIndex(leader => Of(text, texts[leader]) >= threshold);
                 if (found < 0) leaders.Add(i);
                 seen[text] = result[i] = found < 0 ? i : leaders[found];
             }
