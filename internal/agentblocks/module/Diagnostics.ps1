@@ -200,15 +200,22 @@ function Group-BuildErrors {
     .EXAMPLE
     Get-StreamData build | Group-BuildErrors -Pattern GCC-Warning | Format-Count
     #>
-    [CmdletBinding()]
+    [CmdletBinding(DefaultParameterSetName = 'Piped')]
     param(
-        [Parameter(ValueFromPipeline)] [object[]] $InputObject,
-        [Parameter(Position = 0)] [ValidateNotNullOrEmpty()] [string] $Pattern = 'MSBuild-Error',
+        [Parameter(ParameterSetName = 'Piped', ValueFromPipeline)] [Parameter(ParameterSetName = 'Given', Position = 0)]
+        [object[]] $InputObject,
+        [Parameter(ParameterSetName = 'Piped', Position = 0)] [Parameter(ParameterSetName = 'Given', Position = 1)]
+        [ValidateNotNullOrEmpty()] [string] $Pattern = 'MSBuild-Error',
+        [Parameter(ParameterSetName = 'Piped')] [Parameter(ParameterSetName = 'Given', Position = 2)]
         [ValidateRange(0.0, 1.0)] [double] $Threshold = 0.85
     )
     begin {
-        $row = Resolve-Pattern $Pattern
         $items = [Collections.Generic.List[object]]::new()
+        if (-not $PSBoundParameters.ContainsKey('InputObject') -and -not $MyInvocation.ExpectingInput -and $Pattern -match '\s') {
+            $items.Add($Pattern) # A lone argument with white space is the text itself.
+            $Pattern = 'MSBuild-Error'
+        }
+        $row = Resolve-Pattern $Pattern
     }
     process { if ($null -ne $InputObject) { $items.AddRange($InputObject) } }
     end {

@@ -1,4 +1,8 @@
 # Counting and grouping.
+#
+# A command with the parameter sets Piped and Given takes either an option or its input as its first
+# argument, and PowerShell picks the set whose type fits without conversion. Such an option is
+# therefore an IConvertible if it is a number: as a double, it would leave "Group-Similar 1" to the input.
 
 # Returns Count, Item and Group for each different key, in order of appearance.
 function Group-ByKey([object[]] $Items, [object[]] $Keys, [StringComparer] $Comparer = [StringComparer]::Ordinal) {
@@ -114,13 +118,15 @@ function Format-Count {
     .EXAMPLE
     Get-Content app.log | Group-Similar | Format-Count
     #>
-    [CmdletBinding()]
+    [CmdletBinding(DefaultParameterSetName = 'Piped')]
     param(
-        [Parameter(ValueFromPipeline)] [object] $InputObject,
-        [Parameter(Position = 0)] [int] $Width = 6
+        [Parameter(ParameterSetName = 'Piped', ValueFromPipeline)] [Parameter(ParameterSetName = 'Given', Position = 0)]
+        [object] $InputObject,
+        [Parameter(ParameterSetName = 'Piped', Position = 0)] [Parameter(ParameterSetName = 'Given', Position = 1)]
+        [IConvertible] $Width = 6
     )
     begin {
-        $layout = "{0,$Width}x: {1}"
+        $layout = "{0,$([int] $Width)}x: {1}"
         $uncounted = [Collections.Generic.List[object]]::new()
         $hasGroups = $false
     }
@@ -228,10 +234,13 @@ function Group-Similar {
     .EXAMPLE
     Get-StreamData build Error | Group-Similar -Threshold 0.9
     #>
-    [CmdletBinding()]
+    [CmdletBinding(DefaultParameterSetName = 'Piped')]
     param(
-        [Parameter(ValueFromPipeline)] [object[]] $InputObject,
-        [Parameter(Position = 0)] [ValidateRange(0.0, 1.0)] [double] $Threshold = 0.85,
+        [Parameter(ParameterSetName = 'Piped', ValueFromPipeline)] [Parameter(ParameterSetName = 'Given', Position = 0)]
+        [object[]] $InputObject,
+        [Parameter(ParameterSetName = 'Piped', Position = 0)] [Parameter(ParameterSetName = 'Given', Position = 1)]
+        [ValidateRange(0.0, 1.0)] [IConvertible] $Threshold = 0.85,
+        [Parameter(ParameterSetName = 'Piped')] [Parameter(ParameterSetName = 'Given', Position = 2)]
         [string] $Property
     )
     begin { $items = [Collections.Generic.List[object]]::new() }

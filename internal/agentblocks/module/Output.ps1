@@ -15,11 +15,15 @@ function Show {
     .EXAMPLE
     Find-Errors build.log | Show -Top 10
     #>
-    [CmdletBinding()]
+    [CmdletBinding(DefaultParameterSetName = 'Piped')]
     param(
-        [Parameter(ValueFromPipeline)] [object[]] $InputObject,
-        [Parameter(Position = 0)] [ValidateSet('count', 'table', 'json', 'list')] [string] $Format = 'table',
+        [Parameter(ParameterSetName = 'Piped', ValueFromPipeline)] [Parameter(ParameterSetName = 'Given', Position = 0)]
+        [object[]] $InputObject,
+        [Parameter(ParameterSetName = 'Piped', Position = 0)] [Parameter(ParameterSetName = 'Given', Position = 1)]
+        [ValidateSet('count', 'table', 'json', 'list')] [string] $Format = 'table',
+        [Parameter(ParameterSetName = 'Piped')] [Parameter(ParameterSetName = 'Given', Position = 2)]
         [ValidateRange(0, [int]::MaxValue)] [int] $Top,
+        [Parameter(ParameterSetName = 'Piped')] [Parameter(ParameterSetName = 'Given', Position = 3)]
         [bool] $AutoSize = $true
     )
     begin { $items = [Collections.Generic.List[object]]::new() }

@@ -51,6 +51,16 @@ Case Group-Similar {
     Same (@() | Group-Similar) ''
 }
 
+Case 'The input or an option may be the first argument' {
+    $lines = 'a.cs(1,1): error CS1: no', 'b.cs(1,1): error CS1: no'
+    Same (Format-Count (Group-Similar $lines 0.5) 1) '2x: a.cs(1,1): error CS1: no'
+    Same ($lines | Group-Similar '0.5' | Format-Count '1') '2x: a.cs(1,1): error CS1: no'
+    Fails { $lines | Group-Similar 2 } 'Threshold'
+    Same (Group-BuildErrors $lines MSBuild-Error 0.5).Files 2
+    Same (Group-BuildErrors ($lines -join "`n")).Files 2
+    Same ((Show $Pets json 1) -replace '\s') '{"Kind":"cat","Legs":4}'
+}
+
 Case Get-JaroWinklerDistance {
     foreach ($row in 'MARTHA MARHTA 961', 'DWAYNE DUANE 840', 'DIXON DICKSONX 813', 'same SAME 1000', 'abc xyz 0', ' a 0',
         'abcdef abwxyz 644', 'abcxyz bcaxyz 917') {
