@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -36,16 +35,37 @@ func TestAgentREPLSession(t *testing.T) {
 	a := p.agent("--tools", "agentrepl")
 
 	a.julia(`println("hi"); kept = 41`).says("julia> println(\"hi\"); kept = 41\n\nhi\n41")
-	if !fileHas(log, "julia> println(\"hi\"); kept = 41\nhi\n41\n") {
+	if !fileHas(log, "julia> println(\"hi\"); kept = 41\nhi\n\n=> 41\n") {
 		t.Error("the log lacks the call")
 	}
-	trace := a.julia(`for i in 1:12; @eval @noinline $(Symbol(:f, i))() = $(Symbol(:f, i + 1))() + 1; end; f13() = error("deep"); f1()`).has("ERROR: deep", "[2] f13")
-	if n := len(regexp.MustCompile(`(?m)^ *\[\d+\] `).FindAllString(trace.text, -1)); n < 3 || n > 5 {
-		trace.fail("want at most five frames")
+	a.julia("function one_more(n)\r\n  n + 1\nend\n").has("\n         n + 1\n       end\n\none_more (generic function with 1 method)")
+	for code, want := range map[string]string{
+		`collect(1:999);`:                        "499, 500, 501",
+		`nothing`:                                "\n\nnothing",
+		`"\$ \\ é"`:                              "\n\n" + `"\$ \\ é"`,
+		`print(stderr, "b"); print("a\n=> "); 1`: "\n\na\n=> \n[stderr]\nb\n1",
+		`(nameof(Pkg), myid())`:                  "\n\n(:Pkg, 1)",
+		`for _ in 1:1; kept += 0; end; kept`:     "\n\n41",
+		`1 +`:                                    "\n\nLoadError: ParseError",
+	} {
+		a.julia(code).has(want)
 	}
-	a.julia(`print("many\n"^10_000)`).isBounded().has("paddock logs")
-	a.julia(" ").isRefused("empty")
-	a.call("info", nil).has("Julia Version: 1.", "Active Project: "+first, "User Variables: ", "kept (Int64)", "Loaded Modules: ", "Worker ID: ")
+	a.julia("6 * 7")
+	a.call("info", nil).has("Julia Version: 1.", "Active Project: "+first+"\nUser Variables: kept, one_more\nLoaded Modules: ", "Worker ID: ")
+	a.julia("ans").says("julia> ans\n\n42")
+	a.julia(`for i in 1:12; @eval @noinline $(Symbol(:f, i))() = $(Symbol(:f, i + 1))() + 1; end; f13() = error("deep"); f1()`).
+		has("\n\nLoadError: deep\nStacktrace:", "[5] f10", "... (10 more frames truncated)").lacks("[6]")
+	a.call("eval", args{"code": "f1()", "max_stackframes": 50}).has("[15] top-level scope").lacks("[16]")
+	a.julia(`print("many\n"^20_000)`).has("... [50000 characters truncated] ...", "many\nnothing", "paddock logs")
+	a.call("eval", args{"code": `"é"^18`, "max_output": 10}).has("\n\n\"ééééé\n\n... [10 characters truncated] ...\n\nééé\"")
+	a.julia(" ").isRefused("Error: 'code' parameter cannot be empty")
+	a.call("eval", args{"code": "1", "timeout": 0}).isRefused("positive")
+	a.call("eval", args{"code": "sleep(1000)", "timeout": 1}).has("TimeoutError: evaluation exceeded 1.0s")
+	a.call("eval", args{"code": "kept = 0", "isolated": true}).says("julia> kept = 0\n\n0")
+	a.call("mode", args{"mode": "distributed"}).says("Already in distributed mode.")
+	a.call("mode", args{"mode": "tmux"}).isRefused("attach")
+	a.call("revise", args{"action": "status"}).has("Revise.jl is not available in session 'default'", `packages="Revise"`)
+	a.call("revise", args{"action": "revise"}).isRefused("Error: Revise.jl is not available")
 
 	// The log is live, a long call reports progress, and cancelling it interrupts it.
 	ctx, cancel := context.WithCancel(t.Context())
@@ -62,14 +82,17 @@ func TestAgentREPLSession(t *testing.T) {
 	}
 	a.julia("kept + 1").says("julia> kept + 1\n\n42")
 
-	a.call("activate", args{"path": "missing"}).isRefused("missing")
-	a.call("activate", args{"path": "."}).says("Activated project: " + p.folder)
-	a.call("activate", args{"path": "@shared"}).says("Activated project: @shared")
-	a.call("activate", args{"path": filepath.Base(second)}).says("Activated project: " + second)
+	for path, want := range map[string]string{
+		"new": filepath.Join(p.folder, "new"), ".": p.folder, "@.": p.folder, "@shared": filepath.Join(p.userHome, ".julia", "environments", "shared"),
+	} {
+		a.call("activate", args{"path": path}).has("Activated project: " + want + "\n")
+	}
+	a.call("activate", args{"path": filepath.Join(second, "file")}).isRefused("Error activating project: ", "is a file")
+	a.call("activate", args{"path": filepath.Base(second)}).has("Activated project: " + second + "\n")
 	stuck := make(chan reply, 1)
 	go func() { stuck <- a.julia(`println("stuck ", "now"); readline()`) }()
 	testkit.Eventually(t, "the call is stuck", func() bool { return fileHas(log, "stuck now") })
-	a.call("reset", nil).has(second)
+	a.call("reset", nil).has("Session reset complete.", "- Project re-activated: "+second)
 	(<-stuck).has("stuck now", "session")
 	a.call("info", nil).has("Active Project: "+second, "User Variables: (none)")
 }
@@ -114,12 +137,12 @@ func TestAgentREPLPackages(t *testing.T) {
 	}
 	a.call("activate", args{"path": "app"})
 	for _, action := range []string{"add", "rm", "develop", "free"} {
-		pkg(action, " ").isRefused("needs at least one package")
+		pkg(action, " ").isRefused("'packages' parameter is required")
 	}
-	pkg("pin", "Listed").isRefused("one of add")
-	pkg("add", "./Listed").has("+ Listed v0.1.0")
+	pkg("pin", "Listed").isRefused("one of: add")
+	pkg(" ADD", "./Listed").has("Added 1 package(s): ./Listed\n[stderr]\n", "+ Listed v0.1.0")
 	pkg("develop", "./Nearby, ./Listed").has("+ Nearby v0.1.0", "~ Listed")
-	pkg("status", "").has("Listed v0.1.0 `", "Nearby v0.1.0 `")
+	pkg("status", "").has("Package Status:\nOutput:\n", "Listed v0.1.0 `", "Nearby v0.1.0 `")
 	if pkg("free", "Listed").has("~ Listed"); !fileHas(manifest, "git-tree-sha1") {
 		t.Error("free should go back to the registered version")
 	}
@@ -135,7 +158,7 @@ func TestAgentREPLPackages(t *testing.T) {
 	if pkg("rm", "Listed Nearby").has("- Listed", "- Nearby"); fileHas(project, "Nearby") {
 		t.Error("rm should change the project")
 	}
-	pkg("rm", `x");exit(`).isRefused("pkg rm failed", `x");exit(`)
+	pkg("rm", `x");exit(`).isRefused("Error during Pkg.rm:\n", `x");exit(`)
 }
 
 func TestAgentREPLLogViewer(t *testing.T) {
@@ -168,15 +191,21 @@ func TestAgentREPLLogViewer(t *testing.T) {
 	if a.call("log_viewer", args{"mode": "auto"}).has("tmux attach"); panes() != 2 {
 		t.Errorf("want one window of ours and one of the user's, not %d", panes())
 	}
-	a.call("log_viewer", args{"mode": "off"}).has("off")
+	a.call("log_viewer", args{"mode": "off"}).says("Log viewer disabled.")
 	if a.julia(`"unseen"`); panes() != 1 || fileHas(log, "unseen") {
 		t.Error("off should close our window alone, and stop the log")
 	}
 	if a.call("log_viewer", args{"mode": "tmux"}); panes() != 2 {
 		t.Error("want a window beside the user's")
 	}
+	a.call("session", args{"action": "attach"}).has("tmux attach -t julia-repl-default")
+	testkit.Eventually(t, "tmux shows the REPL", func() bool {
+		return strings.Contains(tmux("capture-pane", "-p", "-t", "julia-repl-default"), "unseen")
+	})
+	tmux("send-keys", "-t", "julia-repl-default", "typed = 6 * 7", "Enter")
+	testkit.Eventually(t, "the agent sees what was typed", func() bool { return strings.Contains(a.call("info", nil).text, "typed") })
 	if _ = a.Close(); panes() != 1 {
-		t.Error("our window should close with the client")
+		t.Error("our windows should close with the client")
 	}
 
 	// Without tmux, auto gives a link.
@@ -187,4 +216,5 @@ func TestAgentREPLLogViewer(t *testing.T) {
 	a = p.agent("--tools", "agentrepl")
 	a.call("log_viewer", args{"mode": "tmux"}).isRefused("tmux", "not found", log)
 	a.call("log_viewer", args{"mode": "auto"}).has("http://localhost:", "/session/")
+	a.call("session", args{"action": "attach"}).has("Attach with: paddock attach ").lacks("tmux")
 }

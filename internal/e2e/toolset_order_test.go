@@ -33,5 +33,6 @@ func TestPwshREPLKeepsOrder(t *testing.T) {
 func TestAgentREPLKeepsOrder(t *testing.T) {
 	testkit.Need(t, "julia")
 	newPaddock(t).withJuliaCache().hastyClient("--tools", "agentrepl").
-		together("eval", args{"code": "first_one = 1"}, "eval", args{"code": "second_one = first_one"}, "info", args{}).has("second_one (Int64)")
+		together("session", args{"action": "create", "name": "side"}, "eval", args{"code": "first_one = 1"},
+			"eval", args{"code": "second_one = first_one", "session": "side"}, "info", args{}).has("first_one, second_one")
 }

@@ -31,7 +31,7 @@ func TestToolsetsListTheirTools(t *testing.T) {
 		"repl-mcp": "create_session destroy_repl_session get_clean_text get_full_output get_session_details list_repl_configurations " +
 			"list_repl_sessions mark_session_failed send_input_to_session send_signal_to_session set_session_ready wait_for_session",
 		"pwsh-repl": "list_sessions pwsh pwsh_output stdio",
-		"agentrepl": "activate eval info log_viewer pkg reset",
+		"agentrepl": "activate eval info log_viewer mode pkg reset revise session",
 	} {
 		listed, err := p.agent("--tools", set).ListTools(t.Context(), nil)
 		if err != nil {

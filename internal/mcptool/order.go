@@ -16,6 +16,7 @@ type Recipient struct{ ID, Session, SessionID, Preset, Host string }
 // lose: clients send several at once, and mean them to run in turn.
 type Order struct {
 	defaultSession string
+	oneQueue       bool
 
 	mu sync.Mutex
 	// last has a channel for each queue, which closes when its last call has replied.
@@ -24,7 +25,7 @@ type Order struct {
 
 // NewOrder returns an Order for one client's calls of these tools.
 func (s Set) NewOrder() *Order {
-	return &Order{defaultSession: s.DefaultSession, last: map[queue]chan struct{}{}}
+	return &Order{defaultSession: s.DefaultSession, oneQueue: s.OneQueue, last: map[queue]chan struct{}{}}
 }
 
 // A queue is the calls for one session of one tool, or of all tools if tool is "".
@@ -46,6 +47,9 @@ const (
 // Join puts a call behind the earlier ones for its session. The transport gives the
 // context to the tool, and calls leave once it has sent the reply.
 func (o *Order) Join(ctx context.Context, tool string, to Recipient) (_ context.Context, leave func()) {
+	if o.oneQueue {
+		to = Recipient{}
+	}
 	if to.Session != "" {
 		to.Preset = ""
 	}

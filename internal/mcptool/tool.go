@@ -20,6 +20,9 @@ type Set struct {
 	Prompts   []Prompt
 	// DefaultSession is the sessionId that a call means if it gives none.
 	DefaultSession string
+	// OneQueue keeps all calls in order, whatever session they name. That is for a set in
+	// which one call can decide what session another means.
+	OneQueue bool
 	// News, if set, returns what the client should hear in whichever reply comes next, once.
 	News func() string
 	// Close, if set, is called when the client has gone. It undoes what the tools did

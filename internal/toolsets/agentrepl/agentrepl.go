@@ -1,16 +1,17 @@
-// Package agentrepl offers the tools of AgentREPL.jl: one Julia session, its packages,
-// and a log that a person can watch (viewer.go).
+// Package agentrepl offers the tools, resources and prompts of AgentREPL.jl 0.5 and 0.6.
+//
+// Each of its named sessions (sessions.go) is a Paddock session of the julia preset
+// (session.go). A tool calls a function of worker.jl there (worker.go). What the code prints
+// comes back through the terminal, and its stderr and the function's reply through files.
 package agentrepl
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/client"
@@ -18,22 +19,14 @@ import (
 	"github.com/paddock/paddock/internal/toolsets/adapter"
 )
 
-const (
-	// maxFrames is how many frames of a stack trace a reply shows.
-	maxFrames = 5
-	// maxEcho is how much of the code a reply repeats.
-	maxEcho = 4000
-)
-
 // A toolset is the state of one client's tools.
 type toolset struct {
 	adapter.Client
-	viewer *logViewer
+	sessions *registry
+	viewer   *logViewer
+	audit    auditLog
 	// lock keeps calls apart, in the viewer's log too, where a transport has no order.
 	lock adapter.Lock
-
-	opening adapter.Lock // It guards id.
-	id      string
 }
 
 // New returns the tools for one MCP client, whose calls go through c.
@@ -42,57 +35,91 @@ func New(c *client.Client) (mcptool.Set, error) {
 	if err != nil {
 		return mcptool.Set{}, err
 	}
-	t := &toolset{Client: adapter.Client{Client: c}, viewer: viewer, lock: adapter.NewLock(), opening: adapter.NewLock()}
-	return mcptool.Set{Close: viewer.off, Instructions: "One Julia session that keeps its variables, packages and compiled code between calls. " +
-		"Use reset to redefine a type. Cancelling a call interrupts it.", Tools: []mcptool.Tool{
-		{Name: "eval", Call: t.inTurn(t.eval), Description: "Evaluate Julia code in the persistent session. Gives what it printed, and its value or error.", Params: []mcptool.Param{
+	audit, err := newAuditLog()
+	if err != nil {
+		return mcptool.Set{}, err
+	}
+	t := &toolset{Client: adapter.Client{Client: c}, viewer: viewer, audit: audit, lock: adapter.NewLock()}
+	t.sessions = &registry{client: t.Client, byName: map[string]*session{}}
+	tools := t.tools()
+	for i := range tools {
+		tools[i].Refusal = wordRefusal
+	}
+	return mcptool.Set{
+		Instructions: "Julia sessions that keep their variables, packages and compiled code between calls. " +
+			"Use revise after editing a file, and reset for a clean start. Cancelling a call interrupts it.",
+		Tools: tools, Resources: t.resources(), Prompts: prompts(), OneQueue: true, Close: t.closeWindows,
+	}, nil
+}
+
+func (t *toolset) tools() []mcptool.Tool {
+	session := mcptool.Param{Name: "session", Help: "A session's name; by default the current one"}
+	return []mcptool.Tool{{
+		Name: "eval", Title: "Evaluate Julia code", Call: t.inTurn(t.eval),
+		Description: "Evaluate Julia code in a persistent session. Gives what it printed, and its value or error.",
+		Params: []mcptool.Param{
 			{Name: "code", Required: true},
-		}},
-		{Name: "reset", Call: mcptool.InOrder(mcptool.AnyTool, mcptool.MinPatience, t.reset), Description: "Start a new Julia process: variables, packages and types are gone, and the active project stays."},
-		{Name: "info", Call: t.inTurn(t.info), Effect: mcptool.ReadOnly, Description: "Give the Julia version, active project, variables and loaded modules."},
-		{Name: "activate", Call: t.inTurn(t.activate), Description: "Switch the active project.", Params: []mcptool.Param{
-			{Name: "path", Required: true, Help: "A folder, . or a shared environment's @name"},
-		}},
-		{Name: "pkg", Call: t.inTurn(t.pkg), Description: "Manage the active project's packages.", Params: []mcptool.Param{
-			{Name: "action", Required: true, Enum: []string{"add", "rm", "status", "update", "instantiate", "resolve", "test", "develop", "free"}},
+			{Name: "timeout", Kind: mcptool.Number, Help: "Seconds after which the code is interrupted; by default never"},
+			{Name: "max_output", Kind: mcptool.Count, Help: "Characters to keep of the output, and of the value (50000)"},
+			{Name: "max_stackframes", Kind: mcptool.Index, Help: "Frames to show of an error (5)"},
+			session,
+			{Name: "isolated", Kind: mcptool.Flag, Help: "Use a new module, so that no definition stays"},
+			{Name: "ephemeral", Kind: mcptool.Flag, Help: "Use a new process, which then ends"},
+		},
+	}, {
+		// It waits only briefly for its turn, so that it can end a call that is stuck.
+		Name: "reset", Title: "Reset Julia session", Call: mcptool.InOrder(mcptool.AnyTool, mcptool.MinPatience, t.withSession(t.reset)),
+		Description: "Start a new Julia process: variables, packages and types are gone, and the active project stays.",
+		Params:      []mcptool.Param{session},
+	}, {
+		Name: "info", Title: "Julia session info", Call: t.inTurn(t.withSession(t.info)), Effect: mcptool.ReadOnly,
+		Description: "Give the Julia version, active project, variables and number of loaded modules.",
+		Params:      []mcptool.Param{session},
+	}, {
+		Name: "activate", Title: "Activate Julia project", Call: t.inTurn(t.withSession(t.activate)),
+		Description: "Switch the active project.",
+		Params:      []mcptool.Param{{Name: "path", Required: true, Help: "A folder, which may be new, . or a shared environment's @name"}, session},
+	}, {
+		Name: "pkg", Title: "Manage Julia packages", Call: t.inTurn(t.withSession(t.pkg)),
+		Description: "Manage the active project's packages.",
+		Params: []mcptool.Param{
+			{Name: "action", Required: true, Help: strings.Join(pkgActions(), ", ")},
 			{Name: "packages", Help: "Names or paths, with spaces or commas between them; needed by add, rm, develop and free"},
-		}},
-		{Name: "log_viewer", Call: mcptool.InOrder(mcptool.AnyTool, mcptool.MinPatience, t.logViewer), Description: "Keep a live log of the session, for a person to watch.", Params: []mcptool.Param{
-			{Name: "mode", Required: true, Enum: viewerModes(), Help: "auto picks tmux or the browser"},
-		}},
-	}}, nil
+			session,
+		},
+	}, {
+		Name: "log_viewer", Title: "Julia log viewer", Call: mcptool.InOrder(mcptool.AnyTool, mcptool.MinPatience, t.logViewer),
+		Description: "Keep a live log of the calls, for a person to watch.",
+		Params:      []mcptool.Param{{Name: "mode", Enum: viewerModes(), Help: "auto, the default, picks tmux or the browser"}},
+	}, {
+		Name: "session", Title: "Manage Julia sessions", Call: t.inTurn(t.session),
+		Description: "Manage named sessions, each with its own process and project. attach lets a person type in one.",
+		Params: []mcptool.Param{
+			{Name: "action", Required: true, Help: "create, switch, list, destroy, attach"},
+			{Name: "name", Help: "Needed by create, switch and destroy"},
+		},
+	}, {
+		Name: "revise", Title: "Hot-reload (Revise.jl)", Call: t.inTurn(t.withSession(t.revise)),
+		Description: "Load edits to packages and tracked files with Revise.jl, keeping the session's state.",
+		Params: []mcptool.Param{
+			{Name: "action", Required: true, Help: "revise loads the edits, track watches a file, includet includes and watches it, status lists what is watched"},
+			{Name: "path", Help: "Needed by track and includet"},
+			session,
+		},
+	}, {
+		Name: "mode", Title: "Julia REPL mode", Call: mode, Effect: mcptool.ReadOnly,
+		Description: "For older clients only. The mode is always distributed; to share a terminal, use session with attach.",
+		Params:      []mcptool.Param{{Name: "mode", Required: true, Help: "distributed or tmux"}},
+	}}
 }
 
-// session returns the id of the REPL, which it starts on first use.
-func (t *toolset) session(ctx context.Context) (id string, err error) {
-	if err := t.opening.Acquire(ctx); err != nil {
-		return "", err
-	}
-	defer t.opening.Release()
-	if t.id != "" {
-		if _, err := t.Describe(ctx, t.id); !adapter.IsKind(err, api.NoSession) {
-			return t.id, err
-		}
-	}
-	// A start that is slow goes on, and the code waits for it.
-	t.id, err = t.Open(ctx, "julia", api.Start{Environment: os.Getenv("JULIA_REPL_PROJECT")}, api.Forever)
-	if adapter.IsKind(err, api.Busy) {
-		err = nil
-	}
-	return t.id, err
-}
-
-// inTurn makes a call wait for those before it, and gives it the session's id.
-func (t *toolset) inTurn(call func(context.Context, string, mcptool.Arguments) (string, error)) mcptool.Call {
+// inTurn makes a call wait for those before it, and adds the viewer's notes to its reply.
+func (t *toolset) inTurn(call mcptool.Call) mcptool.Call {
 	return mcptool.InOrder(mcptool.AnyTool, api.Forever, func(ctx context.Context, a mcptool.Arguments) (string, error) {
 		if err := t.lock.Acquire(ctx); err != nil {
 			return "", err
 		}
 		defer t.lock.Release()
-		id, err := t.session(ctx)
-		if err != nil {
-			return "", err
-		}
 		var note string
 		if mode := t.viewer.pendingMode(); mode != "" {
 			if text, link, err := t.watch(ctx, mode); err != nil {
@@ -101,100 +128,74 @@ func (t *toolset) inTurn(call func(context.Context, string, mcptool.Arguments) (
 				note = text
 			}
 		}
-		text, err := call(ctx, id, a)
+		text, err := call(ctx, a)
 		return adapter.JoinLines(text, note, t.viewer.problem()), err
 	})
 }
 
-// reset waits only briefly for its turn, so that it can end a call that is stuck.
-func (t *toolset) reset(ctx context.Context, _ mcptool.Arguments) (string, error) {
-	id, err := t.session(ctx)
-	if err == nil {
-		_, err = t.manage(ctx, id, "reset", "", nil, t.viewer.begin("# reset"))
-	}
-	if err != nil {
-		return "", err
-	}
-	info, err := t.Describe(ctx, id)
-	return "Session reset: a new Julia process has started, without the old variables, packages and types.\nActive Project: " +
-		cmp.Or(info.Environment, "the default"), err
-}
-
-// untilTheEnd returns how every call waits: for as long as it takes, since these tools
-// have no way to give input. An older daemon is left to shorten stack traces its own way.
-func (t *toolset) untilTheEnd(ctx context.Context) (api.Waiting, error) {
-	waiting := api.Waiting{Wait: api.Forever, IgnoreInput: true, EndOnCancel: true, Whole: true, Excerpt: true}
-	daemon, err := t.Daemon(ctx)
-	if daemon.Has(api.FeatureFirstFrames) {
-		waiting.FirstFrames = maxFrames
-	}
-	return waiting, err
-}
-
-func (t *toolset) eval(ctx context.Context, id string, a mcptool.Arguments) (string, error) {
-	code := strings.TrimRight(a.Text("code"), "\r\n")
-	if strings.TrimSpace(code) == "" {
-		return "", errors.New("code is empty")
-	}
-	waiting, err := t.untilTheEnd(ctx)
-	if err != nil {
-		return "", err
-	}
-	reply, err := t.Eval(ctx, api.EvalRequest{Start: api.Start{Timeout: new(time.Duration)}, Waiting: waiting, Session: id, Code: code}, t.viewer.begin("julia> "+code))
-	if len(code) > maxEcho {
-		code = strings.ToValidUTF8(code[:maxEcho], "") + "…"
-	}
-	return strings.TrimRight("julia> "+code+"\n\n"+juliaOutput(reply), "\n"), err
-}
-
-func juliaOutput(reply api.Reply) string {
-	return adapter.JoinLines(strings.TrimRight(adapter.Output(reply), "\n"), adapter.Aftermath(reply.Status))
-}
-
-func (t *toolset) manage(ctx context.Context, id, action, value string, args []string, stream *client.Stream) (api.Reply, error) {
-	waiting, err := t.untilTheEnd(ctx)
-	if err != nil {
-		return api.Reply{}, err
-	}
-	return t.Manage(ctx, api.ManageRequest{Target: api.Target{ID: id}, Waiting: waiting, Action: action, Value: value, Args: args}, stream)
-}
-
-func (t *toolset) info(ctx context.Context, id string, _ mcptool.Arguments) (string, error) {
-	reply, err := t.manage(ctx, id, "info", "", nil, nil)
-	labels := map[string]string{
-		"version": "Julia Version", "environment": "Active Project", "variables": "User Variables", "modules": "Loaded Modules", "pid": "Worker ID",
-	}
-	var lines []string
-	for line := range strings.Lines(juliaOutput(reply)) {
-		if key, value, _ := strings.Cut(line, ":"); labels[key] != "" {
-			line = labels[key] + ": " + cmp.Or(strings.TrimSpace(value), "(none)")
+// withSession gives a call the session that its arguments mean.
+func (t *toolset) withSession(call func(context.Context, *session, mcptool.Arguments) (string, error)) mcptool.Call {
+	return func(ctx context.Context, a mcptool.Arguments) (string, error) {
+		s, err := t.sessions.find(a.Text("session"))
+		if err != nil {
+			return "", err
 		}
-		lines = append(lines, line)
+		return call(ctx, s, a)
 	}
-	return adapter.JoinLines(lines...), err
 }
 
-func (t *toolset) activate(ctx context.Context, id string, a mcptool.Arguments) (string, error) {
-	if a.Text("path") == "" {
-		return "", errors.New("path is empty: give a folder, . or @name")
-	}
-	reply, err := t.manage(ctx, id, "activate", a.Text("path"), nil, t.viewer.begin("pkg> activate "+a.Text("path")))
-	if err != nil {
-		return "", err
-	}
-	if reply.State != api.Idle && adapter.Failed(reply.Status) {
-		return "", errors.New(juliaOutput(reply))
-	}
-	info, err := t.Describe(ctx, id)
-	return adapter.JoinLines("Activated project: "+info.Environment, adapter.Aftermath(reply.Status)), err
+// watched runs an operation that the viewer's log shows, under the heading.
+func (t *toolset) watched(ctx context.Context, s *session, heading string, op operation) (outcome, error) {
+	t.viewer.begin(heading)
+	op.watch = t.viewer.write
+	return s.perform(ctx, op)
 }
 
-func (t *toolset) pkg(ctx context.Context, id string, a mcptool.Arguments) (string, error) {
-	action := a.Text("action")
-	packages := strings.FieldsFunc(a.Text("packages"), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-	reply, err := t.manage(ctx, id, "pkg", action, packages, t.viewer.begin(strings.Join(append([]string{"pkg>", action}, packages...), " ")))
-	if err == nil && adapter.Failed(reply.Status) {
-		err = fmt.Errorf("pkg %s failed:\n%s", action, juliaOutput(reply))
+func (t *toolset) closeWindows() {
+	t.viewer.off()
+	all, _ := t.sessions.list()
+	for _, s := range all {
+		s.window.close()
 	}
-	return cmp.Or(juliaOutput(reply), "pkg "+action+": nothing to report"), err
+}
+
+func mode(_ context.Context, a mcptool.Arguments) (string, error) {
+	wanted, err := chosen(a, "mode", "distributed", "tmux")
+	if wanted == "tmux" {
+		err = refusal(`Error: Tmux mode is deprecated. session(action="attach") opens the same session in tmux.`)
+	}
+	return "Already in distributed mode.", err
+}
+
+// A refusal is an error whose text is the whole reply.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// wordRefusal begins each error with "Error", which is how AgentREPL's clients know one.
+func wordRefusal(err error, _ mcptool.Arguments, _ time.Duration) string {
+	if whole, ok := errors.AsType[refusal](err); ok {
+		return string(whole)
+	}
+	return "Error: " + err.Error()
+}
+
+func errRequired(parameter, action string) error {
+	return fmt.Errorf("'%s' parameter is required for action '%s'", parameter, action)
+}
+
+// chosen returns which of the choices an argument is, whatever its case and the space around it.
+func chosen(a mcptool.Arguments, name string, choices ...string) (string, error) {
+	choice := strings.ToLower(strings.TrimSpace(a.Text(name)))
+	if !slices.Contains(choices, choice) {
+		return "", fmt.Errorf("%s must be one of: %s (got: '%s')", name, strings.Join(choices, ", "), adapter.Clip(a.Text(name)))
+	}
+	return choice, nil
+}
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
 }

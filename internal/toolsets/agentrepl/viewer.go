@@ -3,40 +3,29 @@ package agentrepl
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/paddock/paddock/internal/api"
-	"github.com/paddock/paddock/internal/client"
 	"github.com/paddock/paddock/internal/mcptool"
 	"github.com/paddock/paddock/internal/render"
-	"github.com/paddock/paddock/internal/toolsets/adapter"
-)
-
-const (
-	tmuxSession  = "julia-repl"
-	tmuxPatience = 10 * time.Second
-	// paneFormat tells a pane from one that a later server gave the same id.
-	paneFormat = "#{pane_id} #{pane_pid}"
 )
 
 func viewerModes() []string { return []string{"auto", "tmux", "file", "off"} }
 
 // A logViewer copies each call and its output to a text file, and may show that in tmux.
 type logViewer struct {
+	window tmuxWindow
+
 	mu      sync.Mutex
 	path    string
 	pending string // This is the mode to set on first use.
 	file    *os.File
-	failure error  // This is a failed write that no reply has reported yet.
-	pane    string // It is in paneFormat.
+	failure error // This is a failed write that no reply has reported yet.
 }
 
 func newLogViewer() (*logViewer, error) {
@@ -54,7 +43,7 @@ func newLogViewer() (*logViewer, error) {
 
 func (t *toolset) logViewer(ctx context.Context, a mcptool.Arguments) (string, error) {
 	t.viewer.pendingMode() // The call's mode outranks the environment's.
-	text, _, err := t.watch(ctx, a.Text("mode"))
+	text, _, err := t.watch(ctx, cmp.Or(a.Text("mode"), "auto"))
 	return text, err
 }
 
@@ -63,30 +52,26 @@ func (t *toolset) watch(ctx context.Context, mode string) (text string, link boo
 	v := t.viewer
 	if mode == "off" {
 		v.off()
-		return "Log viewer is off.", false, nil
+		return "Log viewer disabled.", false, nil
 	}
 	path, err := v.open()
 	if err != nil {
 		return "", false, fmt.Errorf("cannot keep the log (JULIA_REPL_LOG moves it): %w", err)
 	}
-	text = "Logging to " + path + "\n"
-	_, noTmux := exec.LookPath("tmux")
-	if mode == "tmux" || (mode == "auto" && noTmux == nil) {
-		if err := v.show(); err != nil {
-			return "", false, fmt.Errorf("%scannot show that in tmux: %w; use tail -f on it", text, err)
+	location := "Log file: " + path + "\n"
+	if mode == "tmux" || (mode == "auto" && hasTmux()) {
+		if err := v.window.open(tmuxSession, "tail", "-n", "200", "-F", path); err != nil {
+			return "", false, fmt.Errorf("%scannot show that in tmux: %w; use tail -f on it", location, err)
 		}
-		return text + "Watch it with: tmux attach -t " + tmuxSession, false, nil
+		return "Log viewer enabled (tmux).\n" + location + "Attach with: tmux attach -t " + tmuxSession, false, nil
 	}
-	v.hide()
+	v.window.close()
+	text = "Log viewer enabled.\n" + location
 	if mode == "file" || !t.GivesLinks() {
-		return text + "Watch it with tail -f, or in PowerShell with Get-Content -Wait.", false, nil
+		return text + "Run in another terminal: tail -f " + path + "\nIn PowerShell, use Get-Content -Wait.", false, nil
 	}
-	id, err := t.session(ctx)
-	if err != nil {
-		return "", false, err
-	}
-	reply, err := t.Manage(ctx, api.ManageRequest{Target: api.Target{ID: id}, Action: "url"}, nil)
-	return text + "Watch the session in a browser: " + reply.URL, true, err
+	url, err := t.sessions.currentOrDefault().link(ctx)
+	return text + "Watch the session in a browser: " + url, true, err
 }
 
 // pendingMode returns the mode from the environment, once.
@@ -122,20 +107,14 @@ func (v *logViewer) open() (path string, err error) {
 	return path, err
 }
 
-// begin logs a call, and returns the stream that logs its output.
-func (v *logViewer) begin(heading string) *client.Stream {
+// begin logs a call.
+func (v *logViewer) begin(heading string) {
 	lines := strings.Split(heading, "\n")
 	for i, line := range lines {
 		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 		lines[i] = indent + render.OneLine(line, api.MaxInput) // A terminal will show it.
 	}
 	v.write([]byte("\n" + strings.Join(lines, "\n       ") + "\n"))
-	return &client.Stream{Output: func(kind api.FrameKind, data []byte) error {
-		if kind == api.FrameStdout {
-			v.write(data)
-		}
-		return nil
-	}}
 }
 
 func (v *logViewer) write(data []byte) {
@@ -157,63 +136,10 @@ func (v *logViewer) problem() (note string) {
 }
 
 func (v *logViewer) off() {
-	v.hide()
+	v.window.close()
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.file != nil {
 		v.failure, v.file = v.file.Close(), nil
 	}
-}
-
-// show opens a window on the log, beside any that the tmux session has already.
-func (v *logViewer) show() (err error) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if v.file == nil || v.shownLocked() != "" {
-		return nil
-	}
-	command := []string{"new-session", "-d", "-s", tmuxSession}
-	if _, err := tmux("has-session", "-t", "="+tmuxSession); err == nil {
-		command = []string{"new-window", "-t", "=" + tmuxSession + ":"}
-	}
-	path := v.file.Name()
-	if rest, ok := strings.CutSuffix(path, ";"); ok {
-		path = rest + `\;` // Otherwise tmux would take it for the command's end.
-	}
-	v.pane, err = tmux(append(command, "-P", "-F", paneFormat, "--", "tail", "-n", "200", "-F", path)...)
-	return err
-}
-
-// hide closes our window alone.
-func (v *logViewer) hide() {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if id := v.shownLocked(); id != "" {
-		_, _ = tmux("kill-pane", "-t", id) // It fails only if the pane has gone.
-	}
-	v.pane = ""
-}
-
-// shownLocked returns the id of our pane, if that is still there.
-func (v *logViewer) shownLocked() string {
-	if id, _, _ := strings.Cut(v.pane, " "); id != "" {
-		if now, _ := tmux("display-message", "-p", "-t", id, paneFormat); now == v.pane {
-			return id
-		}
-	}
-	return ""
-}
-
-// tmux runs a tmux command. That is not a session, because it may start the user's tmux server, which must
-// not end with this client.
-func tmux(args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), tmuxPatience)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "tmux", args...)
-	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("%w: %s", err, render.OneLine(string(exit.Stderr), adapter.MaxLabel))
-	}
-	return strings.TrimSpace(string(out)), err
 }
