@@ -77,7 +77,8 @@ line; 3 if the language has no list of function or dependency types.`,
 		SilenceErrors:      true,
 		DisableSuggestions: true, // They would make an error several lines long.
 	}
-	root.AddCommand(parseCommand(), findCommand(), functionsCommand(), dependenciesCommand(), schemaCommand(), languagesCommand())
+	root.AddCommand(parseCommand(), findCommand(), functionsCommand(), dependenciesCommand(), diffCommand(),
+		schemaCommand(), languagesCommand(), serveCommand())
 	return root
 }
 

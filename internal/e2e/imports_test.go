@@ -66,6 +66,7 @@ func TestImportGraph(t *testing.T) {
 		"internal/doctor":                "platform presets repl internal/api internal/client internal/config internal/render",
 		"internal/syntax":                "",
 		"internal/syntax/syntaxtest":     "internal/syntax",
+		"internal/syntax/diff":           "internal/syntax",
 		"cmd/paddock-syntax":             "internal/syntax internal/syntax/diff",
 		"internal/testkit":               "platform",
 		"internal/apicheck":              "",

@@ -2,18 +2,21 @@ package repls
 
 import (
 	"log"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/paddock/paddock/internal/agentblocks"
+	"github.com/paddock/paddock/internal/loraxmod"
 	"github.com/paddock/paddock/internal/psmodules"
 	"github.com/paddock/paddock/platform"
 )
 
 // modules are the PowerShell modules that every pwsh session can use.
 var modules = sync.OnceValue(func() []psmodules.Module {
-	return []psmodules.Module{agentblocks.Module()}
+	paddock, _ := os.Executable() // Without it, LoraxMod looks for its program on PATH.
+	return []psmodules.Module{agentblocks.Module(), loraxmod.Module(paddock)}
 })
 
 func (r *Registry) installModules() (string, error) {
