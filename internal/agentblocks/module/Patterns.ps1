@@ -1,57 +1,117 @@
-# Named patterns: the built-in table that Paddock's digest also uses, and the session's own.
+# Named patterns: the built-in ones, which extend the digest's table, and the session's own.
 
-function New-PatternRow([string] $Name, [string] $Pattern, [string] $Description, [string] $Category) {
+function Get-StoreTime { [datetime]::Now.ToString('yyyy-MM-dd HH:mm:ss', [cultureinfo]::InvariantCulture) }
+
+# Returns a pattern as the store keeps it. It throws if Pattern is not a regular expression.
+function New-Pattern([string] $Name, [string] $Pattern, [string] $Description, [string] $Category) {
+    $null = New-Regex $Pattern
+    [pscustomobject] @{ Name = $Name; Pattern = $Pattern; Description = $Description; Category = $Category; CreatedAt = Get-StoreTime }
+}
+
+# Returns the entries of the digest's table by name, in its order.
+function Get-DigestTable {
+    if (-not $script:DigestTable) {
+        $table = [ordered] @{}
+        $entries = ConvertFrom-Json ([IO.File]::ReadAllText("$PSScriptRoot/patterns.json"))
+        foreach ($entry in $entries) { $table[$entry.name] = $entry }
+        $script:DigestTable = $table
+    }
+    $script:DigestTable
+}
+
+# Returns a pattern with its compiled expression, and the hints of its Entry in the digest's table, if any.
+function ConvertTo-PatternRow([string] $Name, [string] $Pattern, [object] $Entry) {
     [pscustomobject] @{
-        Name = $Name; Pattern = $Pattern; Description = $Description; Category = $Category
-        Regex = New-Regex $Pattern; Severity = ''; Detail = ''; Ignore = ''; NeedsDetail = $false
+        Name = $Name; Pattern = $Pattern; Regex = New-Regex $Pattern; Category = $Entry.category
+        Severity = $Entry.severity; Detail = $Entry.detail; Ignore = $Entry.ignore; NeedsDetail = [bool] $Entry.needsDetail
     }
 }
 
-function Get-BuiltinPattern {
+# Returns the digest's own strict patterns, or the one of that name.
+function Get-BuiltinPattern([string] $Name) {
     if (-not $script:BuiltinPatterns) {
-        $script:BuiltinPatterns = foreach ($entry in Read-Json "$PSScriptRoot/patterns.json") {
-            $row = New-PatternRow $entry.name $entry.regex $entry.description $entry.category
-            $row.Severity, $row.Detail, $row.Ignore = $entry.severity, $entry.detail, $entry.ignore
-            $row.NeedsDetail = [bool] $entry.needsDetail
-            $row
-        }
+        $script:BuiltinPatterns = foreach ($entry in (Get-DigestTable).Values) { ConvertTo-PatternRow $entry.name $entry.regex $entry }
     }
-    $script:BuiltinPatterns
+    if ($Name) { $script:BuiltinPatterns.Where({ $_.Name -eq $Name }) } else { $script:BuiltinPatterns }
 }
 
-# Returns the session's patterns, then the built-in ones that they do not replace.
-function Get-PatternTable {
-    $learned = (Get-Store).Patterns
-    $learned.PSBase.Values
-    foreach ($row in Get-BuiltinPattern) { if (-not $learned.Contains($row.Name)) { $row } }
+# Returns an expression that tries Form and then Strict at each line of a text. Groups are numbered where
+# they first appear, so Groups are declared first, in a part that is repeated zero times.
+function Join-Form([string[]] $Groups, [string] $Form, [string] $Strict) {
+    $order = if ($Groups) { '(?:(?<' + ($Groups -join '>)(?<') + '>)){0}' }
+    "(?m)$order^$Form|$($Strict.Replace('[^', '[^\n'))"
 }
 
+# Returns the built-in patterns as a new store has them, by name. Callers must not change them.
+function Get-DefaultPattern {
+    if (-not $script:DefaultPatterns) {
+        $forms = & "$PSScriptRoot/PatternForms.ps1"
+        $table = [ordered] @{}
+        $now = Get-StoreTime
+        foreach ($entry in (Get-DigestTable).Values) {
+            $category, $pattern = $entry.category, $entry.regex
+            if ($forms.Contains($entry.name)) {
+                $category, $groups, $form = $forms[$entry.name]
+                $pattern = Join-Form (-split $groups) $form $entry.regex
+            }
+            $table[$entry.name] = [pscustomobject] @{
+                Name = $entry.name; Pattern = $pattern; Description = $entry.description; Category = $category; CreatedAt = $now
+            }
+        }
+        $script:DefaultPatterns = $table
+    }
+    $script:DefaultPatterns
+}
+
+function Test-DefaultPattern([object] $Pattern) {
+    $default = (Get-DefaultPattern)["$($Pattern.Name)"]
+    $default -and $default.Pattern -ceq $Pattern.Pattern -and
+        $default.Description -ceq $Pattern.Description -and $default.Category -eq $Pattern.Category
+}
+
+# Returns the other category under which a pattern is found: its topic in the digest, or custom.
+function Get-PatternTopic([object] $Pattern) {
+    $name = "$($Pattern.Name)"
+    if ((Get-DefaultPattern)[$name].Category -eq $Pattern.Category) { (Get-DigestTable)[$name].category }
+    elseif ($Pattern.Category -eq 'info') { 'custom' }
+}
+
+# Returns the one stored pattern that Name picks, as ConvertTo-PatternRow does.
 function Get-PatternRow([string] $Name) {
-    foreach ($row in Get-PatternTable) { if ($row.Name -eq $Name) { return $row } }
-    throw "There is no pattern '$Name'. Get-Patterns lists them, and Set-Pattern adds one."
+    $found = if ($Name) { Get-Patterns $Name }
+    if (-not $found) { throw "There is no pattern '$Name'. Get-Patterns lists them, and Set-Pattern adds one." }
+    if ($found -is [array]) { throw "'$Name' fits several patterns. Choose one: $(Format-Choice $found.Name)." }
+    $entry = if (Test-DefaultPattern $found) { (Get-DigestTable)[$found.Name] }
+    ConvertTo-PatternRow $found.Name $found.Pattern $entry
 }
 
 function Get-Patterns {
     <#
     .SYNOPSIS
-    Returns the named patterns, with Name, Pattern, Description and Category.
+    Returns the named patterns, sorted by name, with Name, Pattern, Description, Category and CreatedAt.
     .PARAMETER Name
     A name, with or without wildcards.
     .PARAMETER Category
-    A category, such as build, test, lint, format, runtime or git.
+    A category, such as error, warning, info, test, lint or format. A built-in pattern is also found by its
+    topic, such as build, runtime, git or ci, and one of yours that is in the category info by custom.
     .EXAMPLE
     (Get-Patterns GCC-Error).Pattern
     #>
     [CmdletBinding()]
-    param([string] $Name = '*', [string] $Category = '*')
-    Get-PatternTable | Where-Object { (Test-Name $_.Name $Name) -and (Test-Name $_.Category $Category) } |
-        Select-Object Name, Pattern, Description, Category
+    param([string] $Name, [string] $Category)
+    $table = (Get-Store).Patterns
+    $candidates = if ($Name -and $table.Contains($Name)) { $table[$Name] } else { $table.PSBase.Values }
+    $found = foreach ($pattern in $candidates) {
+        if ($Name -and -not (Test-Name $pattern.Name $Name)) { continue }
+        if (-not $Category -or (Test-Name $pattern.Category $Category) -or (Test-Name (Get-PatternTopic $pattern) $Category)) { $pattern }
+    }
+    $found | Sort-Object Name
 }
 
 function Set-Pattern {
     <#
     .SYNOPSIS
-    Adds a named pattern to this session, or replaces one.
+    Adds a named pattern to this session, or replaces one, and returns it.
     .PARAMETER Name
     Its name. A built-in pattern of that name is hidden until Clear-Stored -Patterns.
     .PARAMETER Pattern
@@ -59,7 +119,7 @@ function Set-Pattern {
     .PARAMETER Description
     What it matches.
     .PARAMETER Category
-    Its category, for Get-Patterns.
+    Its category, for Get-Patterns. The default is info.
     .EXAMPLE
     PS> Set-Pattern Slow-Query 'query took (?<ms>\d+) ms' 'A slow query' database
     #>
@@ -68,106 +128,63 @@ function Set-Pattern {
         [Parameter(Mandatory)] [string] $Name,
         [Parameter(Mandatory)] [string] $Pattern,
         [string] $Description,
-        [string] $Category = 'custom'
+        [string] $Category = 'info'
     )
-    (Get-Store).Patterns[$Name] = New-PatternRow $Name $Pattern $Description $Category
+    try {
+        $stored = New-Pattern $Name $Pattern $Description $Category
+    } catch {
+        Write-Error "$_"
+        return
+    }
+    (Get-Store).Patterns[$Name] = $stored
+    Write-Verbose "Pattern '$Name' registered: $Description"
+    $stored
 }
 
 function Test-Pattern {
     <#
     .SYNOPSIS
-    Returns whether a named pattern matches a line of a sample.
+    Returns whether a named pattern matches a sample, and prints the groups of the first match.
     .PARAMETER Name
     The pattern's name.
     .PARAMETER Sample
-    The text to try.
+    The text to try, as a whole and line by line. The default is the output that Register-OutputPattern learned from.
     .PARAMETER ShowMatches
-    Returns each match's groups instead.
+    Returns a True for each line that matches, with that line's groups as its properties.
     .EXAMPLE
-    Test-Pattern GCC-Error 'a.c:3:1: error: expected declaration' -ShowMatches
+    (Test-Pattern GCC-Error 'a.c:3:1: error: expected declaration' -ShowMatches).line
     #>
     [CmdletBinding()]
-    param(
-        [Parameter(Mandatory)] [string] $Name,
-        [Parameter(Mandatory)] [AllowEmptyString()] [string[]] $Sample,
-        [switch] $ShowMatches
-    )
-    $found = @($Sample | Select-RegexMatch (Get-PatternRow $Name).Pattern)
-    if ($ShowMatches) { $found } else { $found.Count -gt 0 }
-}
+    param([Parameter(Mandatory)] [string] $Name, [string[]] $Sample, [switch] $ShowMatches)
+    try {
+        $row = Get-PatternRow $Name
+    } catch {
+        Write-Error "$_"
+        return $false
+    }
+    $learned = (Get-Store).Results[$row.Name].Sample
+    if (-not $Sample -and $learned) { $Sample = $learned }
+    if ($null -eq $Sample) {
+        Write-Error "No sample is stored for the pattern '$Name'. Give one with -Sample."
+        return $false
+    }
+    $lines = @(ConvertTo-Line $Sample)
+    $byLine = @(foreach ($line in $lines) { $row.Regex.Match($line) }).Where({ $_.Success })
+    $found = (@($row.Regex.Match($lines -join "`n")) + $byLine).Where({ $_.Success })
 
-# Returns an expression for each set of lines that have as many words, and some of them the same.
-function Get-LineTemplate([string[]] $Lines) {
-    $rows = @(foreach ($line in $Lines) { , (-split $line) })
-    $sizes = @(foreach ($row in $rows) { $row.Count })
-    foreach ($set in Group-ByKey $rows $sizes | Where-Object Count -GT 1) {
-        $fields = 0
-        $parts = for ($i = 0; $i -lt $set.Item; $i++) {
-            $words = [string[]] @(foreach ($row in $set.Group) { $row[$i] })
-            if (-not ($words -cne $words[0]).Count) { [regex]::Escape($words[0]); continue }
-            $fields++
-            if (($words -notmatch '^\d+$').Count) { "(?<field$fields>\S+)" } else { "(?<field$fields>\d+)" }
-        }
-        if ($fields -lt $set.Item) { '^\s*' + ($parts -join '\s+') + '\s*$' }
+    Write-Host "Pattern: $Name`nDescription: $((Get-Store).Patterns[$row.Name].Description)`n"
+    if (-not $found) {
+        Write-Host "Matched: NO`n`nSample text:`n  $($lines -join "`n")"
+        return $false
     }
-}
-
-# Returns the expressions that fit Lines, best first: a known tool's, a common layout, a template.
-function Get-PatternCandidate([string[]] $Lines) {
-    $known = (Get-BuiltinPattern | Where-Object { $_.Category -ne 'generic' -and $_.Severity -ne 'info' -and -not $_.NeedsDetail }).Pattern
-    $layouts = @(
-        '^(?<file>(?:[A-Za-z]:)?[^:\s]+\.\w+):(?<line>\d+)(?::(?<col>\d+))?:?\s+(?<message>.+)'
-        '^(?<file>[^\s(]+\.\w+)\((?<line>\d+)(?:,(?<col>\d+))?\):\s*(?<message>.+)'
-        '(?i)^(?:(?<time>\d[\d:.,TZ/ +-]+)\s)?\[?(?<severity>fatal|error|warn(?:ing)?|info|debug)\b[\]:]*\s*(?<message>.+)'
-    )
-    $general = @(Get-LineTemplate $Lines) + '^\s*(?<key>[\w.-]+)\s*[=:]\s*(?<value>.+)'
-    foreach ($tier in $known, $layouts, $general) {
-        Get-Ranked @(foreach ($pattern in $tier) {
-            $hits = $Lines -cmatch $pattern
-            if ($hits.Count) { [pscustomobject] @{ Count = $hits.Count; Pattern = $pattern; Example = $hits[0] } }
-        })
+    Write-Host "Matched: YES`n`nExtracted fields:"
+    $names = $row.Regex.GetGroupNames() -notmatch '^\d+$'
+    foreach ($group in $names) { Write-Host ('  {0,-12}: {1}' -f $group, $found[0].Groups[$group].Value) }
+    if (-not $ShowMatches) { return $true }
+    foreach ($match in $(if ($byLine) { $byLine } else { $found })) {
+        # A new object, because properties added to $true would appear on every $true.
+        $result = [psobject] [Activator]::CreateInstance([bool]).Equals($false)
+        foreach ($group in $names) { $result.PSObject.Properties.Add([psnoteproperty]::new($group, $match.Groups[$group].Value)) }
+        $result
     }
-}
-
-function Register-OutputPattern {
-    <#
-    .SYNOPSIS
-    Runs a command, learns a pattern from its output, and returns the pattern.
-    .DESCRIPTION
-    It tries the known tools' formats, then common layouts such as "file:line: message", and then
-    builds a template in which the words that vary become field1, field2 and so on.
-    .PARAMETER Name
-    The name for the pattern.
-    .PARAMETER Command
-    The PowerShell code to run.
-    .PARAMETER Category
-    The pattern's category.
-    .PARAMETER Interactive
-    Lists the candidates and asks which to keep, instead of taking the best.
-    .EXAMPLE
-    Register-OutputPattern MyLint './lint.sh src' lint
-    #>
-    [CmdletBinding()]
-    param(
-        [Parameter(Mandatory)] [string] $Name,
-        [Parameter(Mandatory)] [string] $Command,
-        [string] $Category = 'custom',
-        [switch] $Interactive
-    )
-    $lines = @(ConvertTo-Line @(Invoke-Merged $Command $PSCmdlet.SessionState @{})) -match '\S'
-    $candidates = @(if ($lines) { Get-PatternCandidate $lines })
-    if (-not $candidates) {
-        throw "Found no regular form in the command's $($lines.Count) lines of output. Write the expression with Set-Pattern."
-    }
-    $choice = 1
-    if ($Interactive) {
-        for ($i = 0; $i -lt $candidates.Count; $i++) {
-            Write-Host "$($i + 1). $($candidates[$i].Pattern)`n   $($candidates[$i].Count) lines, such as: $($candidates[$i].Example)"
-        }
-        $answer = Read-Host "Which pattern (1-$($candidates.Count))"
-        $choice = $answer -as [int]
-        if ($choice -notin 1..$candidates.Count) { throw "'$answer' is not a number from 1 to $($candidates.Count). Nothing was stored." }
-    }
-    Set-Pattern $Name $candidates[$choice - 1].Pattern "Learned from: $Command" $Category
-    Get-PatternRow $Name | Select-Object Name, Pattern, Description, Category
 }

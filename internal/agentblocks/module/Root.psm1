@@ -1,4 +1,4 @@
-# Loading only defines functions: the pattern table is read, and Similarity.cs compiled, on first use.
+# Loading defines functions and fills the store. Expressions and Similarity.cs are compiled on first use.
 # The sources are ASCII, because Windows PowerShell reads a file without a mark in the local code page.
 Set-StrictMode -Off
 
@@ -13,6 +13,7 @@ $script:BuiltinPatterns = $null
 . "$PSScriptRoot/Diagnostics.ps1"
 . "$PSScriptRoot/Output.ps1"
 . "$PSScriptRoot/Patterns.ps1"
+. "$PSScriptRoot/Learning.ps1"
 . "$PSScriptRoot/ProjectTools.ps1"
 . "$PSScriptRoot/Scripts.ps1"
 . "$PSScriptRoot/Store.ps1"

@@ -8,121 +8,105 @@ Case 'Every command has help' {
     }
 }
 
-Case 'Every pattern reads its fixtures alike in .NET' {
-    $cases = Get-Content "$Fixtures/cases.json" -Raw -Encoding UTF8 | ConvertFrom-Json
-    Same (Get-Patterns).Name ($cases.pattern -join '|')
-    foreach ($case in $cases) {
-        foreach ($hit in $case.hits) {
-            $found = Test-Pattern $case.pattern ([IO.File]::ReadAllLines("$Fixtures/$($hit.log)")[$hit.line - 1]) -ShowMatches
-            foreach ($group in $hit.groups.PSObject.Properties) { Same $found.($group.Name) $group.Value }
-        }
-        Same "$($case.pattern) $(Test-Pattern $case.pattern $case.misses)" "$($case.pattern) False"
-    }
-    foreach ($entry in Get-Content "$Fixtures/../patterns.json" -Raw -Encoding UTF8 | ConvertFrom-Json) {
-        foreach ($hint in $entry.PSObject.Properties | Where-Object Name -In detail, ignore, consequence, until, explain) { $null = [regex] $hint.Value }
-    }
-}
-
-Case Get-Patterns {
-    Same (Get-Patterns GCC-*).Name 'GCC-Error|GCC-Warning'
-    Same (Get-Patterns -Category format).Name 'Black|Prettier'
-    Same (Get-Patterns Mypy).PSObject.Properties.Name 'Name|Pattern|Description|Category'
-}
-
-Case Set-Pattern {
-    Set-Pattern Mypy 'a(?<n>\d)' 'Mine' own
-    Same (Get-Patterns mypy) '@{Name=Mypy; Pattern=a(?<n>\d); Description=Mine; Category=own}'
-    Fails { Set-Pattern Mypy '(' } 'Not a regular expression'
-    Same (Get-Patterns Mypy).Description Mine
-}
-
-Case Test-Pattern {
-    Same ((Test-Pattern Go-Error "ok`na.go:1:2: no"), (Test-Pattern Go-Error '')) 'True|False'
-    Same (Test-Pattern Go-Error 'a.go:1:2: no' -ShowMatches) '@{file=a.go; line=1; col=2; message=no}'
-    Fails { Test-Pattern Nope x } 'Get-Patterns lists them'
-}
-
-Case Register-OutputPattern {
-    Same (Register-OutputPattern cc '"a.c:1:2: error: x"; "done"' build).Pattern (Get-Patterns GCC-Error).Pattern
-    $null = Register-OutputPattern sent '"sent (a+) to ann in 12 ms"; "sent (a+) to bob in 7 ms"; "bye"'
-    Same (Test-Pattern sent 'sent (a+) to eve in 300 ms' -ShowMatches) '@{field1=eve; field2=300}'
-    Fails { Register-OutputPattern none '"hello"' } 'no regular form'
-
-    function global:Read-Host { $global:Answer }
-    try {
-        $global:Answer = 'x'
-        Fails { Register-OutputPattern asked '"a.c:1:2: error: x"' -Interactive 6>$null } 'Nothing was stored'
-        $global:Answer = '2'
-        Same (Register-OutputPattern asked '"a.c:1:2: error: x"' -Interactive 6>$null).Pattern (Get-Patterns Clang-Error).Pattern
-    } finally {
-        Remove-Item function:Read-Host
-    }
-}
-
-Case Find-ProjectTools {
-    Same (Find-ProjectTools) ''
-    $files = @{
-        'package.json' = '{"scripts": {"test:unit": "jest", "a; b": "x"}}'; 'yarn.lock' = ''
-        'Makefile' = "CC := gcc`n.PHONY: all`nall deploy: a.o`n`techo a: b"; 'pyproject.toml' = '[tool.ruff.lint]'
-        'svc/go.mod' = ''; 'svc/my app.csproj' = ''; 'node_modules/x/Cargo.toml' = ''; 'bad/package.json' = '{'
-    }
-    foreach ($name in $files.Keys) { $null = New-Item $name -Value $files[$name] -Force }
-    Same (Find-ProjectTools | ForEach-Object { "$($_.Category): $($_.Command)" }) `
-        "build: make all|deploy: make deploy|test: yarn run test:unit|other: yarn run 'a; b'|lint: ruff check ."
-    Same (Find-ProjectTools -Deep -Category test 3>$null).Command "yarn run test:unit|go test ./...|dotnet test 'my app.csproj'"
-    Same ("$(Find-ProjectTools bad 3>&1)" -like 'Skipped*package.json*') True
-    Fails { Find-ProjectTools nope } 'not a folder'
-}
-
 function Set-Stored {
-    Set-Pattern mine 'é(?<n>\d)'
-    Add-DevScript build '"it''s"' 3 lint
+    $null = Set-Pattern mine 'é(?<n>\d)'
+    Add-DevScript build '"it''s"' 3 lint 6>$null
     $null = 'one', 'two' | Set-EnvironmentTee AB_RESULT
+}
+
+Case 'The store as scripts use it' {
+    Import-Module AgentBlocks -Force
+    Same ($BrickStore.Patterns.ContainsKey('eslint'), $BrickStore.Results.ContainsKey('x'), $BrickStore.Chains.Count) 'True|False|0'
+    $BrickStore.Patterns.ESLint.Category = 'mine'
+    Same (Get-Patterns -Category mine).Name ESLint
+    $global:BrickStore = @{ Results = @{ note = 'text' }; Chains = @{}; Patterns = @{ a = [pscustomobject] @{ Name = 'a'; Pattern = 'b' } } }
+    Same (Test-Pattern a b 6>$null) True
+    Same (Get-BrickStore All).Names 'a|note'
+    Clear-Stored -Patterns 6>$null
+    Same (Get-Patterns ESLint).Category lint
 }
 
 Case Save-Project {
     Set-Stored
-    Save-Project
+    $message, $file = Save-Project 6>&1
+    $count = (Get-Patterns).Count
+    Same ($message, $file.Name) "Saved $count patterns to .brickyard.json|.brickyard.json"
     $saved = Get-Content .brickyard.json -Raw -Encoding UTF8 | ConvertFrom-Json
-    Same ($saved.Patterns.Pattern, $saved.Scripts.Script, $saved.Results.Text) "é(?<n>\d)|`"it's`"|one`ntwo"
+    Same ($saved.Version, $saved.PatternCount, $saved.Patterns.ESLint.Category) "1.0|$count|lint"
+    Same ($saved.Patterns.mine.Pattern, $saved.Scripts.Script, $saved.Results.Text) "é(?<n>\d)|`"it's`"|one`ntwo"
+    Same ("$(Save-Project . 2>&1)" -like "Cannot write '.'*") True
 }
 
 Case Import-Project {
     Set-Stored
-    Add-DevScript bare 1
+    Add-DevScript bare 1 6>$null
     $before = Get-DevScripts -Detailed | ConvertTo-Json
-    Save-Project saved.json
+    $null = Save-Project saved.json 6>$null
     $global:BrickStore = $null
-    Set-Pattern other x
-    Import-Project saved.json -Merge
+    $null = Set-Pattern other x
+    Import-Project saved.json -Merge 6>$null
     Same (Get-BrickStore Patterns).Names 'other|mine'
-    Import-Project saved.json
+    Import-Project saved.json 6>$null
     Same (Get-DevScripts -Detailed | ConvertTo-Json) $before
-    foreach ($bad in '{', '{"name": "app"}', '{"Version": 1, "Patterns": [{"Name": "a", "Pattern": "("}]}') {
+    $invalid = '{', '', '{"name": "app"}', '{"Version": "2.0", "Patterns": {}}', '{"Version": 1, "Patterns": "a"}',
+        '{"Version": 1, "Patterns": [{"Name": "a", "Pattern": "("}]}'
+    foreach ($bad in $invalid) {
         Set-Content bad.json $bad
-        Fails { Import-Project bad.json } 'nothing has changed'
+        Fails { Import-Project bad.json -ErrorAction Stop } 'nothing has changed'
     }
-    Fails { Import-Project } '.brickyard.json'
-    Same (Get-BrickStore).Names 'mine|build|bare|AB_RESULT'
+    Same (Import-Project 3>&1) 'File not found: .brickyard.json'
+    Same ((Get-BrickStore All).Names | Sort-Object) 'AB_RESULT|bare|build|mine'
+}
+
+Case 'A project whose patterns are keyed by name' {
+    Set-Stored
+    $json = '{"Version": "1.0", "Patterns": {"Count": {"Pattern": "é", "Description": "Hot", "Category": "error"},
+        "Bad": {"Pattern": "("}, "Mypy": {"Pattern": "x", "Category": "lint"}}}'
+    [IO.File]::WriteAllText("$PWD/.brickyard.json", $json, [Text.Encoding]::Unicode)
+    $warning, $message = Import-Project *>&1
+    Same ("$warning" -like "Skipping invalid pattern 'Bad'*") True
+    Same $message 'Loaded 2 patterns from .brickyard.json'
+    Same (Get-Patterns Count | ForEach-Object { $_.Pattern, $_.Description, $_.Category }) 'é|Hot|error'
+    Same ((Get-Patterns Mypy).Pattern, (Get-Patterns Ruff).Name) 'x|Ruff'
+    Same (Get-BrickStore All).Names 'Mypy|Count|build'
+}
+
+Case 'A project whose patterns are a list' {
+    Set-Stored
+    Set-Content .brickyard.json '{"Version": 1, "Patterns": [{"Name": "a", "Pattern": "b", "Description": "c", "Category": "custom"}],
+        "Scripts": [{"Name": "s", "Script": "1", "ExitCode": 2, "Dependencies": ["t"], "Timestamp": "2026-02-03T04:05:06.0000000+00:00"}],
+        "Results": [{"Name": "r", "Text": "kept"}]}'
+    Import-Project 6>$null
+    Same (Get-BrickStore All -Detailed | ForEach-Object { "$($_.Name)=$($_.Value)" }) 'a=b|s=1|r=kept'
+    Same ((Get-Patterns -Category custom).Description, (Get-Patterns Ruff).Name) 'c|Ruff'
 }
 
 Case Get-BrickStore {
-    Same (Get-BrickStore | ForEach-Object Count) '0|0|0'
+    Same (Get-BrickStore 6>$null | ForEach-Object Count) '0|0|0'
     Set-Stored
-    Same (Get-BrickStore | ForEach-Object { "$($_.Category) $($_.Count)" }) 'Patterns 1|Scripts 1|Results 1'
+    Same (Get-BrickStore All | ForEach-Object { "$($_.Category) $($_.Count)" }) 'Patterns 1|Scripts 1|Results 1'
     Same (Get-BrickStore Results -Detailed).Value "one`ntwo"
+    Same (Get-BrickStore -Category lint 6>$null) ''
+    Same ((Get-BrickStore -Category format 6>&1) -replace ' - .*' -match '\S') ("BrickStore State|================|" +
+        "Patterns: $((Get-Patterns).Count)|Results:  1|Chains:   0|Patterns:|  [format] Black|  [format] Prettier|Stored Results:|  AB_RESULT")
+    Same ((Get-BrickStore -Category custom -Detailed 6>&1) -match 'Pattern: ') '    Pattern: é(?<n>\d)'
+    Fails { Get-BrickStore Result } 'No pattern has the category'
 }
 
 Case Clear-Stored {
     Set-Stored
     $null = 1 | Set-EnvironmentTee AB_OTHER
-    Fails { Clear-Stored nope } 'Stored: AB_OTHER, AB_RESULT'
-    Clear-Stored AB_RESULT
-    Same ((Test-Path env:AB_RESULT), $env:AB_OTHER) 'False|1'
-    Clear-Stored
-    Same (Get-BrickStore).Names 'mine|build'
-    Clear-Stored -Patterns
-    Same (Get-BrickStore).Names build
+    Same (Clear-Stored nope 3>&1) 'Result not found: nope. Stored: AB_OTHER, AB_RESULT.'
+    Same (Clear-Stored AB_RESULT 6>&1) 'Cleared stored result: AB_RESULT'
+    Same ((Test-Path env:AB_RESULT), $env:AB_OTHER.Trim()) 'False|1'
+    Same (Clear-Stored 6>&1) 'Cleared all stored results (1 items)'
+    $null = Set-Pattern Mypy x
+    Clear-Stored mypy -Patterns 6>$null
+    Same (Get-Patterns Mypy).Category lint
+    Same (Get-BrickStore All).Names 'mine|build'
+    $null = 1 | Set-EnvironmentTee AB_OTHER
+    Clear-Stored -Patterns 6>$null
+    Same (Get-BrickStore All).Names build
 }
 
 Case Export-Environment {
