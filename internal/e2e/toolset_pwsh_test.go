@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -22,41 +23,83 @@ func (a *agent) pwsh(script string, more ...any) reply {
 	return a.call("pwsh", with(args{"script": script}, more))
 }
 
+// writeModules makes a folder of modules, and returns its path.
+func (p *paddock) writeModules() string {
+	p.write("modules/Teal/Teal.psd1", "@{ ModuleVersion = '1.2'; RootModule = 'Teal.psm1'; Description = 'Colours' }")
+	p.write("modules/Teal/Teal.psm1", `
+function Get-Teal {
+    <#
+    .SYNOPSIS
+    Names a colour.
+    .PARAMETER Shade
+    How dark it is.
+    .EXAMPLE
+    Get-Teal -Shade 2
+    #>
+    param([int] $Shade)
+    'teal'
+}`)
+	return filepath.Join(p.folder, "modules")
+}
+
 // awkward would end, or be altered by, any way of quoting in PowerShell.
 const awkward = "it's \"a\" ‘b’ “c” $(exit 9) `n '@\r\n\"@ #> é"
 
 func TestPwshREPLScripts(t *testing.T) {
 	testkit.Need(t, "pwsh")
 	p := newPaddock(t)
-	audit := filepath.Join(p.folder, "audit.log")
+	audit := filepath.Join(p.folder, "logs", "audit.log")
 	module := p.write("my modules/Extra.psm1", `
 function Show-Call([string] $Script, [string] $Name, [object] $Value, [switch] $Loud) {
     [ordered]@{ Script = $Script; Name = $Name; Value = $Value; Loud = [bool] $Loud } | ConvertTo-Json -Compress -Depth 5 | Set-Content call.json
     'called'
 }`)
-	p.env = append(p.env, "PWSH_MCP_AUDIT_LOG="+audit, "PWSH_MCP_MODULES=/no/such/Module.psm1;"+module)
+	p.env = append(p.env, "PWSH_MCP_AUDIT_LOG="+audit, "PWSH_MCP_MODULES=/no/such/Module.psm1;"+module+";"+p.writeModules())
 	a := p.agent("--tools", "pwsh-repl")
 
-	a.call("pwsh", nil).isRefused("script or mode")
+	a.call("pwsh", nil).isRefused("Error: ", "'script' or 'mode'")
 	a.pwsh("$n = 41\n\"one\"", "initialSessionState", "default", "autodispose", false).has("cannot import /no/such/Module.psm1", "\none")
 	a.pwsh("$n + 1").says("42")
 	a.pwsh("Get-StreamData pwsh_2").says("42")
 	log, _ := os.ReadFile(audit)
-	if !regexp.MustCompile(`^\[\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3}\] EXECUTE session=default content="\$n = 41\\n\\"one\\""\n.*\$n \+ 1"\n`).Match(log) {
+	if !regexp.MustCompile(`^.* SESSION_MANAGER_START .*\n\[\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3}\] EXECUTE session=default content="\$n = 41\\n"one""\n.*\$n \+ 1"\n`).Match(log) {
 		t.Errorf("the audit log:\n%s", log)
 	}
 	if history := p.cli("info", p.liveSessions()[0]).stdout; !strings.Contains(history, "$n + 1") || strings.Contains(history, "psmoduleinfo]::new($true)) {") {
 		t.Errorf("a person should see the scripts:\n%s", history)
 	}
 
+	a.pwsh("Get-Teal; (Get-Module AgentBlocks).Name; $DevRunCacheCounter").says("teal\nAgentBlocks\n4")
+	a.pwsh("$was = 0; $DevRunCache.TryAdd('k', 7); $DevRunCache.TryRemove('k', [ref] $was); $was; $DevRunCache.TryRemove('k', [ref] $null)").says("True\nTrue\n7\nFalse")
+
+	// The forms of a reply.
+	wide := strings.Repeat("w", 300)
+	for script, want := range map[string]string{
+		"$quiet = 1": "",
+		"[pscustomobject]@{ a = 'w' * 300; b = 2 }; [pscustomobject]@{ c = 1, 2 }":  "@{a=" + wide + "; b=2}\n@{c={1, 2}}",
+		"[version] '1.2'; 1.5; Get-Item /":                                          "1.2\n1.5\n/",
+		"[pscustomobject]@{ a = 1 } | Format-List":                                  "\na : 1",
+		"Write-Verbose v -Verbose; Write-Warning w; Write-Error e; 'out'":           "out\n\nErrors:\n  e\n\nWarnings:\n  w\n\nVerbose:\n  v\n[exit code 1]",
+		"sh -c 'echo e >&2'; 'out'":                                                 "out\n\nErrors:\n  e",
+		"sh -c 'echo e >&2' 2>&1; 'out'":                                            "e\nout",
+		"try { throw 'caught' } catch { $_ }":                                       "caught",
+		"Write-Host first; 'second'":                                                "first\nsecond",
+		"sh -c 'exit 3'":                                                            "[exit code 3]",
+		"sh -c 'exit 3'; $LASTEXITCODE":                                             "3",
+		"using namespace System.IO\nparam($f = 'a.b') [Path]::GetExtension($f) # c": ".b",
+	} {
+		a.pwsh(script).says(want)
+	}
+	a.pwsh("@{ key = 'value' }").has("key", "value")
+
 	// Errors, exit and the streams.
-	a.pwsh("No-Such; Write-Warning careful; 'after'", "name", awkward).has("not recognized", "WARNING: careful", "after", "[exit code 1]")
+	a.pwsh("No-Such; Write-Warning careful; 'after'", "name", awkward).has("not recognized", "after\n\nErrors:", "Warnings:\n  careful", "[exit code 1]")
 	a.pwsh("", "mode", "Get-StreamData", "name", awkward, "kwargs", args{"Stream": "Warning"}).says("careful")
 	a.pwsh("", "mode", "Get-StreamData", "name", awkward).says("after")
-	a.pwsh("'before'; throw 'broken'; 'never'", "name", "thrown").has("before", "broken").lacks("never")
+	a.pwsh("'before'; Write-Warning w; throw 'broken'; 'never'", "name", "thrown").has("Error: RuntimeException: broken\nbefore", "Warnings:\n  w").lacks("never")
 	a.pwsh("Get-StreamData thrown Error; $DevRunCache.thrown.ExitCode").says("broken\n1")
 	a.pwsh("'a'; exit 3; 'b'").says("a\n[exit code 3]")
-	a.pwsh("if (").has("ParserError")
+	a.pwsh("if (").has("Error: ParserError")
 	a.pwsh("$n").says("41")
 	a.pwsh("1..400 | ForEach-Object { 'x' * 100 }").isBounded().has("paddock logs")
 
@@ -65,12 +108,15 @@ function Show-Call([string] $Script, [string] $Name, [object] $Value, [switch] $
 	a.pwsh(awkward, "mode", "Show-Call", "name", "it's "+awkward, "kwargs", args{"Value": value, "Loud": true}).says("called")
 	assertJSONFile(t, filepath.Join(p.folder, "call.json"), args{"Script": awkward, "Name": "it's " + awkward, "Value": value, "Loud": true})
 	a.pwsh("", "mode", "Show-*; exit").has("is no function")
-	a.pwsh("1", "kwargs", args{"A": 1}).isRefused("mode")
+	a.pwsh("1", "kwargs", args{"A": 1}).has("1\n[kwargs was not used")
 	a.pwsh("1..30; $kept = 7", "mode", "Invoke-DevRun", "name", "build").has("Output 30")
 	a.pwsh("(Get-StreamData build).Count; $kept").says("30\n7")
 	a.pwsh("(Get-StreamData build).Count", "name", "build").says("30")
 	a.pwsh("Get-StreamData build").says("30")
-	a.pwsh("1", "mode", "Invoke-WithTimeout").has("give ScriptBlock in kwargs", "[exit code 1]")
+	a.pwsh("", "mode", "Invoke-WithTimeout").has("give ScriptBlock in kwargs", "[exit code 1]")
+	a.pwsh("6 * 7", "mode", "Invoke-Command").says("42")
+	a.pwsh("'b', 'a'", "mode", "Sort-Object").says("a\nb")
+	a.pwsh("", "mode", "Join-Path a", "kwargs", args{"ChildPath": "b"}).says("a/b")
 	a.pwsh("", "mode", "echo", "kwargs", args{"Input": "abridged"}).says("abridged")
 
 	// An environment lasts for one call, even one that is cut short.
@@ -79,6 +125,11 @@ function Show-Call([string] $Script, [string] $Name, [object] $Value, [switch] $
 	a.pwsh("only-here; throw 'out'", "environment", "my venv").has("in " + venv)
 	a.pwsh("[bool] (Get-Command only-here -ErrorAction Ignore); [bool] $env:VIRTUAL_ENV").says("False\nFalse")
 	a.pwsh("1", "environment", "nowhere").isRefused("nowhere", "not a venv")
+
+	// A program's stdin is empty until the client writes to the session's.
+	if runtime.GOOS == "linux" { // Elsewhere it is a guess that a program reads.
+		a.pwsh("wc -l; 'after'").has("0\nafter").lacks("waits")
+	}
 
 	// The session's own stdin. A line that nothing reads is never run.
 	a.pwsh("'hello ' + (Read-Host who)").has("who:", "waits for input")
@@ -103,78 +154,12 @@ function Show-Call([string] $Script, [string] $Name, [object] $Value, [switch] $
 	// The timeout is as long as it takes to start the child.
 	child := testkit.NewChild(t, "child")
 	for seconds := 0.5; !child.Started() && seconds < long; seconds *= 2 {
-		a.pwsh("$n = 41; & "+singleQuoted(child.Argv()), "timeoutSeconds", seconds).has("timed out")
+		a.pwsh("$n = 41; & "+singleQuoted(child.Argv()), "timeoutSeconds", seconds).has("Error: Script execution timeout after")
 	}
 	if !child.Started() || child.Alive() {
 		t.Error("the timeout should have ended the child")
 	}
 	a.pwsh("$n").says("41")
-}
-
-func TestPwshREPLBackgroundAndSessions(t *testing.T) {
-	testkit.Need(t, "pwsh")
-	p := newPaddock(t)
-	p.env = append(p.env, "PWSH_MCP_TIMEOUT_DEFAULT=0.3")
-	a := p.agent("--tools", "pwsh-repl")
-	pwsh := func(script string, more ...any) reply {
-		t.Helper()
-		return a.pwsh(script, append(more, "timeoutSeconds", long)...)
-	}
-	// gather returns all that pwsh_output says until it has said this.
-	gather := func(arguments args, want string) (all reply) {
-		t.Helper()
-		testkit.Eventually(t, "it says "+want, func() bool {
-			seen := all.text
-			all = a.call("pwsh_output", arguments).is("")
-			all.text = seen + "\n" + all.text
-			return strings.Contains(all.text, want)
-		})
-		return all
-	}
-	a.call("list_sessions", nil).says("No active sessions.")
-	a.call("pwsh_output", args{"name": "talk"}).isRefused("not found")
-	dir := filepath.Dir(p.write("inner/file", ""))
-	pwsh("Set-Location inner; $n = 1")
-
-	talk := "& " + singleQuoted(testkit.Helper("pwd", "ask", "name? ", "warn", "too late", "ask", "age? ", "cat", "seq", "30000", "exit", "5")) + "; exit $LASTEXITCODE"
-	if r := a.pwsh(talk, "runInBackground", true, "name", "talk"); !regexp.MustCompile(`PID [1-9]`).MatchString(r.text) {
-		r.fail("want a pid")
-	}
-	a.pwsh("1", "runInBackground", true, "name", "talk").isRefused("still running")
-	gather(args{"name": "talk"}, "name? ").has(dir, "running")
-	a.call("pwsh_output", args{"name": "talk", "sessionId": "other"}).isRefused("not found")
-	a.call("pwsh_output", args{"name": "talk", "filter": "("}).isRefused("regular expression")
-	a.call("stdio", args{"name": "talk", "data": "An", "readOutput": false}).lacks("===")
-	a.call("stdio", args{"name": "talk", "data": "n\n", "readOutput": false}).lacks("===")
-	gather(args{"name": "talk"}, "age? ").has("=== stdout ===\ngot Ann", "=== stderr ===\ntoo late")
-	a.call("stdio", args{"name": "talk", "data": "7\n", "close": true, "readOutput": false})
-	gather(args{"name": "talk", "filter": "^1500[01]$"}, "completed, exit code 5").has("15000\n15001").lacks("15002")
-	a.call("stdio", args{"name": "talk"}).lacks("===")
-	a.call("stdio", args{"name": "talk", "data": "late\n"}).has("completed, exit code 5", "was not sent")
-	a.call("stdio", args{"name": "talk", "close": true}).says("Process 'talk': completed, exit code 5")
-	pwsh("Get-BackgroundData talk Error; (Get-BackgroundData talk)[-1]; $DevRunCache.talk.ExitCode").says("too late\n30000\n5")
-
-	// A mode in the background, with the module, until it is stopped.
-	child := testkit.NewChild(t, "child")
-	a.pwsh("", "mode", "Invoke-Expression", "runInBackground", true, "name", "held",
-		"kwargs", args{"Command": "'a', 'a' | Format-Count; & " + singleQuoted(child.Argv())})
-	testkit.Eventually(t, "the child runs", child.Started)
-	a.call("stdio", args{"name": "held", "stop": true}).has("stopped", "=== stdout ===", "2x: a")
-	if child.Alive() {
-		t.Error("stop left the child")
-	}
-	pwsh("Get-BackgroundData held").has("2x: a")
-
-	a.pwsh("Start-Sleep 100").has("timed out after 0.3 seconds")
-	pwsh("$null -eq $n", "sessionId", "doomed").says("True")
-	pwsh("[Environment]::Exit(2)", "sessionId", "doomed").has("has ended (exit code 2)")
-	a.call("list_sessions", args{"getSessionHealth": true}).has("default: healthy, state: idle, errors: 1", "doomed: unhealthy, state: exited")
-	a.call("list_sessions", args{"killUnhealthy": true}).says("Killed sessions (1):\n  doomed\nActive sessions (1):\n  default")
-	a.pwsh("Start-Sleep 100", "runInBackground", true)
-	a.call("list_sessions", args{"killAllSessions": true}).has("Killed sessions (1)", "No active sessions.")
-	if live := p.liveSessions(); live != nil {
-		t.Errorf("still live: %v", live)
-	}
 }
 
 func TestPwshREPLRunsNothingUnaudited(t *testing.T) {

@@ -1,7 +1,7 @@
 package pwshrepl
 
 import (
-	_ "embed" // for the glue
+	_ "embed" // for the PowerShell sources
 	"encoding/base64"
 	"fmt"
 	"maps"
@@ -13,10 +13,28 @@ import (
 //go:embed glue.ps1
 var glue string
 
+//go:embed runnable.ps1
+var runnableGlue string
+
+//go:embed streams.ps1
+var streamsGlue string
+
+//go:embed filter.ps1
+var filterScript string
+
+//go:embed resources.ps1
+var resourcesScript string
+
 // glueCall is code that gives the values to the glue, as its $Call. The glue comes
 // with each call, so that a session that restarts lacks nothing.
 func glueCall(values fields) string {
-	return fmt.Sprintf("& ([psmoduleinfo]::new($true)) {\n%s} %s $ExecutionContext.SessionState", glue, pwshValue(values))
+	const parameters = "[CmdletBinding()] param([hashtable] $Call, [Management.Automation.SessionState] $Caller)\n"
+	return "& ([psmoduleinfo]::new($true)) {\n" + parameters + runnableGlue + streamsGlue + glue + "} " + pwshValue(values) + " $ExecutionContext.SessionState"
+}
+
+// scriptCallOf is code that runs a script with the values as its parameters.
+func scriptCallOf(script string, values fields) string {
+	return fmt.Sprintf("$values = %s\n& {\n%s} @values", pwshValue(values), script)
 }
 
 // pwshValue is an expression for a value. Text goes as base64, which no kind of
@@ -49,4 +67,35 @@ func pwshValue(value any) string {
 		return "@{" + strings.Join(items, ";") + "}"
 	}
 	return "$null"
+}
+
+// commandLine words a mode's call for people. It is never run.
+func commandLine(mode, script string, kwargs fields) string {
+	if strings.TrimSpace(script) != "" {
+		mode += " -Script {" + script + "}"
+	}
+	for _, name := range slices.Sorted(maps.Keys(kwargs)) {
+		mode += " -" + name + " " + readableValue(kwargs[name])
+	}
+	return mode
+}
+
+// readableValue writes a JSON value as a person would in PowerShell.
+func readableValue(value any) string {
+	var items []string
+	switch v := value.(type) {
+	case string:
+		return "'" + strings.ReplaceAll(v, "'", "''") + "'"
+	case []any:
+		for _, item := range v {
+			items = append(items, readableValue(item))
+		}
+		return "@(" + strings.Join(items, ", ") + ")"
+	case fields:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			items = append(items, key+" = "+readableValue(v[key]))
+		}
+		return "@{ " + strings.Join(items, "; ") + " }"
+	}
+	return strings.Trim(pwshValue(value), "()")
 }

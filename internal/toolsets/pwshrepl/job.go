@@ -1,14 +1,15 @@
 package pwshrepl
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf16"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/client"
@@ -20,61 +21,96 @@ import (
 const (
 	// maxText is the most that this toolset itself puts in a reply.
 	maxText = 16_000
-	// maxCached is how much of each stream's end is cached. Both must fit in
-	// api.MaxInput as base64.
-	maxCached = 2 << 20
 	// answerWait is how long stdio waits for a process to answer what it is sent.
 	answerWait = time.Second
-	// cacheWait is how long a call waits for the REPL to cache a process's output.
-	cacheWait = 30 * time.Second
 )
 
 // A job is a background process.
 type job struct {
-	id, script string
-	cached     bool
+	id, name, script string
+	cached           bool
+}
+
+// label is the job's name as a reply has it.
+func (j *job) label() string { return "'" + render.OneLine(j.name, adapter.MaxLabel) + "'" }
+
+// hasEnded reports whether a job's script is over. What that has started may live on.
+func hasEnded(info api.Session) bool { return !info.Live || info.State == api.Done }
+
+func (t *toolset) isRunning(ctx context.Context, job *job) bool {
+	info, err := t.Describe(ctx, job.id)
+	return err == nil && info.Live
 }
 
 func (t *toolset) startJob(ctx context.Context, s *session, script scriptCall, a mcptool.Arguments) (string, error) {
-	if old := s.jobs[script.key]; old != nil {
-		if info, err := t.Describe(ctx, old.id); err == nil && info.Live {
-			return "", fmt.Errorf("the background process %q is still running: stop it with stdio, or choose another name", script.key)
+	if old := s.jobs[script.key]; old != nil && t.isRunning(ctx, old) {
+		return "", fmt.Errorf("the background process %s already exists and is still running: stop it with stdio, or choose another name", old.label())
+	}
+	if t.atPrompt(ctx, s.id) {
+		changes, _, err := t.ask(ctx, s.id, "Variables", "reading the environment for a background process")
+		if err != nil {
+			return "", fmt.Errorf("cannot read the session's environment: %w", err)
 		}
+		s.variables = strings.FieldsFunc(changes, func(r rune) bool { return r == 0 })
 	}
 	request := api.RunRequest{
-		Start:   api.Start{Cwd: script.dir, Environment: a.Text("environment"), Env: []string{"NO_COLOR=1"}},
-		Command: a.Text("script"), Shell: "pwsh", Modules: true, Background: true,
+		Start:   api.Start{Environment: script.environment, Env: append([]string{"NO_COLOR=1"}, s.variables...)},
+		Command: a.Text("script"), Background: true,
 	}
-	if a.Text("mode") != "" || t.modules != nil {
-		script.values["Background"], script.values["Modules"] = true, t.modules
+	if modules := configuredModules(); script.values["Mode"] != "" || modules != nil {
+		script.values["Action"], script.values["Modules"] = "Background", modules
 		request.Command = "# " + render.OneLine(script.title, adapter.MaxLabel) + "\n" + glueCall(script.values)
 	}
 	// Once it has started it must be recorded, whether or not the caller stays.
 	ctx = context.WithoutCancel(ctx)
-	reply, err := t.Run(ctx, request, nil)
-	if adapter.IsKind(err, api.NoProgram) {
-		request.Shell = "powershell"
-		if again, other := t.Run(ctx, request, nil); other == nil {
-			reply, err = again, nil
-		}
-	}
+	reply, err := t.runPowerShell(ctx, request, nil)
 	if err != nil {
 		return "", err
 	}
-	s.jobs[script.key] = &job{id: reply.ID, script: adapter.Clip(script.title)}
+	job := &job{id: reply.ID, name: script.key, script: adapter.Clip(script.title)}
+	s.jobs[job.name] = job
 	info, err := t.Describe(ctx, reply.ID)
-	return fmt.Sprintf("Background process '%s' started (PID %d). Read it with pwsh_output; write to it or stop it with stdio.",
-		render.OneLine(script.key, adapter.MaxLabel), info.PID), err
+	return fmt.Sprintf("Background process %s started (PID %d, running)\n\n(No output yet)", job.label(), info.PID), err
+}
+
+// runPowerShell runs a command in a PowerShell of its own, which finds Paddock's modules.
+func (t *toolset) runPowerShell(ctx context.Context, request api.RunRequest, stream *client.Stream) (api.Reply, error) {
+	request.Shell, request.Modules = "pwsh", true
+	reply, err := t.Run(ctx, request, stream)
+	if adapter.IsKind(err, api.NoProgram) {
+		request.Shell = "powershell"
+		if again, other := t.Run(ctx, request, stream); other == nil {
+			return again, nil
+		}
+	}
+	return reply, err
 }
 
 func (s *session) job(name string) (*job, error) {
 	if job := s.jobs[name]; job != nil {
 		return job, nil
 	}
-	known := render.OneLine(strings.Join(slices.Sorted(maps.Keys(s.jobs)), ", "), adapter.MaxLabel)
-	return nil, fmt.Errorf("background process %.80q not found in session %.80q, which has: %s", name, s.name, cmp.Or(known, "none"))
+	active := slices.DeleteFunc(slices.Sorted(maps.Keys(s.jobs)), func(name string) bool { return s.jobs[name].cached })
+	known := render.OneLine(strings.Join(active, ", "), adapter.MaxLabel)
+	return nil, unknownJob{render.OneLine(name, adapter.MaxLabel), render.OneLine(s.name, adapter.MaxLabel), cmp.Or(known, "(none)")}
 }
 
+// An unknownJob is the error for a name that is none of a session's jobs.
+type unknownJob struct{ name, session, known string }
+
+func (e unknownJob) Error() string {
+	return fmt.Sprintf("Background process '%s' not found in session '%s'\nActive processes: %s", e.name, e.session, e.known)
+}
+
+// outputRefusal is refusal for pwsh_output, which has a wording of its own for an unknown name.
+func outputRefusal(err error, a mcptool.Arguments, took time.Duration) string {
+	if e, ok := errors.AsType[unknownJob](err); ok {
+		return fmt.Sprintf("Background process '%s' not found.\nActive processes: %s", e.name, e.known)
+	}
+	return refusal(err, a, took)
+}
+
+// output is the tool pwsh_output.
 func (t *toolset) output(ctx context.Context, a mcptool.Arguments) (string, error) {
 	s, err := t.lockSession(ctx, a, false)
 	if err != nil {
@@ -85,11 +121,29 @@ func (t *toolset) output(ctx context.Context, a mcptool.Arguments) (string, erro
 	if err != nil {
 		return "", err
 	}
-	return t.report(ctx, s, a.Text("name"), job, a.Text("filter"), true)
+	// The state comes first, so that all the output of one that has ended follows.
+	info, err := t.Describe(ctx, job.id)
+	if err != nil {
+		return "", err
+	}
+	stdout, stderr, err := t.unread(ctx, job, a.Text("filter"))
+	if err != nil {
+		return "", err
+	}
+	output := paragraphs(section("Output", stdout), section("Errors", stderr))
+	if !hasEnded(info) {
+		return paragraphs("[RUNNING]", cmp.Or(output, "(No new output)")), nil
+	}
+	summary, err := t.summarize(ctx, job)
+	note := t.cacheIfEnded(ctx, s, job)
+	if job.cached {
+		note = adapter.JoinLines(note, "Moved to DevRun cache: Get-StreamData has all of it.")
+	}
+	return paragraphs(fmt.Sprintf("[COMPLETED] Process %s finished (%s)", job.label(), adapter.Outcome(info.Status)), summary, output, note), err
 }
 
 func (t *toolset) stdio(ctx context.Context, a mcptool.Arguments) (string, error) {
-	name, data, read := a.Text("name"), a.Text("data"), mcptool.Get(a, "readOutput", true)
+	name := a.Text("name")
 	s, err := t.lockSession(ctx, a, name == "")
 	if err != nil {
 		return "", err
@@ -102,115 +156,77 @@ func (t *toolset) stdio(ctx context.Context, a mcptool.Arguments) (string, error
 	if err != nil {
 		return "", err
 	}
-	var sent api.Reply
-	if data != "" || a.Flag("close") {
-		request := api.SendRequest{Target: api.Target{ID: job.id}, Text: []byte(data), EOF: a.Flag("close"), Quiet: true}
-		if read || a.Flag("stop") {
-			request.Wait = answerWait
-		}
-		sent, err = t.Send(ctx, request, nil)
-		if err != nil && !a.Flag("stop") {
-			// One that has ended still has its state and last output to give.
-			if info, unknown := t.Describe(ctx, job.id); unknown != nil || info.Live {
-				return "", err
-			}
-			if data != "" {
-				sent.Warning = "The data was not sent, because the process has ended."
-			}
-		}
-	}
+	text, err := t.write(ctx, job, a)
 	if a.Flag("stop") {
-		sent, err = t.End(ctx, job.id)
-		if err != nil {
-			return "", err
-		}
+		return t.stopJob(ctx, s, job, mcptool.Get(a, "readOutput", true))
 	}
-	text, err := t.report(ctx, s, name, job, "", read)
-	return adapter.JoinLines(text, adapter.Aftermath(api.Status{Survivors: sent.Survivors, Warning: sent.Warning})), err
-}
-
-// report gives a process's state, and perhaps its new output.
-func (t *toolset) report(ctx context.Context, s *session, name string, job *job, filter string, read bool) (string, error) {
-	// The state comes first, so that all the output of one that has ended follows.
-	status, err := t.Read(ctx, api.ReadRequest{Target: api.Target{ID: job.id}, Quiet: true}, nil)
 	if err != nil {
 		return "", err
 	}
-	state := map[string]string{api.Done: "completed, " + adapter.Outcome(status.Status), api.Input: "running, waiting for input"}[status.State]
-	text := fmt.Sprintf("Process '%s': %s", render.OneLine(name, adapter.MaxLabel), cmp.Or(state, status.State))
+	info, err := t.Describe(ctx, job.id)
+	if err == nil && mcptool.Get(a, "readOutput", true) {
+		var stdout, stderr string
+		stdout, stderr, err = t.unread(ctx, job, "")
+		text = paragraphs(text, section("stdout", stdout), section("stderr", stderr))
+	}
+	if err != nil {
+		return "", err
+	}
+	state, ending := "running", ""
+	if hasEnded(info) {
+		state, ending = "stopped", "["+adapter.Outcome(info.Status)+"]"
+	}
+	runtime := time.Time{}.Add(cmp.Or(info.Ended, time.Now()).Sub(info.Created)).Format(time.TimeOnly)
+	text = cmp.Or(text, fmt.Sprintf("Background process %s: %s (runtime: %s)", job.label(), state, runtime))
+	return adapter.JoinLines(text, ending, t.cacheIfEnded(ctx, s, job)), nil
+}
+
+// write gives a process stdio's data and end of file, and says what it did.
+func (t *toolset) write(ctx context.Context, job *job, a mcptool.Arguments) (text string, err error) {
+	data := a.Text("data")
+	if data == "" && !a.Flag("close") {
+		return "", nil
+	}
+	request := api.SendRequest{Target: api.Target{ID: job.id}, Text: []byte(data), EOF: a.Flag("close"), Quiet: true}
+	if mcptool.Get(a, "readOutput", true) || a.Flag("stop") {
+		request.Wait = answerWait
+	}
+	sent, err := t.Send(ctx, request, nil)
+	switch {
+	case err != nil && t.isRunning(ctx, job):
+		return "", err
+	case err != nil && data != "":
+		// This is no refusal, because the process still has its state and last output to give.
+		return fmt.Sprintf("Error: Background process %s is not running, so the data was not sent", job.label()), nil
+	case data != "":
+		text = fmt.Sprintf("Wrote %d chars to %s stdin", len(utf16.Encode([]rune(data))), job.label())
+	}
+	if a.Flag("close") {
+		text = adapter.JoinLines(text, fmt.Sprintf("Closed %s stdin (EOF)", job.label()))
+	}
+	return adapter.JoinLines(text, adapter.Aftermath(api.Status{Warning: sent.Warning})), nil
+}
+
+// stopJob ends a process's tree, and perhaps gives all that it has written.
+func (t *toolset) stopJob(ctx context.Context, s *session, job *job, read bool) (string, error) {
+	stopped, err := t.End(ctx, job.id)
+	if err != nil {
+		return "", err
+	}
+	note := t.cacheIfEnded(ctx, s, job)
+	text := "Stopped background process " + job.label()
+	if job.cached {
+		text += " (output cached for Get-BackgroundData)"
+	}
 	for _, stream := range []string{"stdout", "stderr"} {
 		if !read {
 			break
 		}
-		output, err := t.unread(ctx, job, stream, filter)
+		reply, err := t.Read(ctx, api.ReadRequest{Target: api.Target{ID: job.id}, Stream: stream, From: 1}, nil)
 		if err != nil {
 			return "", err
 		}
-		if output != "" {
-			text = adapter.JoinLines(text, "=== "+stream+" ===", output)
-		}
+		text = paragraphs(text, section("final "+stream, adapter.Output(reply)))
 	}
-	return adapter.JoinLines(text, t.cacheIfEnded(ctx, s, name, job)), nil
-}
-
-// unread returns a stream's new output, or the lines of it that match a filter.
-func (t *toolset) unread(ctx context.Context, job *job, stream, filter string) (string, error) {
-	reply, err := t.Read(ctx, api.ReadRequest{Target: api.Target{ID: job.id}, Stream: stream, Filter: filter}, nil)
-	if filter == "" {
-		return adapter.Output(reply), err
-	}
-	return render.Output(reply, func(api.Omission) string { return "Get-BackgroundData, once the process has ended" }), err
-}
-
-// cacheIfEnded puts an ended process's output in the session's cache. It returns a note
-// if it could not, and a later call then tries again.
-func (t *toolset) cacheIfEnded(ctx context.Context, s *session, name string, job *job) (note string) {
-	info, err := t.Describe(ctx, job.id)
-	if err != nil || job.cached || (info.Live && info.State != api.Done) {
-		return ""
-	}
-	entry := fields{"Script": job.script, "Timestamp": info.Created.Format(time.RFC3339Nano)}
-	if info.Exit != nil {
-		entry["ExitCode"] = *info.Exit
-	}
-	said, err := t.start(ctx, s)
-	if repl, err := t.Describe(ctx, s.id); err == nil && repl.Live && !repl.AtPrompt {
-		return said
-	}
-	for key, stream := range map[string]string{"Output": "stdout", "Error": "stderr"} {
-		if err == nil {
-			entry[key], err = t.streamEnd(ctx, job.id, stream)
-		}
-	}
-	var reply api.Reply
-	if err == nil {
-		reply, err = t.Eval(ctx, api.EvalRequest{
-			Start: api.Start{Timeout: new(time.Minute)}, Waiting: api.Waiting{Wait: cacheWait}, Session: s.id,
-			Code: glueCall(fields{"Key": name, "Store": entry}), Title: "# caching the output of " + render.OneLine(name, adapter.MaxLabel),
-		}, nil)
-	}
-	job.cached = err == nil && !adapter.Failed(reply.Status)
-	if job.cached || adapter.IsKind(err, api.Busy) {
-		return adapter.JoinLines(said, adapter.Aftermath(reply.Status))
-	}
-	return adapter.JoinLines(said, fmt.Sprintf("[The output of %.80q could not be cached: %v]", name, cmp.Or(err, fmt.Errorf("%s %s", reply.State, reply.Output))))
-}
-
-// streamEnd returns the end of one stream, for the cache.
-func (t *toolset) streamEnd(ctx context.Context, id, stream string) (any, error) {
-	var text []byte
-	var total int
-	_, err := t.Logs(ctx, api.LogsRequest{Target: api.Target{ID: id}, Stream: stream}, &client.Stream{Output: func(_ api.FrameKind, data []byte) error {
-		text, total = append(text, data...), total+len(data)
-		text = text[max(0, len(text)-maxCached):]
-		return nil
-	}})
-	if total == 0 {
-		return []string{}, err
-	}
-	if total > len(text) {
-		text = text[bytes.IndexByte(text, '\n')+1:]
-		text = fmt.Appendf(nil, "[… %d earlier bytes are only in paddock logs %s]\n%s", total-len(text), id, text)
-	}
-	return strings.TrimSuffix(string(text), "\n"), err
+	return adapter.JoinLines(text, note, adapter.Aftermath(api.Status{Survivors: stopped.Survivors, Warning: stopped.Warning})), nil
 }

@@ -24,6 +24,7 @@ type stdinQueue struct {
 	mu     sync.Mutex
 	data   []byte
 	closed bool
+	used   bool // The client has written to it at some time.
 }
 
 func (in *stdinQueue) add(data string, closed bool) error {
@@ -33,6 +34,7 @@ func (in *stdinQueue) add(data string, closed bool) error {
 		return errors.New("nothing was kept: over 8 MiB of input would be waiting for a script")
 	}
 	in.data, in.closed = append(in.data, data...), in.closed || closed
+	in.used = in.used || data != ""
 	return nil
 }
 
@@ -61,6 +63,22 @@ func (in *stdinQueue) waiting() int {
 	return len(in.data)
 }
 
+func (in *stdinQueue) isUsed() bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.used
+}
+
+// expectsEOF reports whether the reader is a program in a session whose client does not write to
+// stdin. pwsh-repl gives those an empty one. PowerShell's own questions wait for their answers.
+func (t *toolset) expectsEOF(ctx context.Context, s *session, asking api.Status) bool {
+	if asking.Guessed || asking.Hidden || s.stdin.isUsed() {
+		return false
+	}
+	listing, err := t.List(ctx, api.ListRequest{Target: api.Target{ID: asking.ID}})
+	return err == nil && len(listing.Sessions[0].Processes) > 1
+}
+
 // feed goes on from a reply for as long as the script asks and there is input. It
 // returns all the output, and the last status.
 func (t *toolset) feed(ctx context.Context, s *session, reply api.Reply, waiting api.Waiting) (text string, _ api.Status, err error) {
@@ -68,7 +86,10 @@ func (t *toolset) feed(ctx context.Context, s *session, reply api.Reply, waiting
 	for err == nil && reply.State == api.Input {
 		line, eof := s.stdin.next()
 		if line == nil && !eof {
-			break
+			eof = t.expectsEOF(ctx, s, reply.Status)
+			if !eof {
+				break
+			}
 		}
 		reply, err = t.Send(ctx, api.SendRequest{Target: api.Target{ID: reply.ID}, Waiting: waiting, Text: line, EOF: eof}, nil)
 		if len(text) <= maxText {
@@ -99,13 +120,13 @@ func (t *toolset) ownStdio(ctx context.Context, s *session, a mcptool.Arguments)
 		if err != nil {
 			return "", err
 		}
-		note = scriptEnd(reply.Status, 0)
+		if !mcptool.Get(a, "readOutput", true) {
+			text = ""
+		}
+		text = t.conclude(ctx, s.id, section("stdout", text), reply.Status, 0)
 	}
 	if n := s.stdin.waiting(); n > 0 {
-		note = adapter.JoinLines(note, fmt.Sprintf("[%d bytes of input are kept until a script reads them.]", n))
+		note = fmt.Sprintf("[%d bytes of input are kept until a script reads them.]", n)
 	}
-	if text == "" || !mcptool.Get(a, "readOutput", true) {
-		return cmp.Or(note, "(no new output)"), nil
-	}
-	return adapter.JoinLines("=== stdout ===", text, note), nil
+	return cmp.Or(adapter.JoinLines(text, note), "(no new output)"), nil
 }

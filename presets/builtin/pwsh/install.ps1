@@ -49,7 +49,7 @@ if ($settings.MODULES) { $env:PSModulePath += $separator + $settings.MODULES }
 $moduleNames = if ($env:PWSH_MCP_MODULES) { @($env:PWSH_MCP_MODULES.Split(';').Trim()) -ne '' }
 foreach ($name in $moduleNames) {
     try {
-        Microsoft.PowerShell.Core\Import-Module $name -Global -ErrorAction Stop
+        Microsoft.PowerShell.Core\Import-Module $name -Global -DisableNameChecking -ErrorAction Stop
     } catch {
         $Host.UI.WriteWarningLine("cannot import $name, from PWSH_MCP_MODULES: $_")
     }

@@ -1,0 +1,151 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/paddock/paddock/internal/testkit"
+)
+
+// gather returns all that pwsh_output says until it has said this.
+func (a *agent) gather(arguments args, want string) (all reply) {
+	a.t.Helper()
+	testkit.Eventually(a.t, "it says "+want, func() bool {
+		seen := all.text
+		all = a.call("pwsh_output", arguments).is("")
+		all.text = seen + "\n" + all.text
+		return strings.Contains(all.text, want)
+	})
+	return all
+}
+
+func TestPwshREPLBackgroundAndSessions(t *testing.T) {
+	testkit.Need(t, "pwsh")
+	p := newPaddock(t)
+	p.env = append(p.env, "PWSH_MCP_TIMEOUT_DEFAULT=0.3")
+	a := p.agent("--tools", "pwsh-repl")
+	pwsh := func(script string, more ...any) reply {
+		t.Helper()
+		return a.pwsh(script, append(more, "timeoutSeconds", long)...)
+	}
+	a.call("list_sessions", nil).says("No active sessions")
+	a.call("pwsh_output", args{"name": "talk"}).isRefused("Background process 'talk' not found.\nActive processes: (none)")
+	p.write("inner/file", "")
+	pwsh("Set-Location inner; $n = 1; $env:SHADE = 'teal'")
+
+	talk := "$env:SHADE; & " + singleQuoted(testkit.Helper("pwd", "ask", "name? ", "warn", "too late", "ask", "age? ", "cat", "seq", "30000", "exit", "5")) + "; exit $LASTEXITCODE"
+	if r := a.pwsh(talk, "runInBackground", true, "name", "talk"); !regexp.MustCompile(`PID [1-9]`).MatchString(r.text) {
+		r.fail("want a pid")
+	}
+	a.pwsh("1", "runInBackground", true, "name", "talk").isRefused("still running")
+	a.gather(args{"name": "talk"}, "name? ").has("[RUNNING]\n\n=== Output ===\nteal", filepath.Base(p.folder)).lacks("inner")
+	a.call("pwsh_output", args{"name": "talk", "sessionId": "other"}).isRefused("not found")
+	a.call("pwsh_output", args{"name": "talk", "filter": "("}).isRefused("regular expression")
+	a.call("stdio", args{"name": "talk", "data": "An", "readOutput": false}).says("Wrote 2 chars to 'talk' stdin")
+	a.call("stdio", args{"name": "talk", "data": "n\n", "readOutput": false}).lacks("===")
+	a.gather(args{"name": "talk"}, "age? ").has("=== Output ===\ngot Ann", "=== Errors ===\ntoo late")
+	a.call("stdio", args{"name": "talk", "data": "7\n", "close": true, "readOutput": false})
+	a.gather(args{"name": "talk", "filter": "^1500[01]$"}, "[COMPLETED] Process 'talk' finished (exit code 5)").
+		has("15000\n15001", "\nErrors: 1\nWarnings: 0\n\nTop Errors:\n  too late").lacks("15002")
+	a.call("stdio", args{"name": "talk"}).lacks("===")
+	a.call("stdio", args{"name": "talk", "data": "late\n"}).has("is not running", "[exit code 5]")
+	a.call("stdio", args{"name": "talk", "close": true}).says("Closed 'talk' stdin (EOF)\n[exit code 5]")
+	pwsh("Get-BackgroundData talk Error; (Get-BackgroundData talk)[-1]; $DevRunCache.talk.ExitCode; $env:talk_stderr; $env:talk_stdout.Length -lt 20000").
+		says("too late\n30000\n5\ntoo late\nTrue")
+
+	// A mode in the background, with the module, until it is stopped.
+	child := testkit.NewChild(t, "child")
+	a.pwsh("", "mode", "Invoke-Expression", "runInBackground", true, "name", "held",
+		"kwargs", args{"Command": "'a', 'a' | Format-Count; 'noise'; & " + singleQuoted(child.Argv())})
+	testkit.Eventually(t, "the child runs", child.Started)
+	a.gather(args{"name": "held", "filter": "^(?!noise)"}, "2x: a").lacks("noise")
+	a.call("stdio", args{"name": "held", "stop": true}).has("Stopped background process 'held' (output cached", "=== final stdout ===", "2x: a\nnoise")
+	if child.Alive() {
+		t.Error("stop left the child")
+	}
+	pwsh("Get-BackgroundData held").has("2x: a")
+
+	a.pwsh("Start-Sleep 100").has("timeout after 0.3 seconds")
+
+	// A named session keeps the environment that it started in.
+	venv := filepath.Dir(p.write("venv/pyvenv.cfg", ""))
+	p.write("venv/bin/python", "")
+	pwsh("$null -eq $n", "sessionId", "doomed", "environment", venv).says("True")
+	pwsh("$env:VIRTUAL_ENV", "sessionId", "doomed").says(venv)
+	pwsh("[Environment]::Exit(2)", "sessionId", "doomed").has("has ended (exit code 2)")
+	a.call("list_sessions", args{"getSessionHealth": true}).
+		has("Sessions: 2 (1 healthy, 1 unhealthy)\n\n[OK] default\n    Runspace: Opened\n    Invocation: Completed\n    Errors: 1\n[UNHEALTHY] doomed")
+	a.call("list_sessions", args{"killUnhealthy": true}).says("Killed 1 unhealthy session(s)\n\ndefault")
+
+	pwsh("1", "autodispose", "soon").isRefused("autodispose")
+	pwsh("$null -eq $n", "initialSessionState", "create", "autodispose", true).says("True")
+	a.call("list_sessions", nil).says("default")
+	pwsh("$n", "autodispose", 0.01).says("1")
+	testkit.Eventually(t, "the session has expired", func() bool { return a.call("list_sessions", nil).text == "No active sessions" })
+	a.pwsh("Start-Sleep 100", "runInBackground", true, "autodispose", true).has("Background process 'bg_1' started")
+	a.call("list_sessions", args{"killAllSessions": true}).says("Killed 1 session(s)")
+	if live := p.liveSessions(); live != nil {
+		t.Errorf("still live: %v", live)
+	}
+}
+
+func TestPwshREPLJobsWithModulesKeepTheirExitCodes(t *testing.T) {
+	testkit.Need(t, "pwsh")
+	p := newPaddock(t)
+	p.env = append(p.env, "PWSH_MCP_MODULES="+p.writeModules())
+	a := p.agent("--tools", "pwsh-repl")
+	// These are the codes of pwsh -Command.
+	for script, code := range map[string]int{
+		"sh -c 'exit 7' # comment": 1,
+		"throw 'broken'":           1,
+		"exit 4":                   4,
+		"Write-Error last":         1,
+		"sh -c 'exit 7'; Write-Error one; Get-Teal": 0,
+	} {
+		a.pwsh(script, "runInBackground", true, "name", script)
+		a.gather(args{"name": script}, "[COMPLETED]").has(fmt.Sprintf("finished (exit code %d)", code))
+	}
+}
+
+func TestPwshREPLResources(t *testing.T) {
+	testkit.Need(t, "pwsh")
+	p := newPaddock(t)
+	p.env = append(p.env, "PWSH_MCP_MODULES="+p.writeModules())
+	a := p.agent("--tools", "pwsh-repl")
+	var listed []string
+	for resource, err := range a.Resources(t.Context(), nil) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		listed = append(listed, resource.URI)
+	}
+	if got := strings.Join(listed, " "); got != "pwsh_mcp://mode-callback pwsh_mcp://modules pwsh_mcp://workflows" {
+		t.Errorf("the resources are %s", got)
+	}
+	for page, wants := range map[string][]string{
+		"modules":        {"## AgentBlocks v", "## Teal v1.2\n\nColours\n\n**Functions:** 1", "pwsh_mcp://functions/teal"},
+		"modules/teal":   {"- **Get-Teal** - Names a colour."},
+		"functions/TEAL": {"Get-Teal [[-Shade] <int>]", "- **-Shade** <Int32> How dark it is."},
+		"examples/teal":  {"```powershell\nGet-Teal -Shade 2\n```"},
+		"modules/it%27s": {"# Module Not Found: it's"},
+		"mode-callback":  {"kwargs"},
+		"workflows":      {"Group-BuildErrors"},
+	} {
+		result, err := a.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "pwsh_mcp://" + page})
+		if err != nil {
+			t.Fatal(page, err)
+		}
+		for _, want := range wants {
+			if text := result.Contents[0].Text; !strings.Contains(text, want) {
+				t.Errorf("%s lacks %q:\n%s", page, want, text)
+			}
+		}
+	}
+}

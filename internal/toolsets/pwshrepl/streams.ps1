@@ -1,0 +1,53 @@
+# The part of the glue that caches a script's streams, and words them for the reply.
+
+# Returns an object as one line, or nothing if PowerShell's layout says more than its text would.
+function Get-ObjectText([psobject] $Object) {
+    $text = $Object.PSObject.ToString()
+    if ($text.StartsWith($Object.PSObject.BaseObject.GetType().ToString()) -or $Object.PSObject.TypeNames -like '*HelpInfo*') { return }
+    if ($Object.PSObject.BaseObject -isnot [Management.Automation.PSCustomObject] -or -not $text.StartsWith('@{')) { return $text }
+    # In PowerShell's own text, a list is the name of its type and an inner object is empty.
+    $members = foreach ($property in $Object.PSObject.Properties) {
+        $value = $property.Value
+        if ($value -is [Collections.IDictionary]) { $value = [pscustomobject] ([hashtable] $value) }
+        elseif ($value -is [Collections.ICollection]) { $value = '{' + (@(foreach ($item in $value) { "$item" }) -join ', ') + '}' }
+        "$($property.Name)=$value"
+    }
+    '@{' + ($members -join '; ') + '}'
+}
+
+# Adds each object of the output stream to Entry, and passes on what is to be shown for it.
+function Save-Output([hashtable] $Entry) {
+    process {
+        $Entry.Output.Add($_)
+        if ($_ -is [string] -or $_ -is [int] -or $null -eq $_) { return $_ }
+        $text = Get-ObjectText $_
+        if ($null -ne $text) { $text } else { , $_ }
+    }
+}
+
+# Adds each record of the other streams to its list in Entry. Only Write-Host's are shown at once.
+function Save-Record([hashtable] $Entry) {
+    process {
+        $record = $_
+        if ($record -is [string]) { $record }
+        elseif ($record -is [Management.Automation.ErrorRecord]) {
+            $Entry.Error.Add($record)
+            # A program's stderr arrives as error records, but is no sign of failure.
+            if ($record.FullyQualifiedErrorId -notlike 'NativeCommandError*') { $Entry.ExitCode = 1 }
+        } elseif ($record -is [Management.Automation.WarningRecord]) { $Entry.Warning.Add($record.Message) }
+        elseif ($record -is [Management.Automation.VerboseRecord]) { $Entry.Verbose.Add($record.Message) }
+        elseif ($record -is [Management.Automation.DebugRecord]) { $Entry.Debug.Add($record.Message) }
+        elseif ($record -is [Management.Automation.InformationRecord]) {
+            $Entry.Information.Add("$record")
+            if ($record.MessageData.NoNewLine) { $Host.UI.Write("$record") } else { "$record" }
+        } else { , $record }
+    }
+}
+
+# Returns the end of a reply: the records that were held back, each stream's under its title.
+function Get-Section([hashtable] $Entry) {
+    foreach ($title in 'Errors', 'Warnings', 'Verbose', 'Debug') {
+        $records = $Entry[$title.TrimEnd('s')]
+        if ($records.Count) { "`n${title}:`n  " + (@(foreach ($record in $records) { "$record" }) -join "`n  ") }
+    }
+}
