@@ -38,7 +38,7 @@ func pwsh(t *testing.T, args ...string) string {
 
 func TestModuleLoadsOnFirstUseInSilence(t *testing.T) {
 	out := pwsh(t, "-Command", `@(Get-Module AgentBlocks).Count; (Get-Command -Module AgentBlocks).Count; `+
-		`'a', 'a' | Show; Import-Module AgentBlocks -Force; (Get-Command -Module AgentBlocks).Count`)
+		`'a', 'a' | Show count; Import-Module AgentBlocks -Force; (Get-Command -Module AgentBlocks).Count`)
 	if got, want := strings.Join(strings.Fields(out), " "), "0 41 2x: a 41"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

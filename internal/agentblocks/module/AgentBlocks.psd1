@@ -5,6 +5,7 @@
     GUID              = '7c1f5e0a-93b4-4d6e-8a27-5be0c4d91f38'
     Description       = 'Commands that run builds, and reduce their output to what matters.'
     PowerShellVersion = '5.1'
+    FormatsToProcess  = 'Formats.ps1xml'
     # Listed in full, so that PowerShell finds a command without loading the module.
     FunctionsToExport = @(
         'Invoke-DevRun', 'Invoke-WithTimeout'

@@ -5,12 +5,56 @@ function Get-Cache {
     $global:DevRunCache
 }
 
-function Get-CacheEntry([string] $Name) {
+# Returns the cached run, or nothing. The variable NAME_streams, with the streams as JSON, supplies
+# one that is missing, and with Reload replaces one that is there.
+function Find-CacheEntry([string] $Name, [switch] $Reload) {
     $cache = Get-Cache
-    if (-not $cache.ContainsKey($Name)) {
-        throw "Nothing is cached as '$Name'. Cached: $(Format-Choice $cache.PSBase.Keys). A background process is cached once it has ended."
+    $json = [Environment]::GetEnvironmentVariable("${Name}_streams")
+    if ($json -and ($Reload -or -not $cache.ContainsKey($Name))) {
+        try {
+            $streams = ConvertFrom-JsonText $json
+        } catch {
+            throw "The variable ${Name}_streams does not hold JSON: $($_.Exception.GetBaseException().Message)"
+        }
+        $entry = @{}
+        foreach ($property in $streams.PSObject.Properties) { $entry[$property.Name] = $property.Value }
+        $cache[$Name] = $entry
     }
     $cache[$Name]
+}
+
+# Leaves text that looks like a date as text, where PowerShell can.
+function ConvertFrom-JsonText([string] $Json) {
+    $options = @{ InputObject = $Json; ErrorAction = 'Stop' }
+    if ((Get-Command ConvertFrom-Json).Parameters.ContainsKey('DateKind')) { $options.DateKind = 'String' }
+    ConvertFrom-Json @options
+}
+
+function Format-CacheMiss([string] $Name) {
+    "Nothing is cached as '$Name'. Cached: $(Format-Choice (Get-Cache).PSBase.Keys). A background process is cached once it has ended."
+}
+
+# A string[] is text already, and may hold a message of several lines as one item.
+function Read-Stream([object] $Entry, [string] $Stream) {
+    if ($Entry.$Stream -is [string[]]) { $Entry.$Stream } else { ConvertTo-Line $Entry.$Stream }
+}
+
+function Read-CachedRun([string] $Name) {
+    $entry = Find-CacheEntry $Name
+    foreach ($stream in $script:StreamNames) { ConvertTo-Line $entry.$stream }
+}
+
+# Returns the stream, or makes Cmdlet report that there is no such run.
+function Read-NamedStream([Management.Automation.PSCmdlet] $Cmdlet, [string] $Name, [string] $Stream, [switch] $Reload) {
+    $entry = Find-CacheEntry $Name -Reload:$Reload
+    if ($null -eq $entry) { return Write-NotFound $Cmdlet (Format-CacheMiss $Name) }
+    Read-Stream $entry $Stream
+}
+
+# Writes an error that does not end the caller's script.
+function Write-NotFound([Management.Automation.PSCmdlet] $Cmdlet, [string] $Message) {
+    $exception = [Management.Automation.ItemNotFoundException]::new($Message)
+    $Cmdlet.WriteError([Management.Automation.ErrorRecord]::new($exception, 'NotFound', 'ObjectNotFound', $null))
 }
 
 function Get-StreamData {
@@ -22,7 +66,7 @@ function Get-StreamData {
     .PARAMETER Stream
     Output, Error, Warning, Verbose, Debug or Information.
     .PARAMETER Force
-    Accepted for compatibility: the cache is the only copy, so it is always current.
+    Reads the run again from the environment variable NAME_streams, if that is set.
     .EXAMPLE
     Get-StreamData build Error
     #>
@@ -32,7 +76,7 @@ function Get-StreamData {
         [ValidateSet('Output', 'Error', 'Warning', 'Verbose', 'Debug', 'Information')] [string] $Stream = 'Output',
         [switch] $Force
     )
-    ConvertTo-Line (Get-CacheEntry $Name).$Stream
+    Read-NamedStream $PSCmdlet $Name $Stream -Reload:$Force
 }
 
 function Get-CachedStreamData {
@@ -44,7 +88,7 @@ function Get-CachedStreamData {
     .PARAMETER Stream
     Output, Error, Warning, Verbose, Debug or Information.
     .PARAMETER Force
-    Accepted for compatibility: the cache is the only copy, so it is always current.
+    Reads the run again from the environment variable NAME_streams, if that is set.
     .EXAMPLE
     Get-CachedStreamData build Warning
     #>
@@ -54,26 +98,29 @@ function Get-CachedStreamData {
         [ValidateSet('Output', 'Error', 'Warning', 'Verbose', 'Debug', 'Information')] [string] $Stream = 'Output',
         [switch] $Force
     )
-    Get-StreamData $Name $Stream
+    Read-NamedStream $PSCmdlet $Name $Stream -Reload:$Force
 }
 
 function Get-DevRunOutput {
     <#
     .SYNOPSIS
-    Returns the lines of one stream of an Invoke-DevRun.
+    Returns one stream of a cached run, or the whole entry. An unknown name is a terminating error.
     .PARAMETER Name
     The key in the cache.
     .PARAMETER Stream
-    Output, Error, Warning, Verbose, Debug or Information.
+    Output, Error, Warning, Verbose, Debug, Information, Progress (always empty), or All for the
+    entry: a hashtable of the streams, Script, Timestamp and ExitCode.
     .EXAMPLE
     Get-DevRunOutput build Output | Find-Errors
     #>
     [CmdletBinding()]
     param(
         [Parameter(Mandatory)] [string] $Name,
-        [ValidateSet('Output', 'Error', 'Warning', 'Verbose', 'Debug', 'Information')] [string] $Stream = 'Output'
+        [ValidateSet('Output', 'Error', 'Warning', 'Verbose', 'Debug', 'Information', 'Progress', 'All')] [string] $Stream = 'Output'
     )
-    Get-StreamData $Name $Stream
+    $entry = Find-CacheEntry $Name
+    if ($null -eq $entry) { throw (Format-CacheMiss $Name) }
+    if ($Stream -eq 'All') { $entry } else { Read-Stream $entry $Stream }
 }
 
 function Get-BackgroundData {
@@ -92,75 +139,48 @@ function Get-BackgroundData {
         [Parameter(Mandatory)] [string] $Name,
         [ValidateSet('Output', 'Error', 'Warning', 'Verbose', 'Debug', 'Information')] [string] $Stream = 'Output'
     )
-    Get-StreamData $Name $Stream
-}
-
-function Show-StreamSummary {
-    <#
-    .SYNOPSIS
-    Prints a cached run's line counts and its commonest lines.
-    .PARAMETER Name
-    The key in the cache.
-    .PARAMETER Streams
-    The streams whose commonest lines are printed.
-    .PARAMETER TopCount
-    How many lines to print of each.
-    .EXAMPLE
-    Show-StreamSummary build Output -TopCount 10
-    #>
-    [CmdletBinding()]
-    param(
-        [Parameter(Mandatory)] [string] $Name,
-        [ValidateSet('Output', 'Error', 'Warning', 'Verbose', 'Debug', 'Information')] [string[]] $Streams = @('Error', 'Warning'),
-        [ValidateRange(0, [int]::MaxValue)] [int] $TopCount = 5
-    )
-    $entry = Get-CacheEntry $Name
-    $lines = @{}
-    $counts = foreach ($stream in $script:StreamNames) {
-        $lines[$stream] = @(Get-StreamData $Name $stream)
-        if ($lines[$stream].Count -or $stream -in 'Output', 'Error', 'Warning') { "$stream $($lines[$stream].Count)" }
-    }
-    $status = if ($null -ne $entry.ExitCode) { "exit $($entry.ExitCode); " }
-    "${Name}: ${status}lines: $($counts -join ', ')"
-    foreach ($stream in $Streams) {
-        $tally = @(Get-Tally ($lines[$stream] -match '\S'))
-        if (-not $tally -or -not $TopCount) { continue }
-        "$stream ($($tally.Count) different):"
-        foreach ($line in $tally | Select-Object -First $TopCount | Format-Count) {
-            if ($line.Length -gt 400) { $line.Substring(0, 400) + '...' } else { $line }
-        }
-    }
+    Read-NamedStream $PSCmdlet $Name $Stream
 }
 
 function Get-DevRunCacheList {
     <#
     .SYNOPSIS
-    Lists the cached runs, oldest first, with the number of lines in each stream.
+    Lists the cached runs, newest first.
+    .DESCRIPTION
+    A row has Name, Timestamp, ExitCode, and the number of lines under each stream's name. The first three
+    of those are also called OutputLines, ErrorCount and WarningCount.
     .EXAMPLE
-    Get-DevRunCacheList | Format-Table Name, ExitCode, Output, Error
+    Get-DevRunCacheList | Where-Object ErrorCount
     #>
     [CmdletBinding()]
     param()
     $rows = foreach ($name in (Get-Cache).PSBase.Keys) {
-        $entry = Get-CacheEntry $name
-        $row = [ordered] @{ Name = $name; Timestamp = $entry.Timestamp; ExitCode = $entry.ExitCode }
-        foreach ($stream in $script:StreamNames) { $row[$stream] = @(Get-StreamData $name $stream).Count }
+        $entry = Find-CacheEntry $name
+        $row = [ordered] @{ PSTypeName = 'AgentBlocks.CachedRun'; Name = $name; Timestamp = $entry.Timestamp; ExitCode = $entry.ExitCode }
+        foreach ($stream in $script:StreamNames) { $row[$stream] = @(Read-Stream $entry $stream).Count }
+        $row.OutputLines, $row.ErrorCount, $row.WarningCount = $row.Output, $row.Error, $row.Warning
         [pscustomobject] $row
     }
-    $rows | Sort-Object Timestamp, Name
+    if (-not $rows) { return Write-Host 'No cached executions' }
+    $rows | Sort-Object @{ Expression = 'Timestamp'; Descending = $true }, Name
 }
 
 function Get-DevRunCacheStats {
     <#
     .SYNOPSIS
-    Returns how many entries, lines and characters the cache holds.
+    Reports what the cache and the script registry hold.
+    .DESCRIPTION
+    The result has Entries, Lines and Characters of the cache, its Names, and the registered Scripts.
     .EXAMPLE
     (Get-DevRunCacheStats).Lines
     #>
     [CmdletBinding()]
     param()
-    $stats = [pscustomobject] @{ Entries = 0; Lines = 0; Characters = 0 }
-    foreach ($name in (Get-Cache).PSBase.Keys) {
+    $stats = [pscustomobject] @{
+        PSTypeName = 'AgentBlocks.CacheStats'; Entries = 0; Lines = 0; Characters = 0
+        Names = @((Get-Cache).PSBase.Keys | Sort-Object); Scripts = @(Get-ScriptSummary '*')
+    }
+    foreach ($name in $stats.Names) {
         $stats.Entries++
         foreach ($line in Read-CachedRun $name) {
             $stats.Lines++
@@ -170,14 +190,10 @@ function Get-DevRunCacheStats {
     $stats
 }
 
-function Read-CachedRun([string] $Name) {
-    foreach ($stream in $script:StreamNames) { Get-StreamData $Name $stream }
-}
-
 function Clear-DevRunCache {
     <#
     .SYNOPSIS
-    Removes one cached run, or all of them.
+    Removes one cached run, or all of them. An unknown name is a warning.
     .PARAMETER Name
     The key to remove. Without it, the whole cache is emptied.
     .EXAMPLE
@@ -185,10 +201,15 @@ function Clear-DevRunCache {
     #>
     [CmdletBinding()]
     param([ValidateNotNullOrEmpty()] [string] $Name)
-    if ($Name) {
-        $null = Get-CacheEntry $Name
-        (Get-Cache).Remove($Name)
+    $cache = Get-Cache
+    if (-not $Name) {
+        $count = $cache.PSBase.Count
+        $cache.Clear()
+        Write-Host "Cleared all DevRun cache ($count entries)"
+    } elseif ($cache.ContainsKey($Name)) {
+        ([Collections.IDictionary] $cache).Remove($Name)
+        Write-Host "Cleared cache for '$Name'"
     } else {
-        (Get-Cache).Clear()
+        Write-Warning (Format-CacheMiss $Name)
     }
 }

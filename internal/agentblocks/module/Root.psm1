@@ -7,7 +7,9 @@ $script:BuiltinPatterns = $null
 
 . "$PSScriptRoot/Lines.ps1"
 . "$PSScriptRoot/Run.ps1"
+. "$PSScriptRoot/Timeout.ps1"
 . "$PSScriptRoot/Cache.ps1"
+. "$PSScriptRoot/Summary.ps1"
 . "$PSScriptRoot/Grouping.ps1"
 . "$PSScriptRoot/Selecting.ps1"
 . "$PSScriptRoot/Diagnostics.ps1"
@@ -16,5 +18,10 @@ $script:BuiltinPatterns = $null
 . "$PSScriptRoot/Learning.ps1"
 . "$PSScriptRoot/ProjectTools.ps1"
 . "$PSScriptRoot/Scripts.ps1"
+. "$PSScriptRoot/ScriptRuns.ps1"
 . "$PSScriptRoot/Store.ps1"
 . "$PSScriptRoot/Environment.ps1"
+
+# Scripts read these global variables directly, so they exist from the start.
+$null = Get-Cache
+$null = Get-ScriptTable

@@ -1,4 +1,4 @@
-# Running code: with its streams captured, or against a deadline.
+# Running code in the caller's session, with its streams captured.
 
 # Runs Script in the caller's session, and emits the records of all its streams as output. Sets
 # Result.ExitCode. The text runs from a file, so that its `exit` does not end the session.
@@ -41,8 +41,10 @@ function Test-NativeError([Management.Automation.ErrorRecord] $Record) {
 function Split-Merged {
     param([Parameter(Position = 0)] [Management.Automation.PSCmdlet] $Cmdlet, [Parameter(ValueFromPipeline)] [object] $Record)
     process {
-        if ($Record -is [Management.Automation.ErrorRecord]) { $Cmdlet.WriteError($Record) }
-        elseif ($Record -is [Management.Automation.WarningRecord]) { $Cmdlet.WriteWarning($Record.Message) }
+        if ($Record -is [Management.Automation.ErrorRecord]) {
+            $wouldStopForStderr = $ErrorActionPreference -eq 'Stop' -and (Test-NativeError $Record)
+            if ($wouldStopForStderr) { Write-Error -ErrorRecord $Record -ErrorAction Continue } else { $Cmdlet.WriteError($Record) }
+        } elseif ($Record -is [Management.Automation.WarningRecord]) { $Cmdlet.WriteWarning($Record.Message) }
         elseif ($Record -is [Management.Automation.VerboseRecord]) { Write-Verbose $Record.Message -Verbose }
         elseif ($Record -is [Management.Automation.DebugRecord]) { $DebugPreference = 'Continue'; Write-Debug $Record.Message }
         elseif ($Record -is [Management.Automation.InformationRecord]) { Write-Host "$Record" }
@@ -50,10 +52,32 @@ function Split-Merged {
     }
 }
 
+# Returns a string for each item, without colours. Objects that have no text of their own, only
+# their type's name, give the lines that the console would show.
+function ConvertTo-ItemText([object[]] $Items) {
+    $objects = [Collections.Generic.List[object]]::new()
+    foreach ($item in $Items) {
+        if ($null -eq $item) { continue }
+        $text = $item.ToString()
+        $hasText = $item -is [string] -or $item -is [Management.Automation.ErrorRecord] -or
+            ($text -and $item -isnot [Management.Automation.PSCustomObject] -and -not $text.StartsWith("$($item.GetType().FullName)".Split('`')[0]))
+        if (-not $hasText) {
+            $objects.Add($item)
+            continue
+        }
+        if ($objects.Count) {
+            ConvertTo-Line $objects
+            $objects.Clear()
+        }
+        if ($text -match '[\x1b\r\n]') { (ConvertTo-Line $text) -join "`n" } else { $text }
+    }
+    ConvertTo-Line $objects
+}
+
 function Invoke-DevRun {
     <#
     .SYNOPSIS
-    Runs a script, caches every stream, and prints counts and the commonest lines.
+    Runs a script, caches every stream, and returns a summary of counts and the commonest lines.
     .DESCRIPTION
     The script runs in your session, so its variables stay. A terminating error or `exit` ends the
     script alone. What it wrote is cached even if it is interrupted.
@@ -62,7 +86,7 @@ function Invoke-DevRun {
     .PARAMETER Name
     The key in the cache. The default is the first free one of run_1, run_2 and so on.
     .PARAMETER Streams
-    The streams whose commonest lines are printed.
+    The streams whose commonest lines are in the summary. Progress is always empty.
     .EXAMPLE
     Invoke-DevRun 'dotnet build' build -Streams Output, Error
     #>
@@ -70,12 +94,12 @@ function Invoke-DevRun {
     param(
         [Parameter(Mandatory)] [string] $Script,
         [string] $Name,
-        [ValidateSet('Output', 'Error', 'Warning', 'Verbose', 'Debug', 'Information')] [string[]] $Streams = @('Error', 'Warning')
+        [ValidateSet('Output', 'Error', 'Warning', 'Verbose', 'Debug', 'Information', 'Progress')] [string[]] $Streams = @('Error', 'Warning')
     )
     for ($n = 1; -not $Name; $n++) {
         if (-not (Get-Cache).ContainsKey("run_$n")) { $Name = "run_$n" }
     }
-    $entry = @{ Script = $Script; Timestamp = [datetime]::Now }
+    $entry = @{ Script = $Script; Timestamp = [datetime]::Now; Progress = [string[]] @() }
     $items = @{}
     foreach ($stream in $script:StreamNames) { $items[$stream] = [Collections.Generic.List[object]]::new() }
     try {
@@ -91,54 +115,8 @@ function Invoke-DevRun {
             }
         }
     } finally {
-        foreach ($stream in $script:StreamNames) { $entry[$stream] = [string[]] @(ConvertTo-Line $items[$stream]) }
+        foreach ($stream in $script:StreamNames) { $entry[$stream] = [string[]] @(ConvertTo-ItemText $items[$stream]) }
         (Get-Cache)[$Name] = $entry
     }
-    Show-StreamSummary $Name $Streams
-}
-
-function Invoke-WithTimeout {
-    <#
-    .SYNOPSIS
-    Runs a script block and returns its output, or throws a TimeoutException.
-    .DESCRIPTION
-    The block runs in a runspace of its own, in the current folder, and sees none of your variables.
-    On a timeout you get the output so far. A blocking .NET call cannot be stopped, and is left behind.
-    .PARAMETER ScriptBlock
-    The code.
-    .PARAMETER TimeoutSeconds
-    How long it may take. Fractions are allowed.
-    .PARAMETER ArgumentList
-    The values for its parameters or $args.
-    .EXAMPLE
-    Invoke-WithTimeout { param($branch) git fetch origin $branch } 10 main
-    #>
-    [CmdletBinding()]
-    param(
-        [Parameter(Mandatory)] [scriptblock] $ScriptBlock,
-        [ValidateRange(0.001, 1e9)] [double] $TimeoutSeconds = 30,
-        [object[]] $ArgumentList = @()
-    )
-    $shell = [powershell]::Create()
-    $null = $shell.Runspace.SessionStateProxy.Path.SetLocation(
-        [WildcardPattern]::Escape($PSCmdlet.SessionState.Path.CurrentFileSystemLocation.Path))
-    $null = $shell.AddScript('$block, $values = $args; & ([scriptblock]::Create($block)) @values *>&1')
-    $null = $shell.AddArgument("$ScriptBlock").AddArgument($ArgumentList)
-    $records = [Management.Automation.PSDataCollection[psobject]]::new()
-    $noInput = [Management.Automation.PSDataCollection[psobject]]::new()
-    $noInput.Complete()
-    $clock = [Diagnostics.Stopwatch]::StartNew()
-    $running = $shell.BeginInvoke($noInput, $records)
-    try {
-        do { # in short waits, because Ctrl-C cannot interrupt one
-            $finished = $running.AsyncWaitHandle.WaitOne(50)
-            $records.ReadAll() | Split-Merged $PSCmdlet
-        } until ($finished -or $clock.Elapsed.TotalSeconds -ge $TimeoutSeconds)
-        if (-not $finished) {
-            throw [TimeoutException]::new("Timed out after $TimeoutSeconds seconds. Raise -TimeoutSeconds if it needs longer.")
-        }
-        if ($shell.InvocationStateInfo.Reason) { throw $shell.InvocationStateInfo.Reason }
-    } finally {
-        if ($running.IsCompleted -or $shell.BeginStop($null, $null).AsyncWaitHandle.WaitOne(1000)) { $shell.Dispose() }
-    }
+    Format-RunSummary $Name $entry $Streams
 }

@@ -1,33 +1,47 @@
-# The registry of named scripts.
+# The registry of named scripts, $global:DevRunScripts. It is also the store's table of scripts.
+
+function Get-ScriptTable {
+    if ($null -eq $global:DevRunScripts) {
+        $global:DevRunScripts = [Collections.Concurrent.ConcurrentDictionary[string, object]]::new([StringComparer]::OrdinalIgnoreCase)
+    }
+    $global:DevRunScripts
+}
+
+function Format-Timestamp([datetime] $Time = [datetime]::Now) {
+    $Time.ToString('yyyy-MM-dd HH:mm:ss', [cultureinfo]::InvariantCulture)
+}
 
 function New-ScriptRow([string] $Name, [string] $Script, [Nullable[int]] $ExitCode, [string[]] $Dependencies, [datetime] $Timestamp) {
-    [pscustomobject] @{
-        Name = $Name; Timestamp = $Timestamp; ExitCode = $ExitCode
+    @{
+        Name = $Name; Timestamp = Format-Timestamp $Timestamp; ExitCode = $ExitCode
         Dependencies = [string[]] @($Dependencies | Where-Object { $_ }); Script = $Script
     }
 }
 
-function Get-ScriptRow([string] $Name) {
-    $scripts = (Get-Store).Scripts
-    if (-not $scripts.Contains($Name)) {
-        throw "There is no script '$Name'. Registered: $(Format-Choice $scripts.PSBase.Keys). Add-DevScript adds one."
+function Format-ScriptMiss([string] $Name) {
+    "Script '$Name' not found in registry. Registered: $(Format-Choice (Get-ScriptTable).PSBase.Keys). Add-DevScript adds one."
+}
+
+# Returns the scripts whose names match Filter, as Get-DevScripts does.
+function Get-ScriptSummary([string] $Filter, [switch] $Detailed) {
+    $table = Get-ScriptTable
+    foreach ($name in $table.PSBase.Keys | Where-Object { Test-Name $_ $Filter } | Sort-Object) {
+        $row = $table[$name]
+        $summary = [ordered] @{
+            PSTypeName = if ($Detailed) { 'AgentBlocks.ScriptDetail' } else { 'AgentBlocks.Script' }
+            Name = $name; Timestamp = $row.Timestamp; ExitCode = $row.ExitCode; Dependencies = $row.Dependencies -join ', '
+            Time = $row.Timestamp -as [datetime]; DependencyNames = [string[]] @($row.Dependencies | Where-Object { $_ })
+        }
+        if ($Detailed) { $summary.Script = $row.Script }
+        [pscustomobject] $summary
     }
-    $scripts[$Name]
 }
 
-# Emits the script's merged records, and fills Result.
-function Invoke-ScriptRow([object] $Row, [Management.Automation.SessionState] $Caller, [hashtable] $Result, [bool] $Update) {
-    $clock = [Diagnostics.Stopwatch]::StartNew()
-    Invoke-Merged $Row.Script $Caller $Result
-    $Result.Duration = $clock.Elapsed
-    if ($Update) { $Row.ExitCode, $Row.Timestamp = $Result.ExitCode, [datetime]::Now }
-}
-
-function Invoke-ForResult([object] $Row, [Management.Automation.SessionState] $Caller, [bool] $Update) {
-    $result = @{}
-    $lines = @(ConvertTo-Line @(Invoke-ScriptRow $Row $Caller $result $Update))
-    [pscustomobject] @{
-        Name = $Row.Name; Success = $result.ExitCode -eq 0; ExitCode = $result.ExitCode; Duration = $result.Duration; Output = $lines
+# Returns the scripts in the form that a project file holds.
+function Get-SavedScript {
+    foreach ($row in Get-ScriptSummary '*' -Detailed) {
+        $time = if ($row.Time) { $row.Time } else { [datetime]::Now }
+        [ordered] @{ Name = $row.Name; Script = $row.Script; ExitCode = $row.ExitCode; Dependencies = $row.DependencyNames; Timestamp = $time.ToString('o') }
     }
 }
 
@@ -40,7 +54,7 @@ function Add-DevScript {
     .PARAMETER Script
     The PowerShell code.
     .PARAMETER ExitCode
-    The exit code of its last run, if you know it.
+    The exit code of its last run. The default is 0.
     .PARAMETER Dependencies
     The names of scripts that it relies on. They are a note, and are not run for you.
     .EXAMPLE
@@ -50,10 +64,11 @@ function Add-DevScript {
     param(
         [Parameter(Mandatory)] [string] $Name,
         [Parameter(Mandatory)] [string] $Script,
-        [Nullable[int]] $ExitCode,
+        [Nullable[int]] $ExitCode = 0,
         [string[]] $Dependencies
     )
-    (Get-Store).Scripts[$Name] = New-ScriptRow $Name $Script $ExitCode $Dependencies ([datetime]::Now)
+    (Get-ScriptTable)[$Name] = New-ScriptRow $Name $Script $ExitCode $Dependencies ([datetime]::Now)
+    Write-Host "Registered script '$Name'"
 }
 
 function Update-DevScriptMetadata {
@@ -78,16 +93,21 @@ function Update-DevScriptMetadata {
         [string[]] $Dependencies,
         [switch] $UpdateTimestamp
     )
-    $row = Get-ScriptRow $Name
+    $row = (Get-ScriptTable)[$Name]
+    if (-not $row) { return Write-NotFound $PSCmdlet (Format-ScriptMiss $Name) }
     if ($PSBoundParameters.ContainsKey('ExitCode')) { $row.ExitCode = $ExitCode }
     if ($PSBoundParameters.ContainsKey('Dependencies')) { $row.Dependencies = $Dependencies }
-    if ($UpdateTimestamp) { $row.Timestamp = [datetime]::Now }
+    if ($UpdateTimestamp) { $row.Timestamp = Format-Timestamp }
+    Write-Host "Updated metadata for script '$Name'"
 }
 
 function Get-DevScripts {
     <#
     .SYNOPSIS
-    Returns the registered scripts, with Name, Timestamp, ExitCode and Dependencies.
+    Returns the registered scripts, in the order of their names.
+    .DESCRIPTION
+    A row has Name, ExitCode, Timestamp and Dependencies. The last two are text; Time and DependencyNames
+    have them as a date and an array.
     .PARAMETER Name
     A name, with or without wildcards.
     .PARAMETER Detailed
@@ -96,15 +116,18 @@ function Get-DevScripts {
     Get-DevScripts build -Detailed
     #>
     [CmdletBinding()]
-    param([string] $Name = '*', [switch] $Detailed)
-    $properties = @('Name', 'Timestamp', 'ExitCode', 'Dependencies'; if ($Detailed) { 'Script' })
-    (Get-Store).Scripts.PSBase.Values | Where-Object { Test-Name $_.Name $Name } | Select-Object $properties
+    param([string] $Name, [switch] $Detailed)
+    if (-not (Get-ScriptTable).PSBase.Count) { return Write-Host 'No scripts registered' }
+    if (-not $Name) { $Name = '*' }
+    $rows = @(Get-ScriptSummary $Name -Detailed:$Detailed)
+    if (-not $rows -and $Name -notmatch '[*?]') { Write-Warning (Format-ScriptMiss $Name) }
+    $rows
 }
 
 function Remove-DevScript {
     <#
     .SYNOPSIS
-    Removes a registered script.
+    Removes a registered script. An unknown name is a warning.
     .PARAMETER Name
     The script's name.
     .EXAMPLE
@@ -112,54 +135,9 @@ function Remove-DevScript {
     #>
     [CmdletBinding()]
     param([Parameter(Mandatory)] [string] $Name)
-    (Get-Store).Scripts.Remove((Get-ScriptRow $Name).Name)
-}
-
-function Invoke-DevScript {
-    <#
-    .SYNOPSIS
-    Runs a registered script in your session, and sets $LASTEXITCODE.
-    .PARAMETER Name
-    The script's name.
-    .PARAMETER UpdateMetadata
-    Notes this run's exit code and time in the registry.
-    .PARAMETER PassThru
-    Returns Name, Success, ExitCode, Duration and Output (the lines of all streams) instead of the output.
-    .EXAMPLE
-    Invoke-DevScript build -UpdateMetadata
-    #>
-    [CmdletBinding()]
-    param([Parameter(Mandatory)] [string] $Name, [switch] $UpdateMetadata, [switch] $PassThru)
-    $row = Get-ScriptRow $Name
-    if ($PassThru) { return Invoke-ForResult $row $PSCmdlet.SessionState $UpdateMetadata }
-    Invoke-ScriptRow $row $PSCmdlet.SessionState @{} $UpdateMetadata | Split-Merged $PSCmdlet
-}
-
-function Invoke-DevScriptChain {
-    <#
-    .SYNOPSIS
-    Runs registered scripts in order until one fails, and returns a result for each that ran.
-    .DESCRIPTION
-    A result has Name, Success, ExitCode, Duration and Output. Stopping also writes an error. If a name
-    is unknown, nothing runs.
-    .PARAMETER Names
-    The scripts' names.
-    .PARAMETER ContinueOnError
-    Goes on after a failure.
-    .PARAMETER UpdateMetadata
-    Notes each run's exit code and time in the registry.
-    .EXAMPLE
-    Invoke-DevScriptChain build, test
-    #>
-    [CmdletBinding()]
-    param([Parameter(Mandatory)] [string[]] $Names, [switch] $ContinueOnError, [switch] $UpdateMetadata)
-    $rows = foreach ($name in $Names) { Get-ScriptRow $name }
-    foreach ($row in $rows) {
-        $result = Invoke-ForResult $row $PSCmdlet.SessionState $UpdateMetadata
-        $result
-        if ($result.Success) { continue }
-        $failure = "Script '$($row.Name)' failed with exit code $($result.ExitCode)."
-        if (-not $ContinueOnError) { return Write-Error "$failure The chain stops here; -ContinueOnError goes on." }
-        Write-Warning $failure
+    if ((Get-ScriptTable).TryRemove($Name, [ref] $null)) {
+        Write-Host "Removed script '$Name' from registry"
+    } else {
+        Write-Warning (Format-ScriptMiss $Name)
     }
 }

@@ -6,10 +6,10 @@ $Fixtures = Join-Path $PSScriptRoot '../../digest/testdata'
 $Failures = @{}
 
 function Case([string] $Title, [scriptblock] $Body) {
-    $global:DevRunCache = $global:BrickStore = $null
+    $global:DevRunCache = $global:DevRunScripts = $global:BrickStore = $null
     Push-Location (New-Item -ItemType Directory "case $($Failures.Count)")
     try {
-        $stray = & $Body *>&1
+        $stray = & $Body *>&1 | Where-Object { $_ -isnot [Management.Automation.InformationRecord] }
         $Failures[$Title] = if ($null -ne $stray) { "stray output: $stray" } else { '' }
     } catch {
         $Failures[$Title] = "$_`n$($_.ScriptStackTrace)"
@@ -26,6 +26,16 @@ function Same([object] $Got, [string] $Want) {
 function Fails([scriptblock] $Action, [string] $Like) {
     try { $null = & $Action } catch { if ("$_" -like "*$Like*") { return } else { throw } }
     throw "no error like '$Like'"
+}
+
+# Returns each record that Action writes as "STREAM: text", and plain output as its text.
+function Trace-Stream([scriptblock] $Action) {
+    & $Action *>&1 | ForEach-Object { ($_.GetType().Name -replace 'Record$', ': ' -replace '^\w+$') + "$_".Trim() }
+}
+
+# Returns the lines that the console would show, with single spaces and without times.
+function Format-Shown([object] $Value) {
+    @($Value | Out-String -Stream -Width 200) -replace '\x1b\[[\d;]*m' -replace '\d+[-/.]\d+[-/.]\d+ [\d:]+(\s[AP]M)?', 'TIME' -replace '\s+', ' ' -replace '^ | $' -ne ''
 }
 
 foreach ($file in Get-ChildItem $PSScriptRoot -Filter *.cases.ps1) { . $file.FullName }

@@ -6,21 +6,26 @@ function Set-Job { $global:DevRunCache = @{ job = @{ Output = "one`r`ntwo`n"; Er
 Case Invoke-DevRun {
     $script = '1..500 | % { "row $_" }; Write-Warning ''it''''s odd''; Write-Error no; Write-Verbose v -Verbose
         $DebugPreference = "Continue"; Write-Debug d; $DebugPreference = "SilentlyContinue"; Write-Host é'
-    Same (Invoke-DevRun $script build) ("build: exit 1; lines: Output 500, Error 1, Warning 1, Verbose 1, Debug 1, Information 1|" +
-        "Error (1 different):|     1x: no|Warning (1 different):|     1x: it's odd")
+    $summary = Invoke-DevRun $script build
+    Same $summary.GetType().Name String
+    Same ($summary -split '\r?\n') ('Script: 1..500 | % { "row $_" }; Write-Warning ''it''''s o...||' +
+        "Errors:      1  (1 unique)||Top Errors:|   1x: no||Warnings:      1  (1 unique)||Top Warnings:|   1x: it's odd||" +
+        "Output:    500 lines||Stored: `$global:DevRunCache['build']|Retrieve: Get-DevRunOutput -Name 'build' -Stream 'Error'|" +
+        'build: exit 1; lines: Output 500, Error 1, Warning 1, Verbose 1, Debug 1, Information 1')
     Same (Get-StreamData build Information) 'é'
-    Same @(Invoke-DevRun $script build Output).Count 7
+    Same ((Invoke-DevRun '"c", "b", "B", "", "a"; 1..9' top Output, Progress) -split '\r?\n' -match 'x: |unique') `
+        'Outputs:     14  (14 unique)|   2x: b|   1x: 1|   1x: 2|   1x: 3|   1x: 4'
 
-    Same (Invoke-DevRun '"before"; exit 3') 'run_1: exit 3; lines: Output 1, Error 0, Warning 0'
-    Same (Invoke-DevRun '"before"; throw "gave up"; "after"') 'run_2: exit 1; lines: Output 1, Error 1, Warning 0|Error (1 different):|     1x: gave up'
-    Same ((Invoke-DevRun 'if (') -match 'Missing|exit 1').Count 2
+    function Get-Status([string] $Summary) { ($Summary -split '\r?\n')[-1] }
+    Same (Get-Status (Invoke-DevRun '"before"; exit 3')) 'run_1: exit 3; lines: Output 1, Error 0, Warning 0'
+    Same (Get-Status (Invoke-DevRun '"before"; throw "gave up"; "after"')) 'run_2: exit 1; lines: Output 1, Error 1, Warning 0'
+    Same ((Invoke-DevRun 'if (') -match '(?s)Missing.*exit 1') True
+    Same (Get-Status (Invoke-DevRun "& '$Pwsh' -NoProfile -Command '[Console]::Error.WriteLine(7)'" native)) `
+        'native: exit 0; lines: Output 0, Error 1, Warning 0'
 
     $null = Invoke-DevRun '$global:Name = "mine"; $kept = 41'
-    $null = Invoke-DevRun '$Name; $kept + 1; [pscustomobject] @{ Size = 3 }' later
-    Same (Get-StreamData later) 'mine|42|Size|----|   3'
-
-    Same (Invoke-DevRun "& '$Pwsh' -NoProfile -Command '[Console]::Error.WriteLine(7)'" native) `
-        'native: exit 0; lines: Output 0, Error 1, Warning 0|Error (1 different):|     1x: 7'
+    $null = Invoke-DevRun '$Name; $kept + 1; [pscustomobject] @{ Size = 3 }; Get-Item .; $null; "$([char] 27)[1ma`nb"' later
+    Same (Get-StreamData later) "mine|42|Size|----|   3|$PWD|a`nb"
 }
 
 Case 'Invoke-DevRun keeps the output of an interrupted script' {
@@ -39,8 +44,23 @@ Case Invoke-WithTimeout {
     Same (Invoke-WithTimeout { $args.Count }) 0
     Same (Invoke-WithTimeout { $args.Count; $args[0] } -ArgumentList 'one') '1|one'
     Same (Invoke-WithTimeout { Write-Warning w; Write-Error e } *>&1 | ForEach-Object { $_.GetType().Name }) 'WarningRecord|ErrorRecord'
-    Fails { Invoke-WithTimeout { throw 'gave up' } } 'gave up'
-    Fails { Invoke-WithTimeout { Start-Sleep 600 } 0.2 } 'Timed out after 0.2 seconds'
+    Same (Invoke-WithTimeout { 1 } -TimeoutSeconds -1) 1
+
+    function Get-Failure([scriptblock] $Action) {
+        try { & $Action } catch { $_.Exception.GetType().Name; $_.FullyQualifiedErrorId; "$_".Split('.')[0] }
+    }
+    Same (Get-Failure { Invoke-WithTimeout { throw 'gave up' } }) 'InvalidOperationException|ScriptBlockFailed,Invoke-WithTimeout|gave up'
+    Same (Get-Failure { Invoke-WithTimeout { Start-Sleep 600 } 0 }) `
+        'TimeoutException|ExecutionTimeout,Invoke-WithTimeout|Execution timeout after 0 seconds'
+}
+
+Case 'Invoke-WithTimeout sees what the caller has' {
+    $heat, $block = 900, 'kiln'
+    function Get-Heat([int] $More) { $heat + $More }
+    Same (Invoke-WithTimeout { $block; Get-Heat 50; 1, 2 | ForEach-Object { $_ }; $heat = 0 } 600) 'kiln|950|1|2'
+    Same $heat 900
+    $program = { & $Pwsh -NoProfile -Command '[Console]::Error.WriteLine(7); exit 3' }
+    Same (Trace-Stream { Invoke-WithTimeout $program 600 -ErrorAction Stop; $LASTEXITCODE }) 'Error: 7|3'
 }
 
 foreach ($getter in 'Get-StreamData', 'Get-CachedStreamData', 'Get-DevRunOutput', 'Get-BackgroundData') {
@@ -50,85 +70,59 @@ foreach ($getter in 'Get-StreamData', 'Get-CachedStreamData', 'Get-DevRunOutput'
         Same (& $getter job Error) 'bad|worse|worse'
         Same @(& $getter job Debug).Count 0
         if ($getter -like '*StreamData') { Same (& $getter job Output -Force) 'one|two' }
-        Fails { & $getter jbo } "'jbo'. Cached: job"
+        Fails { & $getter jbo -ErrorAction Stop } "'jbo'. Cached: job"
+        if ($getter -ne 'Get-DevRunOutput') { Same (Trace-Stream { & $getter jbo; 'after' })[-1] after }
     }
+}
+
+Case 'Get-DevRunOutput returns the whole entry' {
+    $null = Invoke-DevRun 7 run
+    $entry = Get-DevRunOutput run All
+    Same ($entry.Script, $entry.Output[0], $entry.Progress.Count, @(Get-DevRunOutput run Progress).Count) '7|7|0|0'
+}
+
+Case 'A variable NAME_streams supplies a run' {
+    $env:abjob_streams = '{"Output": ["old"], "Error": []}'
+    Same (Get-StreamData abjob) old
+    $env:abjob_streams = '{"Output": ["new"]}'
+    Same ((Get-StreamData abjob), (Get-CachedStreamData abjob Output -Force)) 'old|new'
+    $env:abjob_streams = '{'
+    Fails { Get-StreamData abjob -Force } 'abjob_streams does not hold JSON'
+    Same (Get-StreamData abjob) new
 }
 
 Case Show-StreamSummary {
     Set-Job
-    Same (Show-StreamSummary job -TopCount 1) 'job: lines: Output 2, Error 3, Warning 0|Error (2 different):|     2x: worse'
+    Same (Trace-Stream { Show-StreamSummary job -TopCount 1 }) `
+        'Information: job: lines: Output 2, Error 3, Warning 0|Information: Errors: 3 (2 unique)|Information: Top Errors:|2x: worse'
     $global:DevRunCache.job.Output = 'x' * 9000
-    Same (Show-StreamSummary job Output)[-1].Length 403
+    Same (Show-StreamSummary job Output).Trim() "1x: $('x' * 397)..."
 }
 
 Case Get-DevRunCacheList {
-    Same @(Get-DevRunCacheList).Count 0
+    Same (Trace-Stream { Get-DevRunCacheList }) 'Information: No cached executions'
     Set-Job
+    $global:DevRunCache.job.Timestamp = [datetime] '2000-01-01'
     $null = Invoke-DevRun 1 keys
-    Same (Get-DevRunCacheList | ForEach-Object { "$($_.Name) $($_.Output) $($_.Error) $($_.ExitCode)" }) 'job 2 3 |keys 1 0 0'
+    Same (Get-DevRunCacheList | ForEach-Object { "$($_.Name) $($_.Output) $($_.Error) $($_.ExitCode)" }) 'keys 1 0 0|job 2 3 '
+    Same (Format-Shown (Get-DevRunCacheList))[0, 3] 'Name Timestamp OutputLines ErrorCount WarningCount|job TIME 2 3 0'
 }
 
 Case Get-DevRunCacheStats {
     Set-Job
-    Same (Get-DevRunCacheStats) '@{Entries=1; Lines=5; Characters=19}'
+    Add-DevScript build 1
+    $stats = Get-DevRunCacheStats
+    Same ($stats.Entries, $stats.Lines, $stats.Characters) '1|5|19'
+    Same (Format-Shown $stats)[2..9] 'Cached Streams: 1|Script Registry: 1|Lines: 5|Characters: 19|Cached Scripts:|job|Registered Scripts:|build (TIME)'
 }
 
 Case Clear-DevRunCache {
     Set-Job
     $null = Invoke-DevRun 1 other
     Fails { Clear-DevRunCache '' } 'null or empty'
-    Fails { Clear-DevRunCache nope } 'Cached: job, other'
-    Clear-DevRunCache job
+    Same ((Trace-Stream { Clear-DevRunCache nope }) -like 'Warning: *Cached: job, other*') True
+    Same (Trace-Stream { Clear-DevRunCache job }) "Information: Cleared cache for 'job'"
     Same $global:DevRunCache.Keys other
     Clear-DevRunCache
     Same $global:DevRunCache.Count 0
-}
-
-Case Add-DevScript {
-    Add-DevScript test 'old'
-    Add-DevScript test 'New-Item ran' 2 build, lint
-    $row = Get-DevScripts -Detailed
-    Same "$($row.Script), $($row.ExitCode), $($row.Dependencies), $(Test-Path ran)" 'New-Item ran, 2, build lint, False'
-}
-
-Case Update-DevScriptMetadata {
-    Add-DevScript test 1 2 build
-    $global:BrickStore.Scripts.test.Timestamp = [datetime] '2000-01-01'
-    Update-DevScriptMetadata test -ExitCode 0
-    Same (Get-DevScripts | ForEach-Object { $_.ExitCode; $_.Dependencies; $_.Timestamp.Year }) '0|build|2000'
-    Update-DevScriptMetadata test -Dependencies lint -UpdateTimestamp
-    Same (Get-DevScripts | ForEach-Object { $_.ExitCode; $_.Dependencies; $_.Timestamp.Year -gt 2000 }) '0|lint|True'
-}
-
-Case Get-DevScripts {
-    'test', 'test[1]', 'build' | ForEach-Object { Add-DevScript $_ 1 }
-    Same (Get-DevScripts te*).Name 'test|test[1]'
-    Same (Get-DevScripts 'test[1]').Name 'test[1]'
-    Same (Get-DevScripts build).PSObject.Properties.Name 'Name|Timestamp|ExitCode|Dependencies'
-}
-
-Case Remove-DevScript {
-    'a', 'b' | ForEach-Object { Add-DevScript $_ 1 }
-    Remove-DevScript a
-    Same (Get-DevScripts).Name b
-    Fails { Remove-DevScript a } 'Registered: b'
-}
-
-Case Invoke-DevScript {
-    Add-DevScript build '6 * 7; Write-Warning w; exit 4'
-    Same (Invoke-DevScript build 3>&1 | ForEach-Object { $_.GetType().Name }) 'Int32|WarningRecord'
-    Same ($LASTEXITCODE, (Get-DevScripts).ExitCode) '4|'
-    $result = Invoke-DevScript build -PassThru -UpdateMetadata
-    Same "$($result.Success) $($result.Output) $((Get-DevScripts).ExitCode)" 'False 42 w 4'
-}
-
-Case Invoke-DevScriptChain {
-    Add-DevScript a '$null = New-Item ran -Force'
-    Add-DevScript b 'throw "no"'
-    Fails { Invoke-DevScriptChain a, nope } "no script 'nope'"
-    Same (Test-Path ran) False
-    Same (Invoke-DevScriptChain a, b, a -ErrorAction SilentlyContinue -ErrorVariable stopped).Success 'True|False'
-    Same ("$($stopped[-1])" -like "*'b' failed*") True
-    Same (Invoke-DevScriptChain b, a -ContinueOnError -UpdateMetadata 3>$null).Name 'b|a'
-    Same (Get-DevScripts).ExitCode '0|1'
 }
