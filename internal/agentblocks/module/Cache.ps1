@@ -23,13 +23,6 @@ function Find-CacheEntry([string] $Name, [switch] $Reload) {
     $cache[$Name]
 }
 
-# Leaves text that looks like a date as text, where PowerShell can.
-function ConvertFrom-JsonText([string] $Json) {
-    $options = @{ InputObject = $Json; ErrorAction = 'Stop' }
-    if ((Get-Command ConvertFrom-Json).Parameters.ContainsKey('DateKind')) { $options.DateKind = 'String' }
-    ConvertFrom-Json @options
-}
-
 function Format-CacheMiss([string] $Name) {
     "Nothing is cached as '$Name'. Cached: $(Format-Choice (Get-Cache).PSBase.Keys). A background process is cached once it has ended."
 }

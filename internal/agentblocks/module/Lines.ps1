@@ -93,11 +93,15 @@ function Get-FullPath([string] $Path) {
 }
 
 # Parses JSON, leaving text that looks like a date as text where PowerShell can.
-function Read-Json([string] $Path) {
-    $options = @{ InputObject = [IO.File]::ReadAllText((Get-FullPath $Path)); ErrorAction = 'Stop' }
+function ConvertFrom-JsonText([string] $Json) {
+    $options = @{ InputObject = $Json; ErrorAction = 'Stop' }
     if ((Get-Command ConvertFrom-Json).Parameters.ContainsKey('DateKind')) { $options.DateKind = 'String' }
     $value = ConvertFrom-Json @options
     $value
+}
+
+function Read-Json([string] $Path) {
+    ConvertFrom-JsonText ([IO.File]::ReadAllText((Get-FullPath $Path)))
 }
 
 function New-Regex([string] $Pattern, [Text.RegularExpressions.RegexOptions] $Options = 'None') {

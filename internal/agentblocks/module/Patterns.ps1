@@ -1,11 +1,9 @@
 # Named patterns: the built-in ones, which extend the digest's table, and the session's own.
 
-function Get-StoreTime { [datetime]::Now.ToString('yyyy-MM-dd HH:mm:ss', [cultureinfo]::InvariantCulture) }
-
 # Returns a pattern as the store keeps it. It throws if Pattern is not a regular expression.
 function New-Pattern([string] $Name, [string] $Pattern, [string] $Description, [string] $Category) {
     $null = New-Regex $Pattern
-    [pscustomobject] @{ Name = $Name; Pattern = $Pattern; Description = $Description; Category = $Category; CreatedAt = Get-StoreTime }
+    [pscustomobject] @{ Name = $Name; Pattern = $Pattern; Description = $Description; Category = $Category; CreatedAt = Format-Timestamp }
 }
 
 # Returns the entries of the digest's table by name, in its order.
@@ -47,7 +45,7 @@ function Get-DefaultPattern {
     if (-not $script:DefaultPatterns) {
         $forms = & "$PSScriptRoot/PatternForms.ps1"
         $table = [ordered] @{}
-        $now = Get-StoreTime
+        $now = Format-Timestamp
         foreach ($entry in (Get-DigestTable).Values) {
             $category, $pattern = $entry.category, $entry.regex
             if ($forms.Contains($entry.name)) {

@@ -22,6 +22,5 @@ $script:BuiltinPatterns = $null
 . "$PSScriptRoot/Store.ps1"
 . "$PSScriptRoot/Environment.ps1"
 
-# Scripts read these global variables directly, so they exist from the start.
+# Scripts read the cache's global variable directly, so it exists from the start.
 $null = Get-Cache
-$null = Get-ScriptTable

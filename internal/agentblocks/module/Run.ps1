@@ -52,28 +52,6 @@ function Split-Merged {
     }
 }
 
-# Returns a string for each item, without colours. Objects that have no text of their own, only
-# their type's name, give the lines that the console would show.
-function ConvertTo-ItemText([object[]] $Items) {
-    $objects = [Collections.Generic.List[object]]::new()
-    foreach ($item in $Items) {
-        if ($null -eq $item) { continue }
-        $text = $item.ToString()
-        $hasText = $item -is [string] -or $item -is [Management.Automation.ErrorRecord] -or
-            ($text -and $item -isnot [Management.Automation.PSCustomObject] -and -not $text.StartsWith("$($item.GetType().FullName)".Split('`')[0]))
-        if (-not $hasText) {
-            $objects.Add($item)
-            continue
-        }
-        if ($objects.Count) {
-            ConvertTo-Line $objects
-            $objects.Clear()
-        }
-        if ($text -match '[\x1b\r\n]') { (ConvertTo-Line $text) -join "`n" } else { $text }
-    }
-    ConvertTo-Line $objects
-}
-
 function Invoke-DevRun {
     <#
     .SYNOPSIS
@@ -115,7 +93,7 @@ function Invoke-DevRun {
             }
         }
     } finally {
-        foreach ($stream in $script:StreamNames) { $entry[$stream] = [string[]] @(ConvertTo-ItemText $items[$stream]) }
+        foreach ($stream in $script:StreamNames) { $entry[$stream] = [string[]] @(ConvertTo-Text $items[$stream]) }
         (Get-Cache)[$Name] = $entry
     }
     Format-RunSummary $Name $entry $Streams

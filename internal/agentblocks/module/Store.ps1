@@ -16,7 +16,8 @@ function Reset-Pattern([Collections.IDictionary] $Table) {
 
 function Get-Store {
     if ($null -eq $global:BrickStore) { $global:BrickStore = @{} }
-    foreach ($kind in 'Patterns', 'Scripts', 'Results', 'Chains') {
+    $global:BrickStore.Scripts = Get-ScriptTable
+    foreach ($kind in 'Patterns', 'Results', 'Chains') {
         if ($null -ne $global:BrickStore[$kind]) { continue }
         $global:BrickStore[$kind] = New-StoreTable
         if ($kind -eq 'Patterns') { Reset-Pattern $global:BrickStore.Patterns }
@@ -51,9 +52,8 @@ function Save-Project {
         $pattern = $entry.Value
         $patterns[$entry.Key] = [ordered] @{ Pattern = $pattern.Pattern; Description = $pattern.Description; Category = $pattern.Category }
     }
-    $project = [ordered] @{ Version = '1.0'; CreatedAt = Get-StoreTime; PatternCount = $patterns.PSBase.Count; Patterns = $patterns }
-    $timestamp = @{ Name = 'Timestamp'; Expression = { ([datetime] $_.Timestamp).ToString('o') } }
-    $scripts = @($store.Scripts.PSBase.Values | Select-Object Name, Script, ExitCode, Dependencies, $timestamp)
+    $project = [ordered] @{ Version = '1.0'; CreatedAt = Format-Timestamp; PatternCount = $patterns.PSBase.Count; Patterns = $patterns }
+    $scripts = @(Get-SavedScript)
     if ($scripts) { $project.Scripts = $scripts }
     $results = @(foreach ($entry in $store.Results.GetEnumerator()) {
         if ($null -ne $entry.Value.Text) { [ordered] @{ Name = $entry.Key; Text = $entry.Value.Text } }

@@ -4,7 +4,7 @@ Case Add-DevScript {
     Add-DevScript test 'New-Item ran' 2 build, lint
     $row = $global:DevRunScripts['test']
     Same ($row['Script'], $row.ExitCode, $row.Dependencies[1], @(Format-Shown $row.Timestamp)[0], (Test-Path ran)) 'New-Item ran|2|lint|TIME|False'
-    Same $global:BrickStore.Scripts.test.Script 'New-Item ran'
+    Same (Get-BrickStore Scripts -Detailed).Value 'New-Item ran'
 }
 
 Case Update-DevScriptMetadata {

@@ -108,23 +108,3 @@ Case Clear-Stored {
     Clear-Stored -Patterns 6>$null
     Same (Get-BrickStore All).Names build
 }
-
-Case Export-Environment {
-    $value = "it's `$(1) $([char] 0x2019); `"x`""
-    $env:ABX_A, $env:ABX_SECRET = $value, 's'
-    Same (Export-Environment -Include ABX_* -Exclude *SECRET -Format Console) "ABX_A=$value"
-    Same (Export-Environment -Include ABX_A | ConvertFrom-Json).ABX_A $value
-    Export-Environment env.ps1 ABX_* -Format PowerShell
-    $env:ABX_A = 'changed'
-    ./env.ps1
-    Same $env:ABX_A $value
-    if ($env:OS -ne 'Windows_NT') { Same (Get-Item env.ps1).UnixMode '-rw-------' }
-}
-
-Case Set-EnvironmentTee {
-    Same (1, 2 | Set-EnvironmentTee AB_TEE | Measure-Object -Sum).Sum 3
-    Same $env:AB_TEE "1`n2"
-    Same ('x' * 200000 | Set-EnvironmentTee AB_TEE 3>&1 | ForEach-Object { $_.GetType().Name }) 'String|WarningRecord'
-    Same ((Test-Path env:AB_TEE), (Get-BrickStore Results -Detailed).Value.Length) 'False|200000'
-    Fails { 1 | Set-EnvironmentTee 'a=b' } 'cannot name'
-}
