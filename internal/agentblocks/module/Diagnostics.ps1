@@ -149,11 +149,7 @@ function Get-BuildError {
             foreach ($row in $rows) {
                 $match = $regexes[$row.Name].Match($lines[$i])
                 if (-not $match.Success -or ($row.Ignore -and $lines[$i] -cmatch $row.Ignore)) { continue }
-                $found = ConvertTo-BuildError $tools[$row.Name] $row $match $lines[$i + 1]
-                # The message runs to the line's end, and Maven's starts with the place.
-                $first = $match.Groups[$(if ($found.ToolType -eq 'Maven' -and $found.File) { 'file' } else { 'message' })]
-                if ($first.Value) { $found.Message = $lines[$i].Substring($first.Index).Trim() }
-                $found
+                ConvertTo-BuildError $tools[$row.Name] $row $match $lines[$i + 1]
                 break
             }
         }
@@ -179,10 +175,7 @@ function ConvertTo-BuildError([string] $ToolType, [object] $Row, [Text.RegularEx
 # Returns the pattern that a name, a wildcard or an expression with named groups stands for.
 function Resolve-Pattern([string] $Pattern) {
     if ($Pattern -match '\(\?<') { return @{ Regex = New-Regex $Pattern } }
-    $names = @(Get-Patterns -Name $Pattern | ForEach-Object Name)
-    if ($names.Count -eq 1) { return Get-PatternRow $names[0] }
-    if ($names) { Write-Error "'$Pattern' fits several patterns. Choose one of: $(Format-Choice $names)." }
-    else { Write-Error "Pattern '$Pattern' not found. Get-Patterns lists the patterns, and Set-Pattern adds one." }
+    try { Get-PatternRow $Pattern } catch { Write-Error "$_" }
 }
 
 function Group-BuildErrors {

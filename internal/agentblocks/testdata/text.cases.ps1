@@ -147,6 +147,8 @@ Case Get-BuildError {
     $mixed = 'a.c:1:1: error: x', 'x.cs(4,2): Error CS1002: no [a.csproj]'
     Same ($mixed | Get-BuildError -ToolType MSBuild) ('@{ToolType=MSBuild; File=x.cs; Line=4; Col=2; Code=CS1002; Function=; ' +
         'Message=no [a.csproj]; Severity=error}')
+    Same (Fields ('12:00:01 a.c:1:2: error: x [-Werror=y]' | Get-BuildError)) 'GCC;a.c;1;2;-Werror=y;;x [-Werror=y];error'
+    Same (Fields ('CMake Error at a.txt:3 (set): bad' | Get-BuildError)) 'CMake;a.txt;3;;;set;bad;error'
     Same ($null -eq ($mixed | Get-BuildError)[0].Code) True
 }
 
@@ -161,7 +163,7 @@ Case Group-BuildErrors {
     Same ('E1 a', 'E1 a' | Group-BuildErrors '(?<code>E\d) (?<message>.+)' | Format-Count 1) '2x: E1: a'
     Same (Get-Content "$Fixtures/builds/cmake.log" | Group-BuildErrors GCC-Warning | ForEach-Object Count | Sort-Object) '1|150|150'
     Same (Reports { 'fine' | Group-BuildErrors }) "W: No matches found for pattern 'MSBuild-Error'"
-    Fails { $lines | Group-BuildErrors Nope -ErrorAction Stop } "'Nope' not found"
+    Fails { $lines | Group-BuildErrors Nope -ErrorAction Stop } "no pattern 'Nope'"
     Fails { $lines | Group-BuildErrors MSBuild-* -ErrorAction Stop } 'MSBuild-Error, MSBuild-Warning'
 }
 
