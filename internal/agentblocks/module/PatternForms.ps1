@@ -6,15 +6,16 @@
 # line, and also captures the groups that the digest's expression would have captured there.
 
 $any = '.*?'
+$indent = '(?>[ \t]*)'
 $end = '\r?$'
 $rest = '[^\r\n]+'
 $message = "[ \t]*(?<message>$rest)"
 $drive = '(?:[A-Za-z]:)?'
 # A path may hold spaces if it starts the line. After a label or a time, it is one word.
-$file = "\s*(?:\d+>)?(?:(?<file>$drive[^\s:|>\[#][^:|>`"\n]*?)|.*?[\s:|>'`"](?<file>$drive[^\s:|>'`"]+))"
+$file = "$indent(?:\d+>)?(?:(?<file>$drive[^\s:|>\[#][^:|>`"\n]*?)|.*?[ \t:|>'`"](?<file>$drive[^\s:|>'`"]+))"
 $colons = ':(?<line>\d+):(?<col>\d+)'
 $brackets = '\((?<line>\d+),(?<col>\d+)\)'
-$origin = "(?:\s*(?:\d+>)?(?<file>\S.*?)(?:\((?<line>\d+)(?:,(?<col>\d+))?[\d,-]*\))? ?: |$any)"
+$origin = "(?:$indent(?:\d+>)?(?<file>\S.*?)(?:\((?<line>\d+)(?:,(?<col>\d+))?[\d,-]*\))? ?: |$any)"
 $flagged = "(?<message>.+?(?: \[(?<code>-[Wf][^\]\n]+)\])?)$end"
 $cmake = "(?: \(\w+\))? at (?<file>.+?):(?<line>\d+) *\((?<command>(?<function>\w+))\):(?:\s*(?<message>$rest))?"
 $place = 'file line col'
@@ -61,10 +62,10 @@ $place = 'file line col'
     'ESLint'            = 'lint', "$place severity message rule",
         "$file${colons}: *(?<severity>error|warning): *(?<message>.+?)(?: +\[(?<rule>[\w@/-]+)\])?$end"
     'Stylelint'         = 'lint', "$place severity message rule",
-        "$file\s+(?<line>\d+):(?<col>\d+) +(?<severity>[\u2716\u26a0]) +(?<message>.+?) +(?<rule>[\w@/-]+) *$end"
+        "$file(?<=\S)\s+(?<line>\d+):(?<col>\d+) +(?<severity>[\u2716\u26a0]) +(?<message>.+?) +(?<rule>[\w@/-]+) *$end"
     'TypeScript'        = 'error', "$place code message",
         "(?:$file(?:${brackets}:|$colons -) *)?(?<severity>error|warning) *TS(?<code>\d+):$message"
-    'Prettier'          = 'format', 'file', "(?:\[(?<severity>warn)\])?\s*(?<file>$drive[^\s:]*\.[A-Za-z]\w*)(?: \d+ms.*)?$end"
+    'Prettier'          = 'format', 'file', "(?:\[(?<severity>warn)\])?$indent(?<file>$drive[^\s:]*\.[A-Za-z]\w*)(?: \d+ms.*)?$end"
     'Biome'             = 'lint', "$place severity code message", "$file$colons +(?<severity>parse|lint/\w+) +(?<code>\w+/[\w/]+) +$message"
     'Vite'              = 'build', 'severity message',
         "(?:\[(?:plugin[: ])?(?<code>vite:[\w-]+)\])?$any(?<severity>error|warning):$message"
@@ -87,5 +88,5 @@ $place = 'file line col'
         "$file${colons}: *(?<code>(?<severity>[A-Z])\d+): *(?<message>.+) \((?<rule>\w[\w-]*)\)"
     'Black'             = 'format', 'file', "$any(?<message>would reformat) +(?<file>$rest)"
     'Coverage'          = 'info', 'file statements missing coverage',
-        "$file[ \t]+(?<statements>\d+)[ \t]+(?<missing>\d+)(?: +\d+ +\d+)?[ \t]+(?<coverage>\d+(?:\.\d+)?)%"
+        "$file(?<=\S)[ \t]+(?<statements>\d+)[ \t]+(?<missing>\d+)(?: +\d+ +\d+)?[ \t]+(?<coverage>\d+(?:\.\d+)?)%"
 }

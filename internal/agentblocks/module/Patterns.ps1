@@ -37,7 +37,8 @@ function Get-BuiltinPattern([string] $Name) {
 # they first appear, so Groups are declared first, in a part that is repeated zero times.
 function Join-Form([string[]] $Groups, [string] $Form, [string] $Strict) {
     $order = if ($Groups) { '(?:(?<' + ($Groups -join '>)(?<') + '>)){0}' }
-    "(?m)$order^$Form|$($Strict.Replace('[^', '[^\n'))"
+    $withinLine = $Strict.Replace('[^', '[^\n').Replace('^\s*', '^[ \t]*')
+    "(?m)$order^$Form|$withinLine"
 }
 
 # Returns the built-in patterns as a new store has them, by name. Callers must not change them.
