@@ -27,6 +27,9 @@ type Request struct {
 	Patience time.Duration
 	// Title, if set, is shown and recorded in place of the code.
 	Title string
+	// LeaveOpen is for code that more lines may follow. At a prompt without a hook, a block
+	// that the code leaves open is then not closed with an empty line.
+	LeaveOpen bool
 
 	args []string
 }
@@ -98,6 +101,24 @@ func (r *REPL) AtPrompt() bool {
 		return r.atNestedPrompt()
 	}
 	return r.session.Info().REPL
+}
+
+// Unfinished reports whether the REPL waits for the rest of a line or a block that has been
+// typed. Eval would abandon that, or be refused.
+func (r *REPL) Unfinished() bool {
+	if !r.session.Live() {
+		return false
+	}
+	if r.session.Last().Running() {
+		_, continuation, sure := r.shownPrompt(false)
+		return continuation && sure
+	}
+	if p := r.current(); p != nil && p.hooked() {
+		return p.unfinished()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.line.Unfinished() != ""
 }
 
 // restarts reports whether another process follows p, and waits until it has.

@@ -170,7 +170,7 @@ func (r *REPL) typeCode(request Request) (*supervisor.Command, error) {
 	scope := tree.NewScope(cmp.Or(r.session.Reading().PID, tree.PID()))
 	r.session.ErasePrompt(prompt)
 	g := r.beginGuessed(request.text(), false)
-	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(request.Code, "\r\n", "\n"), "\n"), "\n")
+	lines := request.lines()
 	g.typing.Store(true)
 	if err := r.session.TypeLine(lines[0]); err != nil {
 		scope.Close()
@@ -179,16 +179,26 @@ func (r *REPL) typeCode(request Request) (*supervisor.Command, error) {
 		return nil, err
 	}
 	g.held.Store(int64(len(lines) - 1))
-	go g.follow(lines[1:], scope, request.Timeout)
+	go g.follow(lines[1:], scope, request)
 	return g.command, nil
 }
 
+// lines returns the lines to type. Empty ones at the end count only in code that is left
+// open, where one may close a block.
+func (r Request) lines() []string {
+	code := strings.ReplaceAll(r.Code, "\r\n", "\n")
+	if !r.LeaveOpen {
+		code = strings.TrimRight(code, "\n")
+	}
+	return strings.Split(code, "\n")
+}
+
 // follow types each further line at the prompt for it.
-func (g *guessedCommand) follow(lines []string, scope *platform.Scope, timeout time.Duration) {
+func (g *guessedCommand) follow(lines []string, scope *platform.Scope, request Request) {
 	s := g.repl.session
 	var limit <-chan time.Time
-	if timeout > 0 {
-		limit = time.After(timeout)
+	if request.Timeout > 0 {
+		limit = time.After(request.Timeout)
 	}
 	for closed := false; ; {
 		prompt, continuation, ok := g.awaitPrompt(limit)
@@ -199,7 +209,7 @@ func (g *guessedCommand) follow(lines []string, scope *platform.Scope, timeout t
 			g.expire(scope)
 			return
 		case !ok:
-		case len(lines) > 0 || (continuation && !closed):
+		case len(lines) > 0 || (continuation && !closed && !request.LeaveOpen):
 			// A block at the end needs an empty line, in Python for one.
 			closed = len(lines) == 0
 			if closed {

@@ -233,6 +233,12 @@ func (p *process) ended() {
 	}
 }
 
+func (p *process) unfinished() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.conversation != nil && p.conversation.Unfinished()
+}
+
 func (p *process) workingDir() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -189,6 +189,21 @@ func (s *Session) Screen() (lines []string, col, row int, err error) {
 	return lines, col, row, nil
 }
 
+// ScreenWithScrollback returns the rows of the screen, below at most limit rows that have
+// scrolled off it.
+func (s *Session) ScreenWithScrollback(limit int) ([]string, error) {
+	screen, err := s.borrowScreen()
+	if err != nil {
+		return nil, err
+	}
+	defer s.returnScreen(screen)
+	lines := screen.TextWithScrollback(limit)
+	for i, line := range lines {
+		lines[i] = s.Conceal(line)
+	}
+	return lines, nil
+}
+
 // Size is the size of the session's screen.
 func (s *Session) Size() (cols, rows int) {
 	if screen := s.output.screen.Load(); screen != nil {

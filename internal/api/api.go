@@ -138,6 +138,8 @@ type EvalRequest struct {
 	Open bool `json:",omitempty"`
 	// New starts one more REPL of the Preset, which only its id names.
 	New bool `json:",omitempty"`
+	// LeaveOpen is repl.Request.LeaveOpen.
+	LeaveOpen bool `json:",omitempty" feature:"leave-open"`
 }
 
 // An ActivationRequest asks what it takes to use an environment, named as seen
@@ -190,6 +192,9 @@ type ReadRequest struct {
 	// counted in an Omission. An unfinished line that does not match stays unread
 	// while the session is live. Of the other ways to select, only Stream goes with it.
 	Filter string `json:",omitempty" feature:"filter"`
+	// Scrollback, if positive, gives the screen below at most that many rows that have
+	// scrolled off it, whatever their size. It takes the place of every other way to select.
+	Scrollback int `json:",omitempty" feature:"scrollback"`
 	// Latest reads all the output of the command that began last.
 	Latest bool `json:",omitempty"`
 	// Quiet gives the status alone, and leaves the output unread.

@@ -55,6 +55,8 @@ type Session struct {
 	History []Command `json:"history,omitempty"`
 	// AtPrompt means that code would be evaluated at once.
 	AtPrompt bool `json:"at_prompt,omitempty"`
+	// Unfinished means that the REPL waits for the rest of a line or a block.
+	Unfinished bool `json:"unfinished,omitempty"`
 	// WorkingDir is where the session is now, as far as that is known.
 	WorkingDir string `json:"working_dir,omitempty"`
 }

@@ -38,7 +38,7 @@ func (d *daemon) eval(c *call, r api.EvalRequest) (api.Reply, error) {
 		if r.Open {
 			reply, err = h.awaitPrompt(target)
 		} else {
-			reply, err = h.evaluate(target, repl.Request{Code: r.Code, Title: r.Title, Timeout: c.timeout(r.Timeout)}, w)
+			reply, err = h.evaluate(target, repl.Request{Code: r.Code, Title: r.Title, Timeout: c.timeout(r.Timeout), LeaveOpen: r.LeaveOpen}, w)
 		}
 		// A REPL that ends while the code is queued is revived like one that had ended
 		// before, unless somebody stopped it.

@@ -150,6 +150,7 @@ func describeInDetail(s *supervisor.Session, target *repl.REPL, brief bool) api.
 		target = repl.Attach(s)
 	}
 	d.AtPrompt, d.WorkingDir = target.AtPrompt(), s.Conceal(target.Dir())
+	d.Unfinished = target.Unfinished()
 	if log, err := s.Log(); err == nil {
 		d.Lines = log.Stats().Lines
 	} else {

@@ -17,9 +17,10 @@ import (
 
 // A query is what a read asks to see, checked before it waits.
 type query struct {
-	view      string
-	selection reading.Selection
-	filter    *regexp.Regexp
+	view       string
+	selection  reading.Selection
+	filter     *regexp.Regexp
+	scrollback int
 }
 
 func newQuery(r api.ReadRequest) (query, error) {
@@ -38,7 +39,7 @@ func newQuery(r api.ReadRequest) (query, error) {
 	if err := checkView(r.View); err != nil {
 		return query{}, err
 	}
-	q := query{view: cmp.Or(r.View, textView), selection: selection, filter: filter}
+	q := query{view: cmp.Or(r.View, textView), selection: selection, filter: filter, scrollback: r.Scrollback}
 	selectsLines := selection.IgnoresCursor() || selection.Lines > 0
 	switch {
 	case q.view == screenView && (selectsLines || selection.Stream != logstore.Both):
@@ -175,6 +176,8 @@ func (h *handle) isProgram(c *supervisor.Command) bool {
 // the matches of a grep leave the cursor where it is.
 func (h *handle) answer(q query, w wait, status supervisor.Status) (content, error) {
 	switch {
+	case q.scrollback > 0:
+		return h.screenWithScrollback(q.scrollback)
 	case q.view == screenView:
 		return h.screen(w)
 	case w.Screen.Snapshot() != nil:

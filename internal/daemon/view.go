@@ -3,6 +3,7 @@ package daemon
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/paddock/paddock/internal/reading"
@@ -64,6 +65,12 @@ func (h *handle) screen(w wait) (content, error) {
 	}
 	lines, col, row, err := h.session.Screen()
 	return h.snapshotContent(&supervisor.Snapshot{Lines: lines, Col: col, Row: row}), err
+}
+
+// screenWithScrollback is bounded by its rows, and not by the reply's budget.
+func (h *handle) screenWithScrollback(rows int) (content, error) {
+	lines, err := h.session.ScreenWithScrollback(rows)
+	return content{Excerpt: reading.Screen(lines, math.MaxInt)}, err
 }
 
 func (h *handle) snapshotContent(frame *supervisor.Snapshot) content {

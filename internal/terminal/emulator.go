@@ -38,6 +38,9 @@ type emulator struct {
 	lastChar    string // This is the character that a repeat prints.
 
 	lastTextPen, lastBlankPen *pen // Cells of one style share these.
+
+	// scrolledOff, unless it is nil, is given each row that a line feed pushes off the main screen.
+	scrolledOff func(*gridRow)
 }
 
 func newEmulator(cols, rows int) *emulator {

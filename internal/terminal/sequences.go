@@ -162,6 +162,9 @@ func (e *emulator) tabStop(n int) int {
 
 func (e *emulator) lineFeed() {
 	if top, bottom := e.region(); e.cursor.row == bottom {
+		if e.scrolledOff != nil && top == 1 && !e.settings.altScreen {
+			e.scrolledOff(&e.shown[0])
+		}
 		e.scrollFrom(top, 1)
 	} else {
 		e.moveRows(1)

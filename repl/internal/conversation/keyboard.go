@@ -143,6 +143,17 @@ func (c *Conversation) Typed(now time.Time, keys []byte, secret bool) {
 	}
 }
 
+// Unfinished reports whether the REPL has part of a statement: a half-typed line, or lines
+// that have brought neither a command nor a new prompt. Keys that were typed ahead of the
+// prompt are known only by what the REPL has shown after it.
+func (c *Conversation) Unfinished() bool {
+	if !c.state.readsLine() {
+		return false
+	}
+	k := &c.keyboard
+	return (k.dirty() && k.typedAt.After(k.promptAt)) || (k.unsettled && c.idle.hasEcho())
+}
+
 // Answered is the event of the terminal answering a query of a command, which may
 // have ended without reading the answer.
 func (c *Conversation) Answered() { c.keyboard.strayAnswer = true }
