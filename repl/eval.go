@@ -27,8 +27,8 @@ type Request struct {
 	Patience time.Duration
 	// Title, if set, is shown and recorded in place of the code.
 	Title string
-	// LeaveOpen is for code that more lines may follow. At a prompt without a hook, a block
-	// that the code leaves open is then not closed with an empty line.
+	// LeaveOpen is for a part of a block, at a prompt without a hook. The code may be typed
+	// at a continuation prompt, and its command ends at one. No empty line is added.
 	LeaveOpen bool
 
 	args []string
@@ -116,9 +116,10 @@ func (r *REPL) Unfinished() bool {
 	if p := r.current(); p != nil && p.hooked() {
 		return p.unfinished()
 	}
+	_, continuation := r.AtKnownPrompt()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.line.Unfinished() != ""
+	return continuation || r.line.Unfinished() != ""
 }
 
 // restarts reports whether another process follows p, and waits until it has.
@@ -163,11 +164,11 @@ func (r *REPL) evaluate(ctx context.Context, p *process, request Request) (*supe
 			}
 			return command, err
 		}
-		if r.atNestedPrompt() {
+		if r.takesNestedCode(request.LeaveOpen) {
 			return r.typeCode(request)
 		}
 		switch status := r.session.Wait(queued, supervisor.Wait{Command: last}); {
-		case status.State == supervisor.Input && r.atNestedPrompt():
+		case status.State == supervisor.Input && r.takesNestedCode(request.LeaveOpen):
 			return r.typeCode(request)
 		case status.State == supervisor.Input:
 			return nil, r.errAsking("in another command")

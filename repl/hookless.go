@@ -79,7 +79,10 @@ func (r *REPL) watch(text string, typed bool) *guessedCommand {
 }
 
 // atNestedPrompt reports whether a running command shows a prompt that we know.
-func (r *REPL) atNestedPrompt() bool {
+func (r *REPL) atNestedPrompt() bool { return r.takesNestedCode(false) }
+
+// takesNestedCode is atNestedPrompt. With continuing, a prompt for the rest of a block counts too.
+func (r *REPL) takesNestedCode(continuing bool) bool {
 	r.mu.Lock()
 	g := r.guessed
 	r.mu.Unlock()
@@ -87,7 +90,7 @@ func (r *REPL) atNestedPrompt() bool {
 		return false // The prompt is that command's end.
 	}
 	_, continuation, sure := r.shownPrompt(false)
-	return sure && !continuation
+	return sure && (continuing || !continuation)
 }
 
 // shownPrompt returns the prompt on the last line, and whether the program is
@@ -227,7 +230,7 @@ func (g *guessedCommand) follow(lines []string, scope *platform.Scope, request R
 			}
 			lines = lines[1:]
 			continue
-		case continuation:
+		case continuation && !request.LeaveOpen:
 			g.typing.Store(false) // The code is incomplete, so now the prompt is a question.
 			continue
 		default:

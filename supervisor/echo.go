@@ -123,7 +123,8 @@ func (e *echoFilter) repeats(shown string, newline bool) bool {
 }
 
 // nextMove finds a newline, or a sequence that moves the cursor up or down, from an
-// index on. If rows is 0 there is none, and start is where one may be beginning.
+// index on. Scrolling the text up, as Reline does on the last row, is a move down.
+// If rows is 0 there is none, and start is where one may be beginning.
 func nextMove(p []byte, from int) (start, end, rows int) {
 	start = from
 	for ; start < len(p); start++ {
@@ -135,7 +136,7 @@ func nextMove(p []byte, from int) (start, end, rows int) {
 		if p[start] == '\x1b' && (start+1 == len(p) || (ok && len(final) == 0 && len(rest) < 4)) {
 			break
 		}
-		if ok && len(final) > 0 && (final[0] == 'A' || final[0] == 'B') {
+		if ok && len(final) > 0 && (final[0] == 'A' || final[0] == 'B' || final[0] == 'S') {
 			digits := min(len(rest), 4) - len(final)
 			rows, _ = strconv.Atoi(string(rest[:digits]))
 			rows = max(rows, 1) // No number means one row.

@@ -39,7 +39,7 @@ type emulator struct {
 
 	lastTextPen, lastBlankPen *pen // Cells of one style share these.
 
-	// scrolledOff, unless it is nil, is given each row that a line feed pushes off the main screen.
+	// scrolledOff, unless it is nil, is given each row that scrolls off the top of the main screen.
 	scrolledOff func(*gridRow)
 }
 

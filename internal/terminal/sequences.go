@@ -162,9 +162,6 @@ func (e *emulator) tabStop(n int) int {
 
 func (e *emulator) lineFeed() {
 	if top, bottom := e.region(); e.cursor.row == bottom {
-		if e.scrolledOff != nil && top == 1 && !e.settings.altScreen {
-			e.scrolledOff(&e.shown[0])
-		}
 		e.scrollFrom(top, 1)
 	} else {
 		e.moveRows(1)
@@ -182,6 +179,11 @@ func (e *emulator) reverseLineFeed() {
 // scrollFrom scrolls the region from this row on up by n, or down if n is negative.
 func (e *emulator) scrollFrom(row, n int) {
 	_, bottom := e.region()
+	if e.scrolledOff != nil && row == 1 && !e.settings.altScreen {
+		for y := range min(n, bottom) {
+			e.scrolledOff(&e.shown[y])
+		}
+	}
 	e.shown[row-1:bottom].scroll(n, e.blankPen())
 	e.pendingWrap = false
 }

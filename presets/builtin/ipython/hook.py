@@ -158,9 +158,20 @@ class Prompt:
 
             shell.debugger_history = InMemoryHistory()
             shell.pt_app.app.after_render += self.after_render
+            self.prompt_anew_at_interrupt(shell.pt_app)
             if os.name == "posix":
                 self.use_own_streams(shell.pt_app.app)
                 shell.pt_app.app.before_render += self.before_render
+
+    @staticmethod
+    def prompt_anew_at_interrupt(editor: Any) -> None:
+        """Makes Ctrl-C bring a new prompt. IPython would empty the cell in place, which no mark tells of."""
+        from prompt_toolkit.filters import has_focus
+
+        def abandon(event: Any) -> None:
+            event.app.exit(exception=KeyboardInterrupt())
+
+        editor.key_bindings.add("c-c", filter=has_focus(editor.default_buffer))(abandon)
 
     @staticmethod
     def use_own_streams(app: Any) -> None:

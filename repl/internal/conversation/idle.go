@@ -169,9 +169,15 @@ func (t *idleText) hasEcho() bool { return strings.TrimSpace(terminal.Clean(t.he
 // takeEcho reads a typed command off its echo, which also shows what history recall
 // and completion made of the keys.
 func (t *idleText) takeEcho() string {
+	echo := t.echo()
+	t.held, t.abandoned = nil, false
+	return echo
+}
+
+// echo returns what stands after the prompt, which may have been painted again.
+func (t *idleText) echo() string {
 	prompt := t.lastPromptLine()
 	text := terminal.Clean(append(bytes.Clone(prompt), t.held...))
-	t.held, t.abandoned = nil, false
 	return strings.TrimSpace(strings.TrimPrefix(text, strings.TrimRight(terminal.Clean(prompt), " ")))
 }
 

@@ -31,6 +31,8 @@ type keyboard struct {
 	unfinished bool
 	// ahead means that the latest keys went to a command, which may have read them all.
 	ahead bool
+	// sincePrompt means that keys have come since the present prompt began.
+	sincePrompt bool
 	// secret means that some of this input must not be recorded.
 	secret bool
 	// strayAnswer means that the terminal's answer to a query may land on the line.
@@ -47,7 +49,7 @@ func (k *keyboard) disturb(now time.Time) { k.unsettled, k.typedAt = true, now }
 // typed notes keys that the REPL's prompt will read.
 func (k *keyboard) typed(now time.Time, keys []byte, secret bool) {
 	k.disturb(now)
-	k.ahead = false
+	k.ahead, k.sincePrompt = false, true
 	k.secret = k.secret || secret
 	k.line.Type(keys)
 	for _, key := range keys {
@@ -151,7 +153,7 @@ func (c *Conversation) Unfinished() bool {
 		return false
 	}
 	k := &c.keyboard
-	return (k.dirty() && k.typedAt.After(k.promptAt)) || (k.unsettled && c.idle.hasEcho())
+	return (k.dirty() && k.sincePrompt) || (k.unsettled && c.idle.echo() != "")
 }
 
 // Answered is the event of the terminal answering a query of a command, which may

@@ -3,6 +3,7 @@ package conversation
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -109,6 +110,7 @@ func (c *Conversation) beginPrompt() {
 			c.keyboard.take(1)
 		}
 	}
+	c.keyboard.sincePrompt = false
 	lines := c.idle.flush()
 	if c.state == Between {
 		lines = c.keyboard.withoutEarlyEcho(lines)
@@ -176,6 +178,9 @@ func (c *Conversation) beginTyped(text, unechoed string, next State) {
 		text = keys
 	}
 	text = strings.TrimSpace(cmp.Or(text, echo))
+	if exact && closesWithEmptyLine(keys, text) {
+		c.keyboard.take(1)
+	}
 	switch {
 	case c.keyboard.secret:
 		text = "[secret]"
@@ -185,6 +190,14 @@ func (c *Conversation) beginTyped(text, unechoed string, next State) {
 	c.keyboard.take(1 + strings.Count(text, "\n"))
 	c.act(Action{Kind: BeginTyped, Text: text})
 	c.enter(next)
+}
+
+// closesWithEmptyLine reports whether the entered lines are those of a block, and then the
+// empty line that ended it, which the block's text leaves out.
+func closesWithEmptyLine(entered, block string) bool {
+	breaks := strings.Count(block, "\n")
+	return breaks > 0 && strings.HasSuffix(entered, "\n") && strings.Count(entered, "\n") == breaks+1 &&
+		slices.Equal(strings.Fields(entered), strings.Fields(block))
 }
 
 func (c *Conversation) markCodeStart() {
