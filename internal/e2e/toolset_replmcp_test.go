@@ -88,13 +88,14 @@ func TestREPLMCPSessions(t *testing.T) {
 	testkit.Need(t, "python3")
 	p := newPaddock(t)
 	a := p.agent("--tools", "repl-mcp")
-	a.repl("list_repl_configurations", nil).with("configurations.length", 9, "configurations.0.name", "python", "configurations.0.config.type", "python")
+	a.repl("list_repl_configurations", nil).with("configurations.length", 10, "configurations.0.name", "pry", "configurations.0.config.name", "Pry (Ruby)",
+		"configurations.0.config.shell", "bash", "configurations.0.config.commands.0", "pry --no-pager", "configurations.0.config.timeout", 10000)
 	a.repl("list_repl_sessions", nil).with("sessions.length", 0, "debugLogs", absent)
 	a.repl("create_session", nil).with("success", false).isRefused("presetConfig or customConfig")
 	a.repl("create_session", args{"presetConfig": "cobol"}).isRefused("unknown preset", "python")
 	a.repl("create_session", args{"preset": "python"}).isRefused("unknown argument")
 
-	made := a.repl("create_session", args{"presetConfig": "python", "displayName": "Sums", "debug": true}).with("config", "Python REPL", "debugLogs.length", 4)
+	made := a.repl("create_session", args{"presetConfig": "python", "displayName": "Sums", "debug": true}).with("config", "Python REPL", "debugLogs.length", 1)
 	s, url := replSession{a, made.at("sessionId")}, made.at("webUrl")
 	if !regexp.MustCompile(`^http://localhost:\d+/session/` + s.id + `\?token=.`).MatchString(url) {
 		t.Errorf("webUrl: %s", url)
@@ -102,7 +103,9 @@ func TestREPLMCPSessions(t *testing.T) {
 	a.repl("get_session_details", args{"sessionId": "none", "debug": true}).with("success", false, "debugLogs.length", 5)
 	other := a.createSession(args{"presetConfig": "python"})
 	s.run("def double(n):\n    return 2 * n\n\ndouble(21)").with("success", true, "rawOutput", "42", "exitCode", 0)
-	other.run("double").with("success", true, "exitCode", 1).has("NameError")
+	other.run("double").with("success", false, "error", "Command execution failed", "exitCode", 1).has("NameError")
+	other.run("print('an ' + 'Error: none')").with("success", false, "exitCode", 0)
+	other.do("send_input_to_session", "input", "6", "debug", false, "options", args{"colour": 1}).with("success", true).has("ignored: debug, options.colour")
 	dir := filepath.Dir(p.write("inner/file", ""))
 	s.run("import os; os.chdir('inner'); print('moved')")
 	s.do("get_session_details").with("webUrl", url, "session.webUrl", url, "session.id", s.id, "session.displayName", "Sums", "session.status", "ready",
@@ -122,14 +125,25 @@ func TestREPLMCPSessions(t *testing.T) {
 	s.await("ready")
 	s.run("triple(3)").with("rawOutput", "9")
 
+	s.run("for n in range(90): print(f'row {n}.')").has("row 89.")
+	s.do("get_clean_text", "fullText", true).with("fullText", true).has(`>>> double(4)\n8`, `row 0.\nrow 1.`, `row 89.\n>>>`)
+	s.run("print('one')")
+	s.do("send_input_to_session", "input", "print('two')")
+	testkit.Eventually(t, "it has both outputs", func() bool { return s.do("get_full_output").at("output") == "one\ntwo\n" })
+
 	s.run("print('é' * 50_000 + 'end')").isBounded().has("get_full_output")
 	s.do("get_full_output").with("totalLength", 50_004, "offset", 0, "length", 40_000, "hasMore", true, "nextOffset", 40_000)
 	s.do("get_full_output", "offset", 49_998, "limit", 9).with("output", "ééend\n", "length", 6, "hasMore", false, "nextOffset", absent)
 	s.do("get_full_output", "offset", 60_000).with("output", "", "hasMore", false)
 
 	other.run("exit()").with("status", "terminated")
+	other.run("echo $((6 * 7))").with("rawOutput", "42").has("went to a shell")
+	other.run("exit 3")
+	other.do("get_session_details").with("session.id", other.id, "session.lastError", "Process exited with code 3")
 	other.run("1").isRefused("terminated")
-	other.do("destroy_repl_session").with("success", true).has("destroyed")
+	other.do("destroy_repl_session", "debug", false).with("success", true).has("destroyed")
+	other.do("destroy_repl_session").with("success", false, "message", "Session "+other.id+" not found")
+	other.do("get_clean_text").with("success", false, "cleanText", "", "fullText", false)
 	other.do("get_session_details").with("success", false).isRefused("not found")
 
 	// A session is its client's alone, and ends with it, unless --linger is given.
@@ -156,7 +170,7 @@ func TestREPLMCPRecovery(t *testing.T) {
 	s.do("wait_for_session", "seconds", long).with("status", "ready").has("KeyboardInterrupt")
 
 	s.run("while (line := input('calc 1: ')) != 'bye': print(eval(line))").with("success", false, "context.rawOutput", "calc 1: ")
-	s.do("set_session_ready", "pattern", "other>").with("success", true, "status", "executing")
+	s.do("set_session_ready", "pattern", "other>").with("success", true, "status", "ready").has("does not wait at such a prompt")
 	s.do("set_session_ready", "pattern", `calc \d: `).with("success", true, "status", "ready")
 	s.run("n + 1").with("success", true, "rawOutput", "42")
 	s.do("get_full_output").with("output", "42\n")
@@ -172,13 +186,12 @@ func TestREPLMCPRecovery(t *testing.T) {
 	// There is no shell to resume a preset's REPL.
 	s.do("send_signal_to_session", "signal", "SIGTSTP")
 	testkit.Eventually(t, "it is suspended", func() bool { return strings.Contains(p.cli("info", s.id, "--json").stdout, `"suspended"`) })
+	s.run("fg").with("success", true, "rawOutput", "")
 	s.run("n").with("rawOutput", "41")
 
 	s.do("mark_session_failed", "reason", "it hung").with("success", true)
 	s.do("get_session_details").with("session.status", "error", "session.lastError", "it hung")
-	s.run("n").isRefused("it hung", "set_session_ready")
-	s.do("set_session_ready", "pattern", ">>> ").with("status", "ready")
-	s.run("n").with("rawOutput", "41")
+	s.run("n").with("rawOutput", "41", "status", "ready")
 }
 
 func TestREPLMCPCustomConfig(t *testing.T) {
@@ -197,11 +210,21 @@ func TestREPLMCPCustomConfig(t *testing.T) {
 		s.do("get_session_details").with("session.status", "ready", "session.config.shell", shell, "session.config.commands.2", "python3 -q")
 		s.do("destroy_repl_session")
 	}
-	a.repl("create_session", custom("bash", long, "no-such-repl")).isRefused("did not start", "exit code 127", "not found")
-	a.repl("create_session", custom("no-such-shell", long, "true")).isRefused("no-such-shell")
+	a.repl("create_session", custom("bash", long, "no-such-repl")).with("success", false).has("did not start", "exit code 127", "not found")
+	failed := replSession{a, a.repl("create_session", custom("no-such-shell", long, "true")).with("success", false).at("sessionId")}
+	failed.do("get_session_details").with("session.status", "error").has("no-such-shell")
+	failed.run("1").isRefused("no active process")
+	failed.do("destroy_repl_session").with("success", true)
 	if live := p.liveSessions(); live != nil {
 		t.Errorf("a start that failed left %v", live)
 	}
+
+	// The last command may be false, a block may span commands, and any prompt may end as a shell's does.
+	shell := a.createSession(custom("bash", long, "if false; then", "FRUIT=pear", "fi", "[ -f absent ] && . absent"))
+	shell.run("echo $FRUIT; false").with("success", true, "rawOutput", "it's a fig")
+	shell.do("get_session_details").with("session.history.length", 1, "session.config.name", "Custom python", "session.config.environment.FRUIT", "it's a fig")
+	shell.run(`python3 -c 'while True: print(eval(input("sums=# ")))'`).with("success", true)
+	shell.run("6 * 7").with("success", true, "rawOutput", "42")
 
 	made := a.repl("create_session", custom("bash", long, `python3 -c 'while True: print(eval(input("sum? ")))'`)).
 		with("success", false, "questionType", "session_timeout", "canContinue", true, "context.rawOutput", "sum? ")
@@ -220,7 +243,6 @@ func TestREPLMCPCustomConfig(t *testing.T) {
 	testkit.Eventually(t, "the child has quit", func() bool { return !child.Alive() })
 
 	made = a.repl("create_session", custom("bash", 0.001, "sleep 100", "python3")).with("questionType", "session_timeout")
-	made.has("were not run")
 	replSession{a, made.at("sessionId")}.do("destroy_repl_session").with("success", true)
 }
 

@@ -82,7 +82,40 @@ type Arguments map[string]any
 
 // Check returns a call's arguments, which come as decoded JSON. It refuses an unknown,
 // missing or out-of-range argument by name. A null is an absent argument.
-func (t Tool) Check(raw any) (Arguments, error) { return check("", t.Params, raw) }
+func (t Tool) Check(raw any) (Arguments, error) {
+	if !t.IgnoresUnknown {
+		return check("", t.Params, raw)
+	}
+	ignored := removeUnknown("", t.Params, raw)
+	args, err := check("", t.Params, raw)
+	if err != nil && ignored != nil {
+		err = fmt.Errorf("%w; %w", err, errUnknown(ignored[0], t.Params))
+	} else if ignored != nil {
+		args[ignoredKey] = ignored
+	}
+	return args, err
+}
+
+// ignoredKey is no argument's name.
+const ignoredKey = ""
+
+// Ignored names the unknown arguments of a tool with IgnoresUnknown.
+func (a Arguments) Ignored() []string { return a.List(ignoredKey) }
+
+// removeUnknown deletes the members that params does not declare, at any depth, and names them.
+func removeUnknown(prefix string, params []Param, raw any) (names []string) {
+	given, _ := raw.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		i := slices.IndexFunc(params, func(p Param) bool { return p.Name == name })
+		if i < 0 {
+			names = append(names, prefix+name)
+			delete(given, name)
+		} else if params[i].Fields != nil {
+			names = append(names, removeUnknown(prefix+name+".", params[i].Fields, given[name])...)
+		}
+	}
+	return names
+}
 
 // check does that for one object, whose members' names start with prefix in errors.
 func check(prefix string, params []Param, raw any) (Arguments, error) {

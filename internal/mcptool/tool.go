@@ -47,6 +47,8 @@ type Image struct {
 type Tool struct {
 	Name, Description string
 	Params            []Param
+	// IgnoresUnknown takes a call with arguments that Params lacks. Arguments.Ignored names them.
+	IgnoresUnknown bool
 	// Title names the tool for people.
 	Title string
 	// Effect is what a call may do to the machine.

@@ -3,6 +3,7 @@ package replmcp
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,71 +16,23 @@ import (
 	"github.com/paddock/paddock/internal/toolsets/adapter"
 )
 
-// A replConfig says what a session runs: a preset, or commands in a shell.
-type replConfig struct {
-	Title             string   `json:"name"`
-	Type              string   `json:"type"`
-	Preset            string   `json:"preset,omitempty"`
-	Shell             string   `json:"shell,omitempty"`
-	Commands          []string `json:"commands,omitempty"`
-	StartingDirectory string   `json:"startingDirectory,omitempty"`
-	// Problem is why a preset cannot start here.
-	Problem string `json:"problem,omitempty"`
-}
-
-func presetConfigs() []replConfig {
-	return []replConfig{
-		{Preset: "python", Type: "python", Title: "Python REPL"},
-		{Preset: "ipython", Type: "ipython", Title: "IPython REPL"},
-		{Preset: "node", Type: "node", Title: "Node.js REPL"},
-		{Preset: "irb", Type: "irb", Title: "Ruby IRB REPL"},
-		{Preset: "pry", Type: "pry", Title: "Ruby Pry REPL"},
-		{Preset: "bash", Type: "bash", Title: "Bash Shell"},
-		{Preset: "zsh", Type: "zsh", Title: "Zsh Shell"},
-		{Preset: "rails_console", Type: "rails_console", Title: "Rails Console"},
-		{Preset: "rails_console_production", Type: "rails_console", Title: "Rails Console (production)"},
-	}
-}
-
-func (t *toolset) configurations(ctx context.Context, _ mcptool.Arguments) (fields, error) {
-	listing, err := t.List(ctx, api.ListRequest{Brief: true, Presets: true})
-	var configurations []fields
-	for _, config := range presetConfigs() {
-		if i := slices.IndexFunc(listing.Presets, func(p api.Preset) bool { return p.Name == config.Preset }); i >= 0 {
-			config.Problem = listing.Presets[i].Problem
-		}
-		configurations = append(configurations, fields{"name": config.Preset, "config": config})
-	}
-	return fields{"configurations": configurations}, err
-}
-
-func configOf(a mcptool.Arguments) (replConfig, error) {
-	name, custom := a.Text("presetConfig"), a.Object("customConfig")
-	switch {
-	case (name == "") == (custom == nil):
-		return replConfig{}, errors.New("give either presetConfig or customConfig: list_repl_configurations shows the presets")
-	case custom != nil:
-		return replConfig{
-			Title: fmt.Sprintf("Custom %s REPL", render.OneLine(custom.Text("type"), adapter.MaxLabel)), Type: render.OneLine(custom.Text("type"), adapter.MaxLabel),
-			Shell: custom.Text("shell"), Commands: custom.List("commands"), StartingDirectory: custom.Text("startingDirectory"),
-		}, nil
-	}
-	presets := presetConfigs()
-	if i := slices.IndexFunc(presets, func(c replConfig) bool { return c.Preset == name }); i >= 0 {
-		return presets[i], nil
-	}
-	return replConfig{Preset: name, Type: name, Title: name}, nil // Paddock has more presets, and the user may too.
-}
+const (
+	maxWarnings = 20
+	nameLength  = 6
+	// notFound is a shell's exit status for a command that does not exist.
+	notFound = 127
+)
 
 func (t *toolset) create(ctx context.Context, a mcptool.Arguments) (fields, error) {
 	config, err := configOf(a)
+	if ignored := a.Ignored(); err != nil && ignored != nil {
+		err = fmt.Errorf("%w; unknown argument %.80q", err, ignored[0])
+	}
 	if err != nil {
 		return nil, err
 	}
-	custom := a.Object("customConfig")
-	s := &replSession{config: config, displayName: render.OneLine(a.Text("displayName"), adapter.MaxLabel), starting: true}
-	start := api.Start{Cwd: config.StartingDirectory, Env: custom.List("environment"), Timeout: new(time.Duration)}
-	reply, err := t.launch(ctx, s, start, milliseconds(custom, "timeout"))
+	s := &replSession{config: config, displayName: render.OneLine(a.Text("displayName"), adapter.MaxLabel), created: time.Now(), starting: true}
+	reply, err := t.launch(ctx, s)
 	if err == nil {
 		err = ctx.Err()
 	}
@@ -87,36 +40,51 @@ func (t *toolset) create(ctx context.Context, a mcptool.Arguments) (fields, erro
 		if s.id != "" {
 			_, _ = t.End(ctx, s.id) // The first error is the one to report.
 		}
-		return nil, err
+		if config.Shell == "" || ctx.Err() != nil {
+			return nil, err // Only an unknown preset is the caller's mistake.
+		}
+		// repl-mcp lists a session that could not start, until it is destroyed.
+		s.name, s.id, s.lastError = strings.ToLower(rand.Text()[:nameLength]), "", err.Error()
+		reply = fields{"success": false, "error": s.lastError}
 	}
 	t.locked(func() { t.sessions = append(t.sessions, s) })
-	t.log("created session %s: %s", s.id, config.Title)
-	reply["sessionId"], reply["config"] = s.id, config.Title
+	t.log(s, "was created: %s", config.Title)
+	reply["sessionId"], reply["config"] = s.name, config.Title
+	if a.Flag("debug") || reply["success"] != nil {
+		reply["debugLogs"] = t.debugLogs(s)
+	}
 	t.addURL(ctx, reply, s)
 	return reply, nil
 }
 
 // launch starts the session and runs its commands. Its reply is a question if no
 // prompt came in time.
-func (t *toolset) launch(ctx context.Context, s *replSession, start api.Start, patience time.Duration) (fields, error) {
-	deadline := time.Now().Add(patience)
-	last, err := t.openShell(ctx, s, start, patience)
-	if err == nil && s.config.Preset == "" && s.config.Type == "node" {
-		// Only the type tells Node's prompt from a shell's continuation.
-		_, err = t.Manage(ctx, api.ManageRequest{Target: api.Target{ID: s.id}, Action: "prompt", Value: "^> $"}, nil)
+func (t *toolset) launch(ctx context.Context, s *replSession) (fields, error) {
+	var commands []string
+	patience := milliseconds(usualMilliseconds)
+	if s.config.Preset == "" {
+		commands, patience = s.config.Commands, milliseconds(cmp.Or(s.config.Timeout, usualMilliseconds))
 	}
-	commands := s.config.Commands
+	last, err := t.openShell(ctx, s, patience)
+	if err != nil {
+		return nil, err
+	}
+	s.name = s.id
 	var warnings []string
-	for ; err == nil && len(commands) > 0 && last.State != api.Running && !last.Hidden; commands = commands[1:] {
-		last, err = t.enter(ctx, s, commands[0], true, api.Waiting{Wait: time.Until(deadline)})
-		if err != nil || last.Exit == nil || (last.State == api.Done && *last.Exit == 0) {
-			continue
-		}
-		problem := fmt.Sprintf("%q ended with %s", render.OneLine(commands[0], adapter.MaxLabel), adapter.Outcome(last.Status))
-		if len(commands) == 1 || last.State != api.Done {
-			err = errors.New(adapter.JoinLines("the REPL did not start: "+problem, adapter.Output(last)))
-		} else if len(warnings) < maxListed {
-			warnings = append(warnings, problem+": "+render.OneLine(last.Output, adapter.MaxLabel))
+	if last.State != api.Running {
+		err = t.prepareShell(ctx, s)
+		// A command that is slow holds none back, but a password is not for them to give.
+		for ; err == nil && len(commands) > 0 && !last.Hidden; commands = commands[1:] {
+			last, _, err = t.enter(ctx, s, entry{text: commands[0], newline: true, wait: patience})
+			if err != nil || last.Exit == nil || !adapter.Failed(last.Status) {
+				continue
+			}
+			problem := fmt.Sprintf("%q ended with %s", render.OneLine(commands[0], adapter.MaxLabel), adapter.Outcome(last.Status))
+			if last.State != api.Done || (len(commands) == 1 && *last.Exit == notFound && s.config.startsREPL()) {
+				err = errors.New(adapter.JoinLines("the REPL did not start: "+problem, adapter.Output(last)))
+			} else if len(warnings) < maxWarnings {
+				warnings = append(warnings, problem+": "+render.OneLine(last.Output, adapter.MaxLabel))
+			}
 		}
 	}
 	if err != nil {
@@ -132,7 +100,7 @@ func (t *toolset) launch(ctx context.Context, s *replSession, start api.Start, p
 	}
 	s.starting = !info.AtPrompt
 	if s.starting || len(commands) > 0 {
-		reply = question("session_timeout", last)
+		reply, s.awaited = question(s, "session_timeout", last), true
 	}
 	if warnings != nil {
 		reply["warnings"] = warnings
@@ -141,9 +109,12 @@ func (t *toolset) launch(ctx context.Context, s *replSession, start api.Start, p
 }
 
 // openShell starts the session and sets s.id. A shell that has no preset is a program on a terminal.
-func (t *toolset) openShell(ctx context.Context, s *replSession, start api.Start, patience time.Duration) (reply api.Reply, err error) {
-	shells := map[string]string{"bash": "bash", "zsh": "zsh", "pwsh": "pwsh", "powershell": "pwsh"}
-	preset := cmp.Or(s.config.Preset, shells[strings.ToLower(s.config.Shell)])
+func (t *toolset) openShell(ctx context.Context, s *replSession, patience time.Duration) (reply api.Reply, err error) {
+	start := api.Start{Cwd: s.config.StartingDirectory, Timeout: new(time.Duration)}
+	for name, value := range s.config.Environment {
+		start.Env = append(start.Env, name+"="+value)
+	}
+	preset := s.config.rootPreset()
 	if preset == "" {
 		reply, err = t.Run(ctx, api.RunRequest{Start: start, Waiting: api.Waiting{Wait: patience}, Argv: []string{s.config.Shell}, TTY: true}, nil)
 		s.id = reply.ID
@@ -163,14 +134,59 @@ func (t *toolset) openShell(ctx context.Context, s *replSession, start api.Start
 	return reply, err
 }
 
-func (t *toolset) destroy(ctx context.Context, s *replSession, _ mcptool.Arguments) (fields, error) {
-	reply, err := t.End(ctx, s.id)
+// prepareShell does what has to come before the commands.
+func (t *toolset) prepareShell(ctx context.Context, s *replSession) (err error) {
+	if s.config.rootPreset() == "zsh" {
+		// repl-mcp turns history expansion off, so that "!" is plain text.
+		_, err = t.Eval(ctx, api.EvalRequest{Waiting: api.Waiting{Wait: api.Forever}, Session: s.id, Code: "unsetopt bang_hist"}, nil)
+	}
+	if err == nil && s.config.Preset == "" && s.config.Type == "node" {
+		// Only the type tells Node's prompt from a shell's continuation.
+		_, err = t.Manage(ctx, api.ManageRequest{Target: api.Target{ID: s.id}, Action: "prompt", Value: "^> $"}, nil)
+	}
+	return err
+}
+
+// returnToShell puts a shell in the place of a preset's REPL that has exited, and returns the
+// session to use. repl-mcp starts each REPL from a shell, which outlives it.
+func (t *toolset) returnToShell(ctx context.Context, s *replSession) (_ *replSession, replaced bool, err error) {
+	s = cmp.Or(t.find(s.name), s) // The input ahead may have replaced it.
+	if s.config.Preset == "" || !s.config.startsREPL() || s.id != s.name {
+		return s, false, nil
+	}
+	info, err := t.Describe(ctx, s.id)
+	if err != nil || info.Live || info.State == api.Stopped {
+		return s, false, err
+	}
+	start := api.Start{Timeout: new(time.Duration)}
+	id, err := t.Open(ctx, s.config.Shell, start, milliseconds(usualMilliseconds))
 	if err != nil {
-		return nil, err
+		if id != "" {
+			_, _ = t.End(ctx, id) // The first error is the one to report.
+		}
+		return nil, false, fmt.Errorf("session %s is terminated, and no shell started in its place: %w", s.name, err)
+	}
+	shell := &replSession{name: s.name, id: id, displayName: s.displayName, config: s.config, created: s.created}
+	t.locked(func() {
+		shell.history = s.history
+		if i := slices.Index(t.sessions, s); i >= 0 {
+			t.sessions[i] = shell
+		}
+	})
+	return shell, true, nil
+}
+
+func (t *toolset) destroy(ctx context.Context, s *replSession, _ mcptool.Arguments) (fields, error) {
+	var reply api.Reply
+	if s.id != "" {
+		var err error
+		if reply, err = t.End(ctx, s.id); err != nil {
+			return nil, err
+		}
 	}
 	t.locked(func() {
 		t.sessions = slices.DeleteFunc(t.sessions, func(other *replSession) bool { return other == s })
 	})
-	t.log("destroyed session %s", s.id)
-	return fields{"message": adapter.JoinLines(fmt.Sprintf("Session %s destroyed", s.id), adapter.Aftermath(api.Status{Survivors: reply.Survivors}))}, nil
+	t.log(s, "was destroyed")
+	return fields{"message": adapter.JoinLines(fmt.Sprintf("Session %s destroyed successfully", s.name), adapter.Aftermath(api.Status{Survivors: reply.Survivors}))}, nil
 }

@@ -3,8 +3,9 @@ package replmcp
 import (
 	"context"
 	"fmt"
-	"slices"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
@@ -13,103 +14,100 @@ import (
 	"github.com/paddock/paddock/internal/toolsets/adapter"
 )
 
-// briefWait is the wait of a call that asks for none. It shows whether a line has
-// started a command.
-const briefWait = 200 * time.Millisecond
+// maxHistory is how many inputs repl-mcp remembers.
+const maxHistory = 10
 
 func (t *toolset) send(ctx context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
+	options := a.Object("options")
+	in := entry{text: a.Text("input"), newline: mcptool.Get(options, "add_newline", true)}
+	if options.Flag("wait_for_prompt") {
+		in.wait = max(milliseconds(mcptool.Get(options, "timeout", usualMilliseconds)), time.Millisecond)
+	}
 	// Keys such as Ctrl-C may be meant for the input ahead.
-	if !hasControlKey(a.Text("input")) && !mcptool.SameTool.Await(ctx, api.Forever) {
+	if !hasControlKey(in.text) && !mcptool.SameTool.Await(ctx, api.Forever) {
 		return nil, ctx.Err()
 	}
-	var refusal error
-	t.locked(func() {
-		if s.failed {
-			refusal = fmt.Errorf("session %s was marked as failed (%s): destroy it, or call set_session_ready to go on", s.id, s.lastError)
-		}
-	})
-	if refusal != nil {
-		return nil, refusal
-	}
-	options := a.Object("options")
-	waits, newline := options.Flag("wait_for_prompt"), mcptool.Get(options, "add_newline", true)
-	var waiting api.Waiting
-	if waits {
-		waiting.Wait = milliseconds(options, "timeout")
-	}
-	if err := t.resume(ctx, s); err != nil {
-		return nil, err
-	}
-	reply, err := t.enter(ctx, s, a.Text("input"), newline, waiting)
+	s, replaced, err := t.returnToShell(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	t.log("session %s took %d bytes of input: %s", s.id, len(a.Text("input")), reply.State)
-	status, err := t.status(ctx, s)
+	resumed, err := t.resume(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	if waits && (reply.State == api.Running || (reply.State == api.Input && status != "ready")) {
-		return question("timeout_analysis", reply), nil
+	if resumed && strings.TrimSpace(in.text) == "fg" {
+		in.text, in.newline = "", false
 	}
-	return result(reply, status), nil
-}
-
-// enter evaluates whole code at a prompt, and types anything else: an answer, keys,
-// or a line that more may follow.
-func (t *toolset) enter(ctx context.Context, s *replSession, input string, newline bool, waiting api.Waiting) (api.Reply, error) {
-	info, err := t.live(ctx, s)
+	if err := t.beginInput(ctx, s, in); err != nil {
+		return nil, err
+	}
+	reply, info, err := t.enter(ctx, s, in)
 	if err != nil {
-		return api.Reply{}, err
+		return nil, err
 	}
-	var typing bool
-	t.locked(func() { typing = s.typing })
-	keys := strings.TrimSpace(input) == "" || hasControlKey(input)
-	// A caller that does not wait may be sending a block line by line.
-	partial := waiting.Wait == 0 && info.State == api.Idle && !strings.Contains(input, "\n")
-	ended := newline || strings.HasSuffix(input, "\n") || strings.HasSuffix(input, "\r")
-	if waiting.Wait == 0 {
-		waiting.Wait = briefWait
+	t.log(s, "took %d bytes of input: %s", len(in.text), reply.State)
+	busy := reply.State == api.Running || (reply.State == api.Input && !info.AtPrompt && !info.Unfinished)
+	t.locked(func() { s.awaited = busy })
+	answer := result(reply, t.statusOf(s, info))
+	switch {
+	case in.wait > 0 && busy:
+		answer = question(s, "timeout_analysis", reply)
+	case in.wait > 0:
+		t.locked(func() {
+			s.history = append(s.history[max(0, len(s.history)+1-maxHistory):], in.text)
+			s.lastOutput = rawOutput(reply)
+		})
+		judge(answer, s.config, info, reply)
 	}
-	if info.AtPrompt && ended && !typing && !keys && !partial {
-		return t.Eval(ctx, api.EvalRequest{Start: api.Start{Timeout: new(time.Duration)}, Waiting: waiting, Session: s.id, Code: input}, nil)
+	if info.Unfinished {
+		answer["unfinished"] = true
+		answer["hint"] = "Nothing of this statement has run yet. Send its next line (an empty one ends a Python block), or abandon it with SIGINT"
 	}
-	reply, err := t.Send(ctx, api.SendRequest{Target: api.Target{ID: s.id}, Waiting: waiting, Text: []byte(input), Enter: newline}, nil)
-	if err == nil {
-		t.locked(func() { s.typing = reply.State == api.Idle && !strings.HasSuffix(input, "\x03") })
+	if replaced {
+		warn(answer, "the REPL had ended, so the input went to a shell")
 	}
-	return reply, err
+	return answer, nil
 }
 
-func hasControlKey(input string) bool {
-	return strings.ContainsFunc(input, func(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\r\n", r) })
-}
-
-// resume wakes a REPL that SIGTSTP has suspended. It has no shell above it to do
-// so, and these tools have no SIGCONT.
-func (t *toolset) resume(ctx context.Context, s *replSession) error {
-	var suspended bool
-	t.locked(func() { suspended = s.suspended })
-	if !suspended {
+// beginInput forgets what a caller has declared of the status. An input that waits also
+// begins anew what get_full_output gives.
+func (t *toolset) beginInput(ctx context.Context, s *replSession, in entry) error {
+	if in.wait == 0 {
 		return nil
 	}
-	target := api.Target{ID: s.id}
-	listing, err := t.List(ctx, api.ListRequest{Target: target})
-	if err != nil {
-		return err
-	}
-	info := listing.Sessions[0]
-	if slices.ContainsFunc(info.Processes, func(p api.Process) bool { return p.PID == info.PID && p.Suspended }) {
-		_, err = t.Signal(ctx, api.SignalRequest{Target: target, Signal: "CONT"})
-	}
+	info, err := t.Describe(ctx, s.id)
+	t.locked(func() {
+		s.declared = ""
+		if n := len(info.History); n > 0 {
+			s.earlierCommands = info.History[n-1].Number
+		}
+	})
 	return err
+}
+
+// errorWords are what repl-mcp takes for a failure, wherever they stand in the output.
+var errorWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(error|exception):`) })
+
+// judge marks the answer as a failure if the output names an error, or if the REPL says that
+// the code has raised one. A shell's exit status is no failure.
+func judge(answer fields, config replConfig, info api.Session, reply api.Reply) {
+	raised := languageOf(info.Preset).raises && reply.State == api.Done && adapter.Failed(reply.Status)
+	named := errorWords().MatchString(reply.Output)
+	if config.Type == "node" {
+		named = strings.Contains(strings.ToLower(reply.Output), "error:")
+	}
+	if raised || named {
+		answer["success"], answer["error"] = false, "Command execution failed"
+	} else {
+		answer["hint"] = "Show rawOutput to the user. It is plain text already"
+	}
 }
 
 // live refuses a session that has ended, which eval would start again.
 func (t *toolset) live(ctx context.Context, s *replSession) (api.Session, error) {
 	info, err := t.Describe(ctx, s.id)
 	if err == nil && !info.Live {
-		err = fmt.Errorf("session %s is terminated (%s): create another", s.id, adapter.Outcome(info.Status))
+		err = fmt.Errorf("session %s is terminated (%s): create another", s.name, adapter.Outcome(info.Status))
 	}
 	return info, err
 }
@@ -126,68 +124,22 @@ func result(reply api.Reply, status string) fields {
 		result["exitCode"] = *reply.Exit
 	}
 	if reply.Warning != "" {
-		result["warning"] = reply.Warning
+		warn(result, reply.Warning)
 	}
 	return result
 }
 
 // question is the reply when no prompt has come.
-func question(kind string, reply api.Reply) fields {
-	problem := "Timeout: no prompt came in time, and the command is still running"
+func question(s *replSession, kind string, reply api.Reply) fields {
+	problem := "No prompt came before the timeout, and the command is still running"
 	if reply.State == api.Input {
-		problem = "Timeout: the session waits for input, but not at a known prompt"
+		problem = "The session waits for input, but not at a known prompt, so the timeout would pass"
 	}
 	return fields{
-		"success": false, "error": problem, "questionType": kind, "canContinue": true,
-		"context": fields{"sessionId": reply.ID, "rawOutput": rawOutput(reply)},
+		"success": false, "error": "Timeout - LLM guidance needed", "rawOutput": "", "questionType": kind, "canContinue": true,
+		"context": fields{"sessionId": s.name, "rawOutput": rawOutput(reply), "timeoutError": problem},
 		"question": problem + ". Look at context.rawOutput. What should happen next? " +
 			"If it ends in a prompt, teach that with set_session_ready. If it asks something, answer with send_input_to_session. " +
 			"If it is at work, call wait_for_session. If it is stuck, use send_signal_to_session, or give up with mark_session_failed.",
 	}
-}
-
-func (t *toolset) signal(ctx context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
-	if err := t.resume(ctx, s); err != nil {
-		return nil, err
-	}
-	if _, err := t.Signal(ctx, api.SignalRequest{Target: api.Target{ID: s.id}, Signal: a.Text("signal")}); err != nil {
-		return nil, err
-	}
-	t.locked(func() { s.typing, s.suspended = false, s.suspended || a.Text("signal") == "SIGTSTP" })
-	t.log("session %s got %s", s.id, a.Text("signal"))
-	status, err := t.status(ctx, s)
-	return fields{"message": fmt.Sprintf("Sent %s to session %s", a.Text("signal"), s.id), "status": status}, err
-}
-
-func (t *toolset) teach(ctx context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
-	if _, err := t.live(ctx, s); err != nil {
-		return nil, err
-	}
-	reply, err := t.Manage(ctx, api.ManageRequest{Target: api.Target{ID: s.id}, Action: "prompt", Value: a.Text("pattern")}, nil)
-	if err != nil {
-		return nil, err
-	}
-	t.locked(func() { s.failed, s.typing = false, false })
-	t.log("session %s learnt the prompt %s", s.id, a.Text("pattern"))
-	status, err := t.status(ctx, s)
-	message := "The pattern is kept, and the session is ready"
-	if status != "ready" {
-		message = fmt.Sprintf("The pattern is kept, but the session (%s) does not wait at such a prompt now: get_clean_text shows its line", reply.State)
-	}
-	return fields{"message": message, "status": status}, err
-}
-
-func (t *toolset) wait(ctx context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
-	reply, err := t.Read(ctx, api.ReadRequest{Target: api.Target{ID: s.id}, Waiting: api.Waiting{Wait: a.Seconds("seconds", 0)}}, nil)
-	if err != nil {
-		return nil, err
-	}
-	status, err := t.status(ctx, s)
-	return result(reply, status), err
-}
-
-func (t *toolset) markFailed(_ context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
-	t.locked(func() { s.failed, s.lastError = true, render.OneLine(a.Text("reason"), adapter.MaxLabel) })
-	t.log("session %s was marked as failed", s.id)
-	return fields{"message": fmt.Sprintf("Session %s is marked as failed; destroy_repl_session ends it", s.id)}, nil
 }
