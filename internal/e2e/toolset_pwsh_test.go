@@ -69,12 +69,13 @@ function Show-Call([string] $Script, [string] $Name, [object] $Value, [switch] $
 		t.Errorf("a person should see the scripts:\n%s", history)
 	}
 
-	a.pwsh("Get-Teal; (Get-Module AgentBlocks).Name; $DevRunCacheCounter").says("teal\nAgentBlocks\n4")
+	a.pwsh("Get-Teal; (Get-Module AgentBlocks, LoraxMod).Count; $DevRunCacheCounter").says("teal\n2\n4")
 	a.pwsh("$was = 0; $DevRunCache.TryAdd('k', 7); $DevRunCache.TryRemove('k', [ref] $was); $was; $DevRunCache.TryRemove('k', [ref] $null)").says("True\nTrue\n7\nFalse")
 
 	// The forms of a reply.
 	wide := strings.Repeat("w", 300)
 	for script, want := range map[string]string{
+		"Get-Item /no/such -ErrorAction SilentlyContinue": "",
 		"$quiet = 1": "",
 		"[pscustomobject]@{ a = 'w' * 300; b = 2 }; [pscustomobject]@{ c = 1, 2 }":  "@{a=" + wide + "; b=2}\n@{c={1, 2}}",
 		"[version] '1.2'; 1.5; Get-Item /":                                          "1.2\n1.5\n/",
@@ -98,6 +99,8 @@ function Show-Call([string] $Script, [string] $Name, [object] $Value, [switch] $
 	a.pwsh("", "mode", "Get-StreamData", "name", awkward).says("after")
 	a.pwsh("'before'; Write-Warning w; throw 'broken'; 'never'", "name", "thrown").has("Error: RuntimeException: broken\nbefore", "Warnings:\n  w").lacks("never")
 	a.pwsh("Get-StreamData thrown Error; $DevRunCache.thrown.ExitCode").says("broken\n1")
+	a.pwsh("Write-Error fatal -ErrorAction Stop").has("Error: WriteErrorException: fatal")
+	a.pwsh("Write-Warning w; 1..3 | ForEach-Object { $_; break }").has("1\n\nWarnings:\n  w")
 	a.pwsh("'a'; exit 3; 'b'").says("a\n[exit code 3]")
 	a.pwsh("if (").has("Error: ParserError")
 	a.pwsh("$n").says("41")

@@ -130,7 +130,7 @@ func TestPwshREPLResources(t *testing.T) {
 		t.Errorf("the resources are %s", got)
 	}
 	for page, wants := range map[string][]string{
-		"modules":        {"## AgentBlocks v", "## Teal v1.2\n\nColours\n\n**Functions:** 1", "pwsh_mcp://functions/teal"},
+		"modules":        {"## AgentBlocks v", "## LoraxMod v", "## Teal v1.2\n\nColours\n\n**Functions:** 1", "pwsh_mcp://functions/teal"},
 		"modules/teal":   {"- **Get-Teal** - Names a colour."},
 		"functions/TEAL": {"Get-Teal [[-Shade] <int>]", "- **-Shade** <Int32> How dark it is."},
 		"examples/teal":  {"```powershell\nGet-Teal -Shade 2\n```"},
@@ -143,7 +143,7 @@ func TestPwshREPLResources(t *testing.T) {
 			t.Fatal(page, err)
 		}
 		for _, want := range wants {
-			if text := result.Contents[0].Text; !strings.Contains(text, want) {
+			if text := result.Contents[0].Text; !strings.HasPrefix(text, "# ") || !strings.Contains(text, want) {
 				t.Errorf("%s lacks %q:\n%s", page, want, text)
 			}
 		}

@@ -70,6 +70,7 @@ if ($Call.Action -eq 'Conclude') {
     $open = $domain.GetData('Paddock.Call')
     if ($open) { Get-Section $open.Entry }
     $cause = Complete-Call
+    if ($cause -is [Management.Automation.IContainsErrorRecord]) { $cause = $cause.ErrorRecord }
     if ($cause) { [IO.File]::WriteAllText($Call.AnswerFile, "$($cause.Exception.GetType().Name): $cause") }
     return
 }
@@ -85,6 +86,7 @@ if ($Call.Action -eq 'Store') {
 }
 
 foreach ($module in $Call.Modules) { Import-Module $module -Global -DisableNameChecking }
+foreach ($module in $Call.OwnModules) { if (-not (Get-Module $module)) { Import-Module $module -Global } }
 $global:DevRunCacheCounter = $Call.Counter
 $parameters = if ($Call.Mode) { @{} + $Call.Parameters } else { @{} }
 $runnable = if ($Call.Mode) { Get-Mode $parameters } else { Get-Runnable $Call.Script }
@@ -114,7 +116,9 @@ if (-not $failed) {
     # The session's hook wraps the status that was there before this call.
     $programFailed = $global:LASTEXITCODE -and $global:LASTEXITCODE -isnot [psobject]
     # A script that goes on after a program has failed has dealt with that. A mode has no other way to tell.
-    $failed = $entry.ExitCode -or $succeeded -eq $false -or ($programFailed -and ($Call.Mode -or -not $succeeded))
+    $failed = $entry.ExitCode -or ($programFailed -and ($Call.Mode -or -not $succeeded))
+    # A job ends as `pwsh -Command` does, where an error counts even if it was silenced.
+    if ($Call.Action -eq 'Background' -and $succeeded -eq $false) { $failed = $true }
     $entry.ExitCode = if ($programFailed) { $global:LASTEXITCODE } else { [int] $failed }
 }
 if ($failed) {

@@ -3,15 +3,19 @@ package pwshrepl
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
 // modulesVariable names the modules to import, with ";" between them. The pwsh preset imports them.
 const modulesVariable = "PWSH_MCP_MODULES"
 
-// ownModules are on every session's PSModulePath. They are imported at the start all the
-// same, because scripts look for them with Get-Module and read their global variables.
-func ownModules() []string { return []string{"AgentBlocks"} }
+// ownModules are on every session's PSModulePath, and load at the first use of a command.
+func ownModules() []string { return []string{"AgentBlocks", "LoraxMod"} }
+
+// usesLoadedModules matches a script that takes ownModules to be loaded, as they are in pwsh-repl:
+// it looks for them, or for their variables or types. Loading them for every session would take seconds.
+var usesLoadedModules = regexp.MustCompile(`(?i)\b(Get-Module|gmo|BrickStore|DevRunScripts)\b|\[LoraxMod\.`)
 
 // configuredModules returns what modulesVariable names, in the form that Import-Module takes.
 func configuredModules() (modules []string) {

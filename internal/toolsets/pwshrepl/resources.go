@@ -40,16 +40,15 @@ func fixedPage(text string) pageReader {
 // helpPage has a PowerShell of its own write a page of resources.ps1, so that no session is held up.
 func (t *toolset) helpPage(page string) pageReader {
 	return func(ctx context.Context, variables map[string]string) (string, error) {
-		values := fields{"Page": page, "Name": variables["moduleName"], "Modules": append(ownModules(), configuredModules()...)}
+		values := fields{"Page": page, "Name": variables["moduleName"], "Modules": configuredModules(), "OwnModules": ownModules()}
 		var text, problems strings.Builder
+		streams := map[api.FrameKind]*strings.Builder{api.FrameStdout: &text, api.FrameStderr: &problems}
 		reply, err := t.runPowerShell(ctx, api.RunRequest{
 			Start: api.Start{Timeout: new(2 * time.Minute)}, Waiting: api.Waiting{Wait: api.Forever, Whole: true},
 			Command: scriptCallOf(resourcesScript, values),
 		}, &client.Stream{Output: func(kind api.FrameKind, data []byte) error {
-			if kind == api.FrameStderr {
-				problems.Write(data)
-			} else {
-				text.Write(data)
+			if target := streams[kind]; target != nil {
+				target.Write(data)
 			}
 			return nil
 		}})

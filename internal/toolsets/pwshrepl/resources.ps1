@@ -1,5 +1,5 @@
 # Writes one page of Markdown about the modules that a session starts with, from their manifests and help.
-param([string] $Page, [string] $Name, [string[]] $Modules)
+param([string] $Page, [string] $Name, [string[]] $Modules, [string[]] $OwnModules)
 
 function Get-CommandName([psmoduleinfo] $Module) { @($Module.ExportedFunctions.Keys) + @($Module.ExportedCmdlets.Keys) | Sort-Object }
 
@@ -68,12 +68,14 @@ function Get-ExamplesPage([psmoduleinfo] $Module) {
     if ($paragraphs) { $paragraphs } else { 'Its help has no examples.' }
 }
 
-foreach ($module in $Modules) { Import-Module $module -Global -DisableNameChecking -ErrorAction SilentlyContinue *> $null }
+# These take seconds to load, so only a page about them does that.
+$wanted = @($OwnModules | Where-Object { $Page -eq 'List' -or $_ -eq $Name })
+foreach ($module in $wanted + $Modules) { Import-Module $module -Global -DisableNameChecking -ErrorAction SilentlyContinue *> $null }
 $loaded = @(Get-Module | Sort-Object Name)
 $chosen = $loaded | Where-Object Name -EQ $Name | Select-Object -First 1
 $paragraphs = if ($Page -eq 'List') { Get-ListPage $loaded }
 elseif ($chosen) { & "Get-${Page}Page" $chosen }
-else { "# Module Not Found: $Name", "The modules are $($loaded.Name -join ', '). pwsh_mcp://modules describes them." }
+else { "# Module Not Found: $Name", 'pwsh_mcp://modules lists the modules.' }
 
 $writer = [IO.StreamWriter]::new([Console]::OpenStandardOutput(), [Text.UTF8Encoding]::new($false))
 $writer.Write((@($paragraphs | Where-Object { $_ }) -join "`n`n") + "`n")

@@ -81,6 +81,9 @@ func (t *toolset) prepare(ctx context.Context, s *session, a mcptool.Arguments) 
 	if mode != "" {
 		script.title = commandLine(mode, a.Text("script"), kwargs)
 	}
+	if usesLoadedModules.MatchString(script.title) {
+		script.values["OwnModules"] = ownModules()
+	}
 	switch {
 	case strings.TrimSpace(script.key) != "":
 	case a.Flag("runInBackground"):

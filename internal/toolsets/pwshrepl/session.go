@@ -84,7 +84,7 @@ func (t *toolset) start(ctx context.Context, s *session) (said string, err error
 			return "", err
 		}
 	}
-	s.id, err = t.Open(ctx, "pwsh", api.Start{Env: []string{modulesVariable + "=" + strings.Join(append(ownModules(), configuredModules()...), ";")}}, api.Forever)
+	s.id, err = t.Open(ctx, "pwsh", api.Start{Env: []string{modulesVariable + "=" + strings.Join(configuredModules(), ";")}}, api.Forever)
 	if err != nil {
 		return "", err
 	}
