@@ -111,6 +111,7 @@ function Show-Call([string] $Script, [string] $Name, [object] $Value, [switch] $
 	a.pwsh(awkward, "mode", "Show-Call", "name", "it's "+awkward, "kwargs", args{"Value": value, "Loud": true}).says("called")
 	assertJSONFile(t, filepath.Join(p.folder, "call.json"), args{"Script": awkward, "Name": "it's " + awkward, "Value": value, "Loud": true})
 	a.pwsh("", "mode", "Show-*; exit").has("is no function")
+	a.pwsh("1", "timeout", 5).says("1\n[These arguments are unknown, and were ignored: timeout]")
 	a.pwsh("1", "kwargs", args{"A": 1}).has("1\n[kwargs was not used")
 	a.pwsh("1..30; $kept = 7", "mode", "Invoke-DevRun", "name", "build").has("Output 30")
 	a.pwsh("(Get-StreamData build).Count; $kept").says("30\n7")

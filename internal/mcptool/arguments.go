@@ -26,6 +26,7 @@ const (
 	Texts        // a list of text
 	TextMap      // text by name
 	Object       // Param.Fields, or anything if there are none
+	Scalar       // text, a number, true or false, which is read as a Text
 )
 
 // A Param declares an argument, for both the schema and the check.
@@ -54,8 +55,10 @@ func objectSchema(params []Param) map[string]any {
 	schema := map[string]any{"type": "object", "properties": properties}
 	var required []string
 	for _, p := range params {
-		property := map[string]any{"type": [...]string{"string", "boolean", "number", "integer", "integer", "array", "object", "object"}[p.Kind]}
+		property := map[string]any{"type": [...]string{"string", "boolean", "number", "integer", "integer", "array", "object", "object", ""}[p.Kind]}
 		switch {
+		case p.Kind == Scalar:
+			delete(property, "type")
 		case p.Kind == Texts:
 			property["items"] = map[string]string{"type": "string"}
 		case p.Kind == TextMap:
@@ -168,7 +171,7 @@ func (p Param) convert(name string, value any) (any, error) {
 		return nil, fmt.Errorf("%s must be %s, not %.60s", name, want, shown)
 	}
 	switch p.Kind {
-	case Text:
+	case Text, Scalar:
 		s, ok := scalar(value)
 		if !ok {
 			return wrong("text")

@@ -4,6 +4,7 @@
 package pwshrepl
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strconv"
@@ -48,7 +49,7 @@ func New(c *client.Client) (mcptool.Set, error) {
 	}
 	t.startAudit()
 	sessionID := mcptool.Param{Name: "sessionId", Help: "Sessions keep their variables apart (default: default)"}
-	return mcptool.Set{DefaultSession: defaultSession, Resources: t.resources(), Close: t.cancelDisposals, Instructions: "Run PowerShell with pwsh; a session keeps its variables. Every result is cached in $global:DevRunCache, so search it " +
+	set := mcptool.Set{DefaultSession: defaultSession, Resources: t.resources(), Close: t.cancelDisposals, Instructions: "Run PowerShell with pwsh; a session keeps its variables. Every result is cached in $global:DevRunCache, so search it " +
 		"rather than run it again. The AgentBlocks module reduces long output: see Get-Command -Module AgentBlocks. " +
 		"LoraxMod parses source code. The resource pwsh_mcp://modules leads to their help.", Tools: []mcptool.Tool{
 		{Name: "pwsh", Refusal: refusal, Call: mcptool.InOrder(mcptool.AnyTool, api.Forever, t.pwsh), Description: "Run a PowerShell script or function in a persistent session, or as a background process. " +
@@ -62,7 +63,7 @@ func New(c *client.Client) (mcptool.Set, error) {
 			{Name: "timeoutSeconds", Kind: mcptool.Number, Help: fmt.Sprintf("Ends the script and all that it started (default %v)", t.timeout)},
 			{Name: "runInBackground", Kind: mcptool.Flag, Help: "Start a process, for pwsh_output and stdio"},
 			{Name: "initialSessionState", Help: "Any value but default means a separate session with the same sessionId"},
-			{Name: "autodispose", Kind: mcptool.Text, Help: "true ends the session after this call, and a number after so many seconds without another"},
+			{Name: "autodispose", Kind: mcptool.Scalar, Help: "true ends the session after this call, and a number after so many seconds without another"},
 		}},
 		{Name: "pwsh_output", Refusal: outputRefusal, Call: mcptool.InOrder(mcptool.AnyTool, mcptool.MinPatience, t.output), Description: "Give a background process's state and new output. Once it has ended, its output is cached.", Params: []mcptool.Param{
 			{Name: "name", Required: true}, {Name: "filter", Help: "Regex: only the lines that match"}, sessionID,
@@ -80,7 +81,22 @@ func New(c *client.Client) (mcptool.Set, error) {
 			{Name: "killAllSessions", Kind: mcptool.Flag},
 			{Name: "killUnhealthy", Kind: mcptool.Flag, Help: "Remove those whose PowerShell has ended"},
 		}},
-	}}, nil
+	}}
+	for i := range set.Tools {
+		set.Tools[i].IgnoresUnknown, set.Tools[i].Call = true, notingIgnored(set.Tools[i].Call)
+	}
+	return set, nil
+}
+
+// notingIgnored ends a reply with the unknown arguments, which pwsh-repl passes over in silence.
+func notingIgnored(call mcptool.Call) mcptool.Call {
+	return func(ctx context.Context, a mcptool.Arguments) (string, error) {
+		text, err := call(ctx, a)
+		if ignored := a.Ignored(); ignored != nil {
+			text = adapter.JoinLines(text, "[These arguments are unknown, and were ignored: "+adapter.Clip(strings.Join(ignored, ", "))+"]")
+		}
+		return text, err
+	}
 }
 
 // refusal words an error as pwsh-repl does, whose clients know one by its first word.
