@@ -91,15 +91,33 @@ func (t *terminalOutput) add(data []byte) {
 	}
 }
 
-var frameStart = regexp.MustCompile(`(?m)^ *\[\d+\] `)
+var (
+	frameStart  = regexp.MustCompile(`^ *\[\d+\] `)
+	frameDetail = regexp.MustCompile(`^(?: +@ |--- the )`)
+)
 
-// firstFrames cuts an error after so many frames of its stack trace, and counts the others.
+// firstFrames keeps so many frames of each stack trace in an error, and counts the others. A
+// failed task's error has a second trace, after the message that matters.
 func firstFrames(problem string, most int) string {
-	const heading = "\nStacktrace:\n"
-	message, trace, _ := strings.Cut(problem, heading)
-	frames := frameStart.FindAllStringIndex(trace, -1)
-	if len(frames) <= most {
-		return problem
+	var kept []string
+	inTrace, frames := false, 0
+	endTrace := func() {
+		if frames > most {
+			kept = append(kept, fmt.Sprintf("  ... (%d more frames truncated)", frames-most))
+		}
+		frames = 0
 	}
-	return fmt.Sprintf("%s%s%s  ... (%d more frames truncated)", message, heading, trace[:frames[most][0]], len(frames)-most)
+	for line := range strings.SplitSeq(problem, "\n") {
+		if inTrace && frameStart.MatchString(line) {
+			frames++
+		} else if !frameDetail.MatchString(line) {
+			endTrace()
+			inTrace = strings.TrimSpace(line) == "Stacktrace:"
+		}
+		if frames <= most {
+			kept = append(kept, line)
+		}
+	}
+	endTrace()
+	return strings.Join(kept, "\n")
 }

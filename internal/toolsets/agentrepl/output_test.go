@@ -36,6 +36,10 @@ func TestFirstFrames(t *testing.T) {
 		if got := firstFrames(message+first+second, most); got != want {
 			t.Errorf("%d frames: %q", most, got)
 		}
+		const between = "\n\n    nested task error: "
+		if got := firstFrames(message+first+second+between+message+first+second, most); got != want+between+want {
+			t.Errorf("%d frames of two traces: %q", most, got)
+		}
 	}
 }
 

@@ -69,14 +69,22 @@ function show_outcome(errors::String)
     write(Hook.terminal, "\n=> " * replace(text, "\n" => "\n   ") * "\n")
 end
 
+"Leaves out the frames that led to an eval's code. A stack overflow's trace ends before those."
+function users_frames(frames::Vector)::Vector
+    for i in length(frames):-1:1
+        frames[i].file === Symbol(CODE_FILE) && return frames[1:i]
+    end
+    for frame in frames
+        frame.func === :serve && return empty(frames)
+    end
+    frames
+end
+
 function report_error(@nospecialize(problem::Any), trace::Vector)
     cause = problem isa LoadError ? problem.error : problem
     # Describing an interrupt would take so long to compile that Paddock would restart Julia.
     cause isa InterruptException && return field("error", "InterruptException")
-    frames = stacktrace(trace)
-    while !isempty(frames) && frames[end].file !== Symbol(CODE_FILE)
-        pop!(frames) # It is the REPL's or ours.
-    end
+    frames = users_frames(stacktrace(trace))
     setglobal!(Base.MainInclude, :err, Base.ExceptionStack([(exception = cause, backtrace = frames)]))
     field("error", try
         sprint(showerror, problem, frames)
