@@ -197,7 +197,7 @@ function use_revise(Revise::Module, action::String, path::String)
         Revise.revise(; throw = true)
     elseif action == "status"
         for id in keys(Revise.pkgdatas)
-            field("package", id.name)
+            isempty(id.name) || field("package", id.name)
         end
         for (folder, watched) in Revise.watched_files, name in keys(watched.trackedfiles)
             field("file", joinpath(folder, name))
