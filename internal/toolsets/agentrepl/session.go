@@ -116,7 +116,8 @@ func (s *session) prepare(ctx context.Context) (restarted bool, err error) {
 		setUp:    "isdefined(Main, :__AgentREPL) || Base.include_string(Main, " + juliaString(workerSource) + ", \"worker.jl\")\n",
 		function: "prepare", arguments: []string{juliaString(s.snapshot().project)}, title: "[paddock prepare]", maxOutput: defaultMaxOutput,
 	})
-	if err = cmp.Or(err, result.err()); err != nil {
+	err = cmp.Or(err, result.err())
+	if err != nil {
 		return false, fmt.Errorf("cannot prepare Julia: %w", err)
 	}
 	described, err := s.client.Describe(ctx, id)

@@ -113,7 +113,8 @@ func perform(ctx context.Context, c adapter.Client, id string, op operation) (ou
 	// Either file is missing if Julia did not get that far, which failure tells of.
 	result := outcome{Status: reply.Status, stdout: terminal.all, stderr: excerpt{limit: op.maxOutput}}
 	data, _ := os.ReadFile(filepath.Join(folder, "fields"))
-	if result.fields = parseFields(string(data)); result.fields != nil {
+	result.fields = parseFields(string(data))
+	if result.fields != nil {
 		result.stdout = terminal.beforeOutcome
 	}
 	if file, openErr := os.Open(filepath.Join(folder, "stderr")); openErr == nil {
