@@ -44,7 +44,7 @@ func TestCommands(t *testing.T) {
 	defer cancel()
 	report := filepath.Join(home, "report.json")
 	cmd := exec.CommandContext(ctx, "pwsh", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-File", runner, report)
-	cmd.Dir = home
+	cmd.Dir, cmd.SysProcAttr = home, withConsole()
 	cmd.Env = append(os.Environ(), "HOME="+home, "XDG_CACHE_HOME="+home, "XDG_CONFIG_HOME="+home, "XDG_DATA_HOME="+home,
 		"PADDOCK_SYNTAX_CACHE="+filepath.Join(home, "cache"), "PSModulePath="+modulesDir,
 		"POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")

@@ -8,7 +8,7 @@ namespace LoraxMod
     // PowerShell cannot interrupt a .NET method, so whatever may block runs on another thread.
     static class Interruptible
     {
-        const int PollMilliseconds = 20;
+        const int PollMilliseconds = 50;
 
         // Returns what work returns. Throws PipelineStoppedException at Ctrl-C, and leaves work running.
         public static T Run<T>(Func<T> work)
