@@ -180,7 +180,8 @@ func (t *toolset) destroy(ctx context.Context, s *replSession, _ mcptool.Argumen
 	var reply api.Reply
 	if s.id != "" {
 		var err error
-		if reply, err = t.End(ctx, s.id); err != nil {
+		reply, err = t.End(ctx, s.id)
+		if err != nil {
 			return nil, err
 		}
 	}
