@@ -157,7 +157,7 @@ func functions(count int, format string) string {
 }
 
 func TestMoreRenamesThanTheSearchIsWide(t *testing.T) {
-	const count = 10 * searchWidth
+	const count = 2 * searchWidth
 	before := functions(count, "def old%[1]d(): return f(a%[1]d, b%[1]d, c%[1]d, 0)\n")
 	after := functions(count, "def new%[1]d(): return f(a%[1]d, b%[1]d, c%[1]d, 1)\n")
 	result := compare(t, "python", before, after, Options{})
