@@ -6,7 +6,8 @@ before:
     - .ci/release-files bin/release {{ .Version }}
 
 builds:
-  - main: ./cmd/paddock
+  - id: paddock
+    main: ./cmd/paddock
     env:
       - CGO_ENABLED=0
     goos: [linux, darwin, windows]
@@ -16,6 +17,17 @@ builds:
       - -s -w -X main.release={{ .Version }}
       # A client replaces an idle daemon of an earlier date.
       - -X main.releaseTime={{ if .IsGitDirty }}{{ .Timestamp }}{{ else }}{{ .CommitTimestamp }}{{ end }}
+    mod_timestamp: "{{ .CommitTimestamp }}"
+  - id: paddock-syntax
+    main: ./cmd/paddock-syntax
+    binary: paddock-syntax
+    env:
+      - CGO_ENABLED=0
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags:
+      - -s -w -X main.release={{ .Version }}
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

@@ -80,8 +80,11 @@ func Languages() []*Language {
 	return languages
 }
 
-// Lookup returns the language of that name, in any case.
+// Lookup returns the language of that name, in any case. It also knows C# by its grammar's name.
 func Lookup(name string) (*Language, error) {
+	if strings.EqualFold(name, "c-sharp") {
+		name = "csharp"
+	}
 	var names []string
 	for _, language := range Languages() {
 		if strings.EqualFold(language.Name, name) {

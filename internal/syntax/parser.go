@@ -65,8 +65,12 @@ func compile(ctx context.Context, wasm []byte, config wazero.RuntimeConfig) (*Pa
 }
 
 // Parse returns the tree of a source from [ReadSource]. A source that breaks the grammar
-// gives a tree too; see [Tree.HasErrors]. The limits give [ErrTooDeep] and [ErrTooComplex].
+// gives a tree too; see [Tree.HasErrors]. The limits give [ErrTooLarge], [ErrTooDeep] and
+// [ErrTooComplex]. The parser stays usable after any error.
 func (p *Parser) Parse(ctx context.Context, source string) (*Tree, error) {
+	if len(source) > MaxSize {
+		return nil, ErrTooLarge
+	}
 	config := wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize")
 	module, err := p.runtime.InstantiateModule(ctx, p.module, config)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 
 // The limits on one source.
 const (
-	// MaxSize is the most bytes that are read.
+	// MaxSize is the most bytes, both as they are read and as UTF-8.
 	MaxSize = 16 << 20
 	// MaxDepth is the most ancestors that a node may have, so code may recurse over a [Tree].
 	MaxDepth = 4000
