@@ -39,8 +39,9 @@ var errBadAddress = errors.New("the grammar gave an address outside its memory")
 // A bridge is one instance of a grammar's module, which is good for one source.
 // After its first failure, which err holds, its methods do nothing and return zeros.
 type bridge struct {
-	module api.Module
-	err    error
+	module   api.Module
+	maxDepth uint64
+	err      error
 }
 
 func (b *bridge) call(ctx context.Context, name string, arguments ...uint64) uint32 {
@@ -55,7 +56,7 @@ func (b *bridge) call(ctx context.Context, name string, arguments ...uint64) uin
 	case exited && exit.ExitCode() == exitOutOfMemory:
 		b.err = ErrTooComplex
 	case exited && exit.ExitCode() == exitTooDeep:
-		b.err = ErrTooDeep
+		b.err = fmt.Errorf("%w: the limit is %d levels", ErrTooDeep, b.maxDepth)
 	default:
 		// The lines after the first are a stack of numbered WebAssembly functions.
 		cause, _, _ := strings.Cut(err.Error(), "\n")
@@ -90,7 +91,7 @@ func (b *bridge) parse(ctx context.Context, source string) (*Tree, error) {
 	size := uint32(len(source))
 	address := b.call(ctx, "allocate", uint64(size))
 	copy(b.memory(address, size), source)
-	result := b.memory(b.call(ctx, "parse", uint64(address), uint64(size), MaxDepth), resultSize)
+	result := b.memory(b.call(ctx, "parse", uint64(address), uint64(size), b.maxDepth), resultSize)
 	if b.err != nil {
 		return nil, b.err
 	}

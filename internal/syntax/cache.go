@@ -19,9 +19,9 @@ import (
 const sumsFile = "sums"
 
 // compileCached loads the machine code from dir, which it first fills unless it is intact.
-func compileCached(ctx context.Context, wasm []byte, dir string) (*Parser, error) {
+func compileCached(ctx context.Context, language *Language, dir string) (*Parser, error) {
 	if isIntact(dir) {
-		return compileIn(ctx, wasm, dir)
+		return compileIn(ctx, language, dir)
 	}
 	// Other processes see the folder only when it is complete.
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
@@ -32,19 +32,19 @@ func compileCached(ctx context.Context, wasm []byte, dir string) (*Parser, error
 		return nil, err
 	}
 	defer os.RemoveAll(draft)
-	parser, err := compileIn(ctx, wasm, draft)
+	parser, err := compileIn(ctx, language, draft)
 	if err == nil && !isIntact(dir) {
 		_ = publish(draft, dir) // The parser works anyway, and a later run tries again.
 	}
 	return parser, err
 }
 
-func compileIn(ctx context.Context, wasm []byte, dir string) (*Parser, error) {
+func compileIn(ctx context.Context, language *Language, dir string) (*Parser, error) {
 	cache, err := wazero.NewCompilationCacheWithDir(dir)
 	if err != nil {
 		return nil, err
 	}
-	return compile(ctx, wasm, wazero.NewRuntimeConfig().WithCompilationCache(cache))
+	return compile(ctx, language, wazero.NewRuntimeConfig().WithCompilationCache(cache))
 }
 
 func publish(draft, dir string) error {

@@ -15,33 +15,33 @@ import (
 
 // A Parser parses one language. It may be used by several goroutines at once.
 type Parser struct {
-	runtime wazero.Runtime
-	module  wazero.CompiledModule
+	language *Language
+	runtime  wazero.Runtime
+	module   wazero.CompiledModule
 }
 
 // NewParser compiles the grammar to machine code, or loads that from cacheDir. A cache that
 // is damaged or cannot be written only costs time. With an empty cacheDir, none is used.
 func NewParser(ctx context.Context, language *Language, cacheDir string) (*Parser, error) {
-	wasm, err := language.wasm()
-	if err != nil {
-		return nil, err
-	}
 	if cacheDir != "" {
-		if parser, err := compileCached(ctx, wasm, filepath.Join(cacheDir, language.Name)); err == nil {
+		if parser, err := compileCached(ctx, language, filepath.Join(cacheDir, language.Name)); err == nil {
 			return parser, nil
 		}
 	}
-	return compile(ctx, wasm, wazero.NewRuntimeConfig())
+	return compile(ctx, language, wazero.NewRuntimeConfig())
 }
 
 // NewInterpretedParser returns a parser that is ready much sooner than that of [NewParser]
 // without a cache, and parses much more slowly. It suits a few short sources.
 func NewInterpretedParser(ctx context.Context, language *Language) (*Parser, error) {
-	wasm, err := language.wasm()
-	if err != nil {
-		return nil, err
+	return compile(ctx, language, wazero.NewRuntimeConfigInterpreter())
+}
+
+func (l *Language) maxDepth() uint64 {
+	if l.Name == "html" {
+		return maxHTMLDepth
 	}
-	return compile(ctx, wasm, wazero.NewRuntimeConfigInterpreter())
+	return MaxDepth
 }
 
 func (l *Language) wasm() ([]byte, error) {
@@ -52,7 +52,11 @@ func (l *Language) wasm() ([]byte, error) {
 	return io.ReadAll(file)
 }
 
-func compile(ctx context.Context, wasm []byte, config wazero.RuntimeConfig) (*Parser, error) {
+func compile(ctx context.Context, language *Language, config wazero.RuntimeConfig) (*Parser, error) {
+	wasm, err := language.wasm()
+	if err != nil {
+		return nil, err
+	}
 	const pageSize = 64 << 10
 	r := wazero.NewRuntimeWithConfig(ctx, config.WithMemoryLimitPages(maxMemory/pageSize))
 	// The C library needs WASI in order to exit. The module gets no files, streams or variables.
@@ -61,7 +65,7 @@ func compile(ctx context.Context, wasm []byte, config wazero.RuntimeConfig) (*Pa
 	if err := errors.Join(wasiErr, err); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot load the grammar: %w", err), r.Close(ctx))
 	}
-	return &Parser{r, module}, nil
+	return &Parser{language, r, module}, nil
 }
 
 // Parse returns the tree of a source from [ReadSource]. A source that breaks the grammar
@@ -77,7 +81,7 @@ func (p *Parser) Parse(ctx context.Context, source string) (*Tree, error) {
 		return nil, fmt.Errorf("cannot start the grammar: %w", err)
 	}
 	defer module.Close(ctx)
-	return (&bridge{module: module}).parse(ctx, source)
+	return (&bridge{module: module, maxDepth: p.language.maxDepth()}).parse(ctx, source)
 }
 
 // Close frees the grammar's code. The trees stay valid.

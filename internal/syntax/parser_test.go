@@ -80,6 +80,14 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestHTMLHasALowerLimitOfDepth(t *testing.T) {
+	t.Parallel()
+	_, err := syntaxtest.Parser(t, "html").Parse(t.Context(), strings.Repeat("<b>", 520)+strings.Repeat("</b>", 520))
+	if !errors.Is(err, syntax.ErrTooDeep) || !strings.Contains(err.Error(), "512 levels") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestReadSource(t *testing.T) {
 	t.Parallel()
 	const text = "é = '😀'\r\nx"

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 
@@ -15,6 +16,9 @@ const (
 	MaxSize = 16 << 20
 	// MaxDepth is the most ancestors that a node may have, so code may recurse over a [Tree].
 	MaxDepth = 4000
+	// maxHTMLDepth is lower because that grammar restores every open tag at each token, so
+	// that it would take minutes to reach the depth at which a parse is given up.
+	maxHTMLDepth = 512
 	// maxMemory is the most that the parser's WebAssembly memory may grow to.
 	maxMemory = 1 << 30
 )
@@ -22,7 +26,7 @@ const (
 // The errors for a source that is beyond a limit.
 var (
 	ErrTooLarge   = fmt.Errorf("too large: the limit is %d MiB", MaxSize>>20)
-	ErrTooDeep    = fmt.Errorf("nested too deeply: the limit is %d levels", MaxDepth)
+	ErrTooDeep    = errors.New("nested too deeply")
 	ErrTooComplex = fmt.Errorf("too complex: its tree needs more than %d MiB of memory", maxMemory>>20)
 )
 
