@@ -116,7 +116,7 @@ function Find-Warnings {
 function Get-BuildError {
     <#
     .SYNOPSIS
-    Returns a build's errors as objects with ToolType, File, Line, Col, Code, Function, Message and Severity.
+    Returns a build's errors as objects with ToolType, File, Line, Col, Code, Message, Function and Severity.
     .DESCRIPTION
     What a tool does not report is null. Function is the CMake command that failed.
     .PARAMETER InputObject
@@ -166,8 +166,8 @@ function ConvertTo-BuildError([string] $ToolType, [object] $Row, [Text.RegularEx
         Line     = if ($fields.line) { $fields.line -as [int] } else { $null }
         Col      = if ($fields.col) { $fields.col -as [int] } else { $null }
         Code     = $fields.code
-        Function = if ($fields.function) { $fields.function } else { $fields.command }
         Message  = if ($fields.message) { $fields.message } else { $Match.Value }
+        Function = if ($fields.function) { $fields.function } else { $fields.command }
         Severity = 'error'
     }
 }

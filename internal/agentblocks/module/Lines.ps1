@@ -65,7 +65,6 @@ function ConvertTo-Text([object[]] $Items) {
 # Pending for the next string or the input's end, since a table needs all of its rows.
 function Receive-Text([Collections.Generic.List[object]] $Pending, [object[]] $Items) {
     if (-not $Items.Count) { return }
-    if ($Items.Count -eq 1 -and $Items[0] -is [string] -and -not $Pending.Count) { return $Items[0] -replace $script:ColourCodes }
     $Pending.AddRange($Items)
     if ($Items[-1] -isnot [string] -and $Items[-1] -isnot [Microsoft.PowerShell.Commands.MatchInfo]) { return }
     ConvertTo-Text $Pending

@@ -45,6 +45,7 @@ function Join-Form([string[]] $Groups, [string] $Form, [string] $Strict) {
 function Get-DefaultPattern {
     if (-not $script:DefaultPatterns) {
         $forms = & "$PSScriptRoot/PatternForms.ps1"
+        $script:FormNames = @($forms.Keys)
         $table = [ordered] @{}
         $now = Format-Timestamp
         foreach ($entry in (Get-DigestTable).Values) {
@@ -75,10 +76,15 @@ function Get-PatternTopic([object] $Pattern) {
     elseif ($Pattern.Category -eq 'info') { 'custom' }
 }
 
-# Returns the one stored pattern that Name picks, as ConvertTo-PatternRow does.
+# Returns the one stored pattern that Name picks, as ConvertTo-PatternRow does. A wildcard that
+# picks one pattern in pwsh-repl picks the same one here, although more are built in.
 function Get-PatternRow([string] $Name) {
     $found = if ($Name) { Get-Patterns $Name }
     if (-not $found) { throw "There is no pattern '$Name'. Get-Patterns lists them, and Set-Pattern adds one." }
+    if ($found -is [array]) {
+        $shared = $found.Where({ -not (Get-DefaultPattern).Contains($_.Name) -or $_.Name -in $script:FormNames })
+        if ($shared.Count -eq 1) { $found = $shared[0] }
+    }
     if ($found -is [array]) { throw "'$Name' fits several patterns. Choose one: $(Format-Choice $found.Name)." }
     $entry = if (Test-DefaultPattern $found) { (Get-DigestTable)[$found.Name] }
     ConvertTo-PatternRow $found.Name $found.Pattern $entry

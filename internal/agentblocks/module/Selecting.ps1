@@ -1,12 +1,9 @@
 # Picking parts out of text.
+#
+# These commands answer line by line. A function call costs several times a line's own work, so a plain
+# line, which is one string without colours or line ends, goes through none.
 
-# Returns a property per named group, or Value where the expression has none.
-function ConvertFrom-Match([regex] $Regex, [Text.RegularExpressions.Match] $Match) {
-    $fields = [ordered] @{}
-    foreach ($name in $Regex.GetGroupNames() -notmatch '^\d+$') { $fields[$name] = $Match.Groups[$name].Value }
-    if (-not $fields.PSBase.Count) { $fields.Value = $Match.Value }
-    [pscustomobject] $fields
-}
+$script:Unplain = [regex] '[\x1b\r\n]'
 
 # Returns the pieces of Text in which to look for Regex: its lines, or all of it for an
 # expression that is written to span lines or that matches in no single line.
@@ -49,32 +46,32 @@ function Select-RegexMatch {
         if ($Group -and $Group -cnotin $regex.GetGroupNames()) {
             Write-Warning "The pattern has no group '$Group'. It has: $(Format-Choice $regex.GetGroupNames())."
         }
+        $names = @($regex.GetGroupNames() -notmatch '^\d+$')
         $pending = [Collections.Generic.List[object]]::new()
-        $select = {
+    }
+    process {
+        $isPlain = $InputObject.Count -eq 1 -and $InputObject[0] -is [string] -and -not $script:Unplain.IsMatch($InputObject[0])
+        $texts = if ($isPlain -and -not $pending.Count) { $InputObject } else { Receive-Text $pending $InputObject }
+        foreach ($text in $texts) {
             $pieces = if ($text.Contains("`n")) { Split-ForRegex $text $regex } else { $text.TrimEnd([char] 13) }
             foreach ($piece in $pieces) {
                 for ($match = $regex.Match($piece); $match.Success; $match = $match.NextMatch()) {
-                    if (-not $Group) { ConvertFrom-Match $regex $match }
-                    elseif ($match.Groups[$Group].Success) { $match.Groups[$Group].Value }
+                    $groups = $match.Groups
+                    if ($Group) {
+                        if ($groups[$Group].Success) { $groups[$Group].Value }
+                    } elseif ($names.Count) {
+                        $fields = [ordered] @{}
+                        foreach ($name in $names) { $fields[$name] = $groups[$name].Value }
+                        [pscustomobject] $fields
+                    } else {
+                        [pscustomobject] @{ Value = $match.Value }
+                    }
                     if (-not $All) { break }
                 }
             }
         }
     }
-    process { foreach ($text in Receive-Text $pending $InputObject) { . $select } }
-    end { foreach ($text in ConvertTo-Text $pending) { . $select } }
-}
-
-# Returns each piece of Text between the markers.
-function Get-Enclosed([string] $Text, [string] $Start, [string] $End, [bool] $Greedy, [bool] $IncludeMarkers) {
-    $exact = [StringComparison]::Ordinal
-    for ($from = $Text.IndexOf($Start, $exact); $from -ge 0; $from = $Text.IndexOf($Start, $to + $End.Length, $exact)) {
-        $from += $Start.Length
-        $to = if ($Greedy) { $Text.LastIndexOf($End, $exact) } else { $Text.IndexOf($End, $from, $exact) }
-        if ($to -lt $from) { break }
-        $inner = $Text.Substring($from, $to - $from)
-        if ($IncludeMarkers) { $Start + $inner + $End } else { $inner }
-    }
+    end { if ($pending.Count) { ConvertTo-Text $pending | Select-RegexMatch $Pattern $Group -All:$All 3>$null } }
 }
 
 function Select-TextBetween {
@@ -111,24 +108,33 @@ function Select-TextBetween {
         $pending = [Collections.Generic.List[object]]::new()
         $unmatched = [Collections.Generic.List[string]]::new()
         $found = $false
-        $select = {
-            $lines = if ($text.Contains("`n")) { ConvertTo-Line $text } else { $text.TrimEnd([char] 13) }
-            foreach ($line in $lines) {
-                $pieces = @(if (-not $All -and $line.Contains($Start)) { Get-Enclosed $line $Start $End $Greedy $IncludeMarkers })
-                if ($pieces.Count) {
-                    $found = $true
-                    $pieces[0]
-                } elseif (-not $found) {
-                    $unmatched.Add($line)
-                }
+        $inner = if ($Greedy) { '.*' } else { '.*?' }
+        # The atomic group tries only the next opening marker, so text without a closing one is read once.
+        $regex = [regex] ('(?s)\G(?>.*?(?={0}))({0}({1}){2})' -f [regex]::Escape($Start), $inner, [regex]::Escape($End))
+        $part = if ($IncludeMarkers) { 1 } else { 2 }
+    }
+    process {
+        $isPlain = $InputObject.Count -eq 1 -and $InputObject[0] -is [string] -and -not $script:Unplain.IsMatch($InputObject[0])
+        $texts = if ($isPlain -and -not $pending.Count) { $InputObject } else { ConvertTo-Line @(Receive-Text $pending $InputObject) }
+        foreach ($line in $texts) {
+            $match = if (-not $All) { $regex.Match($line) }
+            if ($match.Success) {
+                $found = $true
+                $match.Groups[$part].Value
+            } elseif (-not $found) {
+                $unmatched.Add($line)
             }
         }
     }
-    process { foreach ($text in Receive-Text $pending $InputObject) { . $select } }
     end {
-        foreach ($text in ConvertTo-Text $pending) { . $select }
+        foreach ($line in ConvertTo-Line @(ConvertTo-Text $pending)) {
+            $unmatched.Add($line)
+            if ($All -or -not $regex.IsMatch($line)) { continue }
+            $found = $true
+            $regex.Match($line).Groups[$part].Value
+        }
         if ($All -or (-not $found -and $Start -cne $End)) {
-            Get-Enclosed ($unmatched -join "`n") $Start $End $Greedy $IncludeMarkers
+            foreach ($match in $regex.Matches($unmatched -join "`n")) { $match.Groups[$part].Value }
         }
     }
 }
@@ -142,8 +148,8 @@ function Select-Column {
     .PARAMETER Column
     The column's number: 1 is the first, and -1 the last.
     .PARAMETER Delimiter
-    What separates the columns: one character, or else a regular expression. The default is white space,
-    which is ignored at the ends of a line.
+    What separates the columns: one character, or else a regular expression. The default is white space.
+    A line that starts with the delimiter, such as an indented one, has an empty first column.
     .PARAMETER Trim
     Whether to remove white space around the value. The default is $true.
     .EXAMPLE
@@ -159,19 +165,18 @@ function Select-Column {
     begin {
         if ($Column -eq 0) { Write-Warning 'There is no column 0. The first is 1, and the last is -1.' }
         if ($Delimiter.Length -eq 1) { $Delimiter = [regex]::Escape($Delimiter) }
-        $regex = New-Regex $Delimiter 'ExplicitCapture, IgnoreCase'
+        $regex = New-Regex $Delimiter IgnoreCase
         $index = if ($Column -gt 0) { $Column - 1 } else { $Column }
         $pending = [Collections.Generic.List[object]]::new()
-        $select = {
-            $lines = if ($text.Contains("`n")) { ConvertTo-Line $text } else { $text.TrimEnd([char] 13) }
-            foreach ($line in $lines) {
-                if ($Delimiter -ceq '\s+') { $line = $line.Trim() }
-                $value = $regex.Split($line)[$index]
-                if (-not $line -or -not $Column -or $null -eq $value) { continue }
-                if ($Trim) { $value.Trim() } else { $value }
-            }
+    }
+    process {
+        $isPlain = $InputObject.Count -eq 1 -and $InputObject[0] -is [string] -and -not $script:Unplain.IsMatch($InputObject[0])
+        $texts = if ($isPlain -and -not $pending.Count) { $InputObject } else { ConvertTo-Line @(Receive-Text $pending $InputObject) }
+        foreach ($line in $texts) {
+            $value = $regex.Split($line)[$index]
+            if (-not $line -or -not $Column -or $null -eq $value) { continue }
+            if ($Trim) { $value.Trim() } else { $value }
         }
     }
-    process { foreach ($text in Receive-Text $pending $InputObject) { . $select } }
-    end { foreach ($text in ConvertTo-Text $pending) { . $select } }
+    end { if ($pending.Count) { ConvertTo-Text $pending | Select-Column $Column $Delimiter -Trim $Trim 3>$null } }
 }

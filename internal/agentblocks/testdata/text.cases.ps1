@@ -97,18 +97,24 @@ Case Select-TextBetween {
     Same ('[open', '[a] [b]', "[]`n[c]" | Select-TextBetween '[' ']') 'a||c'
     Same ('[a', 'b]' | Select-TextBetween '[' ']') "a`nb"
     Same ('5" nail', '6" nail' | Select-TextBetween '"' '"') ''
+    Same ('{0} x', ('{' * 100000) | Select-TextBetween '{' '}') 0
+    Same ([pscustomobject] @{ A = '[1] [2]' } | Select-TextBetween '[' ']') 1
+    Same ([pscustomobject] @{ A = 'x|y' } | Select-Column 2 '|') y
     Same ('[a] [b]' | Select-TextBetween '[' ']' -Greedy) 'a] [b'
     Same ('"a" "b"' | Select-TextBetween '"' '"' -IncludeMarkers) '"a"'
 }
 
 Case Select-Column {
-    Same ('  a   b', 'short', 'c d e' | Select-Column 2) 'b|d'
-    Same ('a b c ', 'd' | Select-Column -2) b
+    Same ('  a   b', 'short', 'c d e' | Select-Column 2) 'a|d'
+    Same ('a b c ', 'd' | Select-Column -2) c
+    Same ("a b`r", "$([char] 27)[1mc d`r`ne f", $null, '' | Select-Column -1 -Trim $false) 'b|d|f'
+    Same (& { 'a b'; throw 'read on' } | Select-Column 2 | Select-Object -First 1) b
     Same ('1X2x3' | Select-Column 2 x) 2
     Same ($Pets | Format-Table -HideTableHeaders | Select-Column -1) '4|4|4|0'
     Same (Reports { 'a' | Select-Column 0 }) 'W: There is no column 0. The first is 1, and the last is -1.'
     Same ('a| b |c' | Select-Column 2 '|') b
-    Same ('a; b ,c' | Select-Column 2 '(;|,)' -Trim $false) ' b '
+    Same ('a; b ,c' | Select-Column 2 ';|,' -Trim $false) ' b '
+    Same ('a;b' | Select-Column 2 '(;|,)') ';'
 }
 
 $Log = 'a.c:1:1: warning: error code unused', 'Build failed', '0 errors, 0 warnings', 'gcc -Werror error.c', 'this is deprecated',
@@ -141,14 +147,14 @@ Case Find-Warnings {
 Case Get-BuildError {
     function Fields([object] $Found) { "$(@($Found)[0].PSObject.Properties.Value -join ';')" -replace '/home/dev/app/' }
     function First([string] $Tool) { Fields (Get-BuildError "$Fixtures/tools/$Tool.log") }
-    Same (First clang) "GCC;a.c;1;34;;;use of undeclared identifier 'missing';error"
-    Same (First cmake) 'CMake;CMakeLists.txt;5;;;frobnicate;Unknown CMake command "frobnicate".;error'
-    Same (First maven) 'Maven;src/main/java/App.java;1;30;;;src/main/java/App.java:[1,30] cannot find symbol;error'
+    Same (First clang) "GCC;a.c;1;34;;use of undeclared identifier 'missing';;error"
+    Same (First cmake) 'CMake;CMakeLists.txt;5;;;Unknown CMake command "frobnicate".;frobnicate;error'
+    Same (First maven) 'Maven;src/main/java/App.java;1;30;;src/main/java/App.java:[1,30] cannot find symbol;;error'
     $mixed = 'a.c:1:1: error: x', 'x.cs(4,2): Error CS1002: no [a.csproj]'
-    Same ($mixed | Get-BuildError -ToolType MSBuild) ('@{ToolType=MSBuild; File=x.cs; Line=4; Col=2; Code=CS1002; Function=; ' +
-        'Message=no [a.csproj]; Severity=error}')
-    Same (Fields ('12:00:01 a.c:1:2: error: x [-Werror=y]' | Get-BuildError)) 'GCC;a.c;1;2;-Werror=y;;x [-Werror=y];error'
-    Same (Fields ('CMake Error at a.txt:3 (set): bad' | Get-BuildError)) 'CMake;a.txt;3;;;set;bad;error'
+    Same ($mixed | Get-BuildError -ToolType MSBuild) ('@{ToolType=MSBuild; File=x.cs; Line=4; Col=2; Code=CS1002; ' +
+        'Message=no [a.csproj]; Function=; Severity=error}')
+    Same (Fields ('12:00:01 a.c:1:2: error: x [-Werror=y]' | Get-BuildError)) 'GCC;a.c;1;2;-Werror=y;x [-Werror=y];;error'
+    Same (Fields ('CMake Error at a.txt:3 (set): bad' | Get-BuildError)) 'CMake;a.txt;3;;;bad;set;error'
     Same ($null -eq ($mixed | Get-BuildError)[0].Code) True
 }
 
@@ -164,6 +170,7 @@ Case Group-BuildErrors {
     Same (Get-Content "$Fixtures/builds/cmake.log" | Group-BuildErrors GCC-Warning | ForEach-Object Count | Sort-Object) '1|150|150'
     Same (Reports { 'fine' | Group-BuildErrors }) "W: No matches found for pattern 'MSBuild-Error'"
     Fails { $lines | Group-BuildErrors Nope -ErrorAction Stop } "no pattern 'Nope'"
+    Same ('a.go:1:2: undefined: x' | Group-BuildErrors Go-*).Message 'undefined: x'
     Fails { $lines | Group-BuildErrors MSBuild-* -ErrorAction Stop } 'MSBuild-Error, MSBuild-Warning'
 }
 
