@@ -50,6 +50,20 @@ function Write-PrivateFile([string] $Path, [string] $Text) {
     Write-TextFile $Path $Text
 }
 
+# Returns whether a command's line pipes, assigns or redirects its output, or has it in an expression.
+function Test-OutputUsed([Management.Automation.InvocationInfo] $Call) {
+    if ($Call.PipelinePosition -lt $Call.PipelineLength) { return $true }
+    $line = [Management.Automation.Language.Parser]::ParseInput($Call.Line, [ref] $null, [ref] $null)
+    $isCall = { $args[0] -is [Management.Automation.Language.CommandAst] -and $args[0].Extent.StartColumnNumber -eq $Call.OffsetInLine }
+    $node = $line.Find($isCall, $true)
+    if ($node.Redirections.FromStream -contains 'Output') { return $true }
+    for (; $node -and $node -isnot [Management.Automation.Language.ScriptBlockAst]; $node = $node.Parent) {
+        if ($node -is [Management.Automation.Language.AssignmentStatementAst]) { return $true }
+        if ($node -is [Management.Automation.Language.ExpressionAst]) { return $true }
+    }
+    $false
+}
+
 function Export-Environment {
     <#
     .SYNOPSIS
@@ -60,7 +74,7 @@ function Export-Environment {
 
     JSON has ExportedAt, Machine, User, VariableCount and Variables, and each variable again at the top.
     PowerShell is a script that sets them again. Console is a list on the host with long values cut; in a
-    file, or piped to another command, it is whole lines of NAME=value.
+    file, or when piped, assigned or redirected, it is whole lines of NAME=value.
     .PARAMETER Path
     The file.
     .PARAMETER Include
@@ -69,7 +83,7 @@ function Export-Environment {
     The names to leave out, with or without wildcards.
     .PARAMETER Format
     JSON, PowerShell or Console. The default is PowerShell for a .ps1 file, JSON for another file or
-    when piped to another command, and otherwise Console.
+    when piped, assigned or redirected, and otherwise Console.
     .EXAMPLE
     Export-Environment env.ps1 -Include 'DOTNET_*'
     #>
@@ -81,7 +95,7 @@ function Export-Environment {
         [ValidateSet('JSON', 'PowerShell', 'Console')] [string] $Format
     )
     $variables = Select-Environment $Include $Exclude
-    $isForHost = -not $Path -and $MyInvocation.PipelinePosition -ge $MyInvocation.PipelineLength
+    $isForHost = -not $Path -and -not (Test-OutputUsed $MyInvocation)
     if (-not $Format) { $Format = if ($isForHost) { 'Console' } elseif ($Path -like '*.ps1') { 'PowerShell' } else { 'JSON' } }
     if ($Format -eq 'Console' -and $isForHost) {
         Write-Host "`nEnvironment Variables ($($variables.PSBase.Count))"

@@ -76,7 +76,7 @@ $place = 'file line col'
 
     'Pytest-Fail'       = 'test', 'test reason',
         "${any}FAILED +(?<test>(?:(?<file>[^\s:]+\.py)|\S)[^\s\[]*(?:\[.*?\])?) +- *(?<reason>$rest)"
-    'Unittest-Fail'     = 'test', 'test class', "${any}FAIL: +(?<test>\S+) +\((?<class>\w[\w.]*)\)"
+    'Unittest-Fail'     = 'test', 'test class', "(?:${any}FAIL|ERROR): +(?<test>\S+) +\((?<class>\w[\w.]*)\)"
     'PythonTraceback'   = 'error', 'file line function', "${any}File `"(?<file>[^`"\n]+)`", +line +(?<line>\d+), +in +(?<function>\S+)"
     'PythonException'   = 'error', 'exception message',
         "$any(?<![\w.])(?:(?:[\w.]*\.)?(?<exception>\w+Error)|(?<exception>[\w.]*Exception)):$message"

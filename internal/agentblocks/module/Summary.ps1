@@ -14,12 +14,18 @@ function Measure-Unique([string[]] $Lines) {
     [Collections.Generic.HashSet[string]]::new($Lines).Count
 }
 
-# Returns Count and Item of the commonest lines that are not blank. Equally common ones are in alphabetical order.
+# Returns Count and Item of the commonest lines that are not blank. Equally common ones are in alphabetical order,
+# as in pwsh-repl. Beyond 16 different lines its order is arbitrary, so there the earliest come first.
 function Get-Commonest([string[]] $Lines, [int] $Top) {
     $counts = [Collections.Generic.Dictionary[string, int]]::new([StringComparer]::OrdinalIgnoreCase)
-    foreach ($line in $Lines -match '\S') { $counts[$line] += 1 }
-    $counts.GetEnumerator() | Sort-Object @{ Expression = 'Value'; Descending = $true }, Key | Select-Object -First $Top |
-        ForEach-Object { [pscustomobject] @{ Count = $_.Value; Item = Limit-Text $_.Key 400 } }
+    $different = @(foreach ($line in $Lines -match '\S') {
+        if (-not $counts.ContainsKey($line)) { $line }
+        $counts[$line] += 1
+    })
+    if ($different.Count -le 16) { $different = $different | Sort-Object }
+    $groups = @(foreach ($line in $different) { [pscustomobject] @{ Count = $counts[$line]; Item = $line } })
+    Get-Ranked $groups | Select-Object -First $Top |
+        ForEach-Object { [pscustomobject] @{ Count = $_.Count; Item = Limit-Text $_.Item 400 } }
 }
 
 function Limit-Text([string] $Text, [int] $Length) {

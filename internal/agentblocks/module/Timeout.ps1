@@ -2,11 +2,13 @@
 
 # Returns the starting state of a runspace that has the caller's variables, functions and modules, as far
 # as Block names them. Running the block itself on another thread would corrupt the caller's session.
-function New-BlockState([scriptblock] $Block, [Management.Automation.SessionState] $Caller) {
+# Shared receives the first value of each variable that is named with global: or script:, by that path.
+function New-BlockState([scriptblock] $Block, [Management.Automation.SessionState] $Caller, [hashtable] $Shared) {
     $state = [initialsessionstate]::CreateDefault2()
     $findCommand = [scriptblock]::Create('$ExecutionContext.InvokeCommand.GetCommand($args[0], "Function, Filter, Cmdlet")')
     $seen = @{}
-    foreach ($name in @($state.Variables.Name) + $script:AutomaticVariables) { $seen["`$$name"] = $true }
+    $ownNames = @($state.Variables.Name) + $script:AutomaticVariables
+    foreach ($name in $ownNames) { $seen["`$$name"] = $true }
     $pending = [Collections.Generic.Queue[Management.Automation.Language.Ast]]::new()
     $pending.Enqueue($Block.Ast)
     while ($pending.Count) {
@@ -14,6 +16,8 @@ function New-BlockState([scriptblock] $Block, [Management.Automation.SessionStat
             if ($node -is [Management.Automation.Language.VariableExpressionAst] -and -not $node.VariablePath.IsDriveQualified) {
                 $name = $node.VariablePath.UserPath -replace '^(global|script|local):'
                 $variable = $Caller.PSVariable.Get($name)
+                $isShared = $node.VariablePath.IsGlobal -or $node.VariablePath.IsScript
+                if ($isShared -and $name -notin $ownNames) { $Shared[$node.VariablePath.UserPath] = $variable.Value }
                 if (-not $variable -or $seen["`$$name"]) { continue }
                 $seen["`$$name"] = $true
                 $state.Variables.Add([Management.Automation.Runspaces.SessionStateVariableEntry]::new($name, $variable.Value, ''))
@@ -35,6 +39,14 @@ function New-BlockState([scriptblock] $Block, [Management.Automation.SessionStat
     $state
 }
 
+# Gives the caller the values that the block changed in the variables of Shared.
+function Copy-SharedVariable([hashtable] $Shared, [runspace] $Runspace, [Management.Automation.SessionState] $Caller) {
+    foreach ($entry in $Shared.GetEnumerator()) {
+        $variable = $Runspace.SessionStateProxy.PSVariable.Get(($entry.Key -replace '^\w+:'))
+        if ($variable -and -not [object]::Equals($variable.Value, $entry.Value)) { $Caller.PSVariable.Set($entry.Key, $variable.Value) }
+    }
+}
+
 # Each runspace has its own of these, beyond those that its starting state lists.
 $script:AutomaticVariables = -split '_ args input this true false null Error ExecutionContext Host HOME PID PWD Matches
     MyInvocation LASTEXITCODE PSBoundParameters PSCmdlet PSItem PSHOME PSCulture PSUICulture PSEdition PSVersionTable
@@ -46,9 +58,9 @@ function Invoke-WithTimeout {
     Runs a script block and returns its output, or throws a TimeoutException.
     .DESCRIPTION
     The block runs in a runspace of its own, in the current folder. It can use the variables and functions
-    that it names, but what it assigns stays there, apart from $LASTEXITCODE. If it throws, you get an
-    InvalidOperationException. On a timeout you get the output so far. A blocking .NET call cannot be
-    stopped, and is left behind.
+    that it names. If it ends in time, you get its $LASTEXITCODE and what it assigned to $global: and $script:
+    variables. If it throws, you get an InvalidOperationException. On a timeout you get the output so far.
+    A blocking .NET call cannot be stopped, and is left behind.
     .PARAMETER ScriptBlock
     The code.
     .PARAMETER TimeoutSeconds
@@ -65,7 +77,8 @@ function Invoke-WithTimeout {
         [object[]] $ArgumentList = @()
     )
     $caller = $PSCmdlet.SessionState
-    $shell = [powershell]::Create((New-BlockState $ScriptBlock $caller))
+    $shared = @{}
+    $shell = [powershell]::Create((New-BlockState $ScriptBlock $caller $shared))
     $session = $shell.Runspace.SessionStateProxy
     $null = $session.Path.SetLocation([WildcardPattern]::Escape($caller.Path.CurrentFileSystemLocation.Path))
     # Splatting needs a variable, and any but an automatic one could hide one of the caller's.
@@ -82,6 +95,7 @@ function Invoke-WithTimeout {
             $records.ReadAll() | Split-Merged $PSCmdlet
         } until ($finished -or ($TimeoutSeconds -ge 0 -and $clock.Elapsed.TotalSeconds -ge $TimeoutSeconds))
         if ($finished -and $null -ne $session.GetVariable('LASTEXITCODE')) { $global:LASTEXITCODE = $session.GetVariable('LASTEXITCODE') }
+        if ($finished) { Copy-SharedVariable $shared $shell.Runspace $caller }
         $reason = $shell.InvocationStateInfo.Reason
     } finally {
         if ($running.IsCompleted -or $shell.BeginStop($null, $null).AsyncWaitHandle.WaitOne(1000)) { $shell.Dispose() }

@@ -5,6 +5,11 @@ Case Export-Environment {
     Same (Trace-Stream { Export-Environment -Include 'ABX_[S]ECRET' }) "Information: Environment Variables (1)|Information: ABX_SECRET = $('s' * 57)..."
     Same (Export-Environment -Include ABX_* -Exclude *SECRET, '*(*' -Format Console | Write-Output) "ABX_A=$value"
     Same (Export-Environment -Include ABX_A | ConvertFrom-Json).ABX_A $value
+    $assigned = Export-Environment -Include ABX_A
+    Export-Environment -Include ABX_A > redirected.json
+    foreach ($json in $assigned, (Export-Environment -Include ABX_A), (Get-Content redirected.json -Raw)) {
+        Same (ConvertFrom-Json $json).ABX_A $value
+    }
 
     Same (Export-Environment all.json ABX_*).Name all.json
     $saved = Get-Content all.json -Raw | ConvertFrom-Json

@@ -126,3 +126,15 @@ Case Clear-DevRunCache {
     Clear-DevRunCache
     Same $global:DevRunCache.Count 0
 }
+
+Case 'Invoke-WithTimeout hands back global and script variables' {
+    $global:AbCount, $global:AbKept, $script:AbList, $local = 1, 'global', $null, 'mine'
+    $AbKept = 'hides the global one'
+    Invoke-WithTimeout { $global:AbCount++; $script:AbList = 1, 2; $global:AbNew = 'new'; $local = $global:AbKept } 600
+    Same ($global:AbCount, $script:AbList.Count, $global:AbNew, $global:AbKept, $local) '2|2|new|global|mine'
+}
+
+Case 'A long run is summarised by its earliest lines' {
+    $null = Invoke-DevRun '"z", "y", "x" + 1..20 + "y"' long
+    Same (Show-StreamSummary long Output 3).Trim() '2x: y|1x: z|1x: x'
+}
