@@ -22,9 +22,6 @@ import (
 // Only a preference that an older daemon may safely ignore, such as Condense, has no tag.
 const featureTag = "feature"
 
-// FeatureFirstFrames is the feature of Waiting.FirstFrames, for callers that can do without it.
-const FeatureFirstFrames = "first-frames"
-
 // The features of a RunRequest that a run in the foreground can do without.
 const (
 	FeatureMerge       = "merge"

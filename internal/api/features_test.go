@@ -114,7 +114,7 @@ func TestANewOperationIsAFeature(t *testing.T) {
 
 func TestFeaturesComeFromTheTags(t *testing.T) {
 	request := EvalRequest{Waiting: Waiting{FirstFrames: 5}}
-	if got := (Build{}).MissingFeature("eval", request); got != FeatureFirstFrames {
+	if got := (Build{}).MissingFeature("eval", request); got != "first-frames" {
 		t.Errorf("the first release lacks %q", got)
 	}
 	if got := (Build{Features: Features()}).MissingFeature("eval", request); got != "" {

@@ -25,7 +25,7 @@ const (
 )
 
 // builtFuture builds a Paddock of the year 2200 from this source, in which a memory
-// limit is a feature that today's build lacks, and which itself lacks first-frames.
+// limit is a feature that today's build lacks, and which itself lacks merge.
 // Only api and the packages above it are compiled again.
 var builtFuture = sync.OnceValues(func() (string, error) {
 	source, err := filepath.Abs("../api/api.go")
@@ -37,7 +37,7 @@ var builtFuture = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	tagged := regexp.MustCompile("(MemoryMB +int +`[^`]*)`").ReplaceAll(text, []byte(`$1 feature:"`+futureFeature+"\"`"))
-	tagged = bytes.Replace(tagged, []byte(`feature:"`+api.FeatureFirstFrames+`"`), nil, 1)
+	tagged = bytes.Replace(tagged, []byte(`feature:"`+api.FeatureMerge+`"`), nil, 1)
 	changed, overlay, binary := filepath.Join(buildDir, "api.go"), filepath.Join(buildDir, "overlay.json"), filepath.Join(buildDir, "future")
 	replacements, _ := json.Marshal(map[string]any{"Replace": map[string]string{source: changed}})
 	for path, data := range map[string][]byte{changed: tagged, overlay: replacements} {
@@ -206,12 +206,15 @@ func TestDoctorNotesAnotherBuild(t *testing.T) {
 	newer.doctor(0, map[string]string{"daemon": "ok: is of an older build"})
 }
 
-func TestAToolsetDoesWithoutAMissingFeature(t *testing.T) {
-	testkit.Need(t, "julia")
+func TestARunDoesWithoutAMissingFeature(t *testing.T) {
 	client, daemon := twoBuilds(t)
 	daemon.occupy()
-	if r := client.cli("daemon", "status"); !strings.Contains(r.stdout, "lacks the features: "+api.FeatureFirstFrames) {
+	if r := client.cli("daemon", "status"); !strings.Contains(r.stdout, "lacks the features: "+api.FeatureMerge) {
 		t.Fatalf("daemon status: %+v", r)
 	}
-	client.agent("--tools", "agentrepl").call("eval", args{"code": `error("so " * "sad")`}).has("so sad", "Stacktrace")
+	// With one pipe for stdout and stderr, a run would ask for them merged.
+	out, err := client.command("run", "--", "echo out; echo err >&2").CombinedOutput()
+	if lines := slices.Sorted(strings.Lines(string(out))); err != nil || !slices.Equal(lines, []string{"err\n", "out\n"}) {
+		t.Errorf("got %q, %v", out, err)
+	}
 }
