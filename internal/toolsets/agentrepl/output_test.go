@@ -55,3 +55,22 @@ func TestParseFields(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheReportOfATerminationIsLeftOut(t *testing.T) {
+	const terminated, crashed = "é\n\n[12] signal 15: Terminated\nwait at task.jl\n", "é\n[12] signal 11 (1): Segmentation fault\n"
+	for _, c := range []struct {
+		stderr string
+		ended  bool
+		want   string
+	}{
+		{terminated, true, "é\n"},
+		{"\n[12] signal (15): Terminated\n", true, ""},
+		{terminated, false, terminated}, // It is a child's.
+		{crashed, true, crashed},
+	} {
+		var got strings.Builder
+		if err := copyErrors(&got, strings.NewReader(c.stderr), c.ended); err != nil || got.String() != c.want {
+			t.Errorf("%+v gave %q, %v", c, got.String(), err)
+		}
+	}
+}

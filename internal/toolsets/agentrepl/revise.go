@@ -27,15 +27,15 @@ func (t *toolset) revise(ctx context.Context, s *session, a mcptool.Arguments) (
 	if err != nil {
 		return "", err
 	}
-	if err := result.err(); err != nil {
-		return "", refusal("Error: " + shorten(err.Error(), maxProblem))
-	}
-	if !result.hasRevise() {
+	if result.fields.first("missing") != "" {
 		missing := "Revise.jl is not available in session '" + s.name + "'.\n" + `Install it with: pkg(action="add", packages="Revise")`
 		if action == "status" {
 			return missing, nil
 		}
 		return "", refusal("Error: " + missing)
+	}
+	if err := result.err(); err != nil {
+		return "", refusal("Error: " + shorten(err.Error(), maxProblem))
 	}
 	text := map[string]string{
 		"revise":   "Revise completed — the edits to tracked files are loaded.",

@@ -1,13 +1,16 @@
 package agentrepl
 
 import (
+	"bufio"
 	"context"
 	_ "embed" // for worker.jl
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -119,9 +122,25 @@ func perform(ctx context.Context, c adapter.Client, id string, op operation) (ou
 	}
 	if file, openErr := os.Open(filepath.Join(folder, "stderr")); openErr == nil {
 		defer file.Close()
-		_, err = io.Copy(&result.stderr, file)
+		err = copyErrors(&result.stderr, file, result.fields == nil)
 	}
 	return result, err
+}
+
+// terminationReport begins the native stack traces that Julia prints at a SIGTERM.
+var terminationReport = regexp.MustCompile(`\n\[\d+\] signal \(?15\b`)
+
+// copyErrors copies an operation's stderr. If Julia has ended meanwhile, it leaves out the report
+// of being terminated, which is long and says nothing about the code. That of a crash stays.
+func copyErrors(to io.Writer, from io.ReaderAt, ended bool) error {
+	size := int64(math.MaxInt64)
+	if ended {
+		if at := terminationReport.FindReaderIndex(bufio.NewReader(io.NewSectionReader(from, 0, size))); at != nil {
+			size = int64(at[0])
+		}
+	}
+	_, err := io.Copy(to, io.NewSectionReader(from, 0, size))
+	return err
 }
 
 // failure words what went wrong in Julia, or is empty.

@@ -22,12 +22,13 @@ field(name::String, text::String) = push!(get!(FIELDS, name, String[]), text)
 
 """
 Runs an operation, with stderr going to the file `stderr` in `folder`. Then it shows the
-outcome on the terminal, and writes the fields to the file `fields`.
+outcome on the terminal, and writes the fields to the file `fields`. An operation with the
+field `error` is a failure in the session's history.
 """
 function serve(folder::String, @nospecialize(operation::Function), @nospecialize(arguments::Any...))
     empty!(FIELDS)
     global answer = Base.MainInclude.ans
-    terminal_errors = stderr
+    terminal_output, terminal_errors = stdout, stderr
     errors = open(joinpath(folder, "stderr"), "a")
     UNBUFFERED = 1000 # Child processes write to the file too, and a crash must lose nothing.
     ccall(:ios_bufmode, Cint, (Ptr{Cvoid}, Cint), errors.ios, UNBUFFERED)
@@ -39,6 +40,7 @@ function serve(folder::String, @nospecialize(operation::Function), @nospecialize
         Hook.listen_for_interrupts(false)
         Base.invokelatest(report_error, problem, catch_backtrace())
     finally
+        stdout === terminal_output || redirect_stdout(terminal_output) # Later calls must not lose their output.
         redirect_stderr(terminal_errors)
         close(errors)
     end
@@ -46,6 +48,7 @@ function serve(folder::String, @nospecialize(operation::Function), @nospecialize
     field("revise", string(haskey(Base.loaded_modules, REVISE)))
     show_outcome(read(joinpath(folder, "stderr"), String))
     write_fields(joinpath(folder, "fields"))
+    Hook.hooked_repl.waserror = haskey(FIELDS, "error")
     answer
 end
 
@@ -89,7 +92,7 @@ function report_error(@nospecialize(problem::Any), trace::Vector)
     field("error", try
         sprint(showerror, problem, frames)
     catch
-        "<$(typeof(cause))>"
+        "LoadError: $(typeof(cause)) (its showerror method has failed too)"
     end)
 end
 
@@ -189,7 +192,9 @@ end
 
 function revise(action::String, path::String)
     Revise = load_revise()
-    Revise === nothing || Base.invokelatest(use_revise, Revise, action, path)
+    Revise === nothing || return Base.invokelatest(use_revise, Revise, action, path)
+    field("missing", "Revise")
+    action == "status" || field("error", "Revise.jl is not installed")
 end
 
 function use_revise(Revise::Module, action::String, path::String)

@@ -101,7 +101,10 @@ function run_code(repl::REPL.LineEditREPL)
     response = evaluate(repl, Base.parse_input_line(code; filename = "eval-$count"))
     # Showing a value runs the user's methods. Showing the first error only takes long.
     listen_for_interrupts(!response.second && response.first !== nothing)
+    reported_failure = repl.waserror # Code that reports its own errors sets this, which printing would clear.
     Base.invokelatest(REPL.print_response, repl, response, !REPL.ends_with_semicolon(code), REPL.hascolor(repl))
+    reported_failure && (repl.waserror = true)
+    nothing
 end
 
 "Handles an entered line. `on_done` is what its mode would have done."
