@@ -58,7 +58,7 @@ func TestImportGraph(t *testing.T) {
 		"internal/client":                "platform internal/api internal/config internal/news/inbox internal/render",
 		"internal/mcptool":               "internal/config",
 		"internal/mcpserver":             "platform internal/api internal/client internal/render internal/mcptool github.com/mark3labs/mcp-go",
-		"internal/toolsets/adapter":      "internal/api internal/client internal/render",
+		"internal/toolsets/adapter":      "internal/api internal/client internal/render internal/mcptool",
 		"internal/toolsets/replmcp":      "internal/api internal/client internal/render internal/mcptool internal/toolsets/adapter",
 		"internal/toolsets/pwshrepl":     "internal/api internal/client internal/render internal/mcptool internal/toolsets/adapter internal/config",
 		"internal/toolsets/agentrepl":    "internal/api internal/client internal/render internal/mcptool internal/toolsets/adapter",

@@ -32,7 +32,7 @@ func TestAgentREPLNamedSessionsAndRevise(t *testing.T) {
 	}
 	p.write("app/src/Revise.jl", "__precompile__(false)\n"+string(standIn))
 	p.write("app/Project.toml", "name = \"Revise\"\nuuid = \"295af30f-e4ad-537b-8983-00126c2a3abe\"\n")
-	p.env = append(p.env, "JULIA_REPL_PROJECT=app", "JULIA_REPL_AUDIT_DIR=audit", "JULIA_REPL_OUTPUT_FORMAT=markdown")
+	p.env = append(p.env, "JULIA_REPL_PROJECT=app", "JULIA_REPL_AUDIT_DIR=audit", "JULIA_REPL_OUTPUT_FORMAT=markdown", "JULIA_REPL_LOG=viewer.log")
 	a := p.agent("--tools", "agentrepl")
 	session := func(action, name string) reply {
 		t.Helper()
@@ -50,7 +50,20 @@ func TestAgentREPLNamedSessionsAndRevise(t *testing.T) {
 	session("create", "../side").has("Session '../side' created")
 	session("list", "").has(" * ../side — not spawned, app, no Revise (", "\n   default — pid ", "app, Revise (")
 	a.julia("@isdefined mine").has("\n\nfalse")
-	a.call("eval", args{"code": "mine", "session": "default"}).has("\n\n[1, 2]")
+	if listing := p.cli("ls").stdout; !strings.Contains(listing, "julia-default-") || !strings.Contains(listing, "julia-../side-") {
+		t.Errorf("a person cannot tell the sessions apart: %s", listing)
+	}
+
+	// A call holds up only those of its own session: this one ends by what another session does.
+	log, held := filepath.Join(p.folder, "viewer.log"), make(chan reply, 1)
+	go func() { held <- a.julia(`println("held ", "up"); while !isfile("go"); sleep(0.02); end; 7`) }()
+	testkit.Eventually(t, "the call is under way", func() bool { return fileHas(log, "held up") })
+	a.call("eval", args{"code": `touch("go"); mine`, "session": "default"}).has("\n\n[1, 2]")
+	(<-held).has("held up\n7")
+	if !fileHas(log, "# session ../side\n\njulia> @isdefined mine") || !fileHas(log, "# session default\n\njulia> touch(") {
+		t.Error("the viewer's log should say which session each call is in")
+	}
+
 	a.call("eval", args{"code": "@isdefined mine", "session": "default", "ephemeral": true}).has("\n\nfalse")
 	a.call("info", args{"session": "other"}).isRefused("Session 'other' does not exist", "../side, default")
 	a.juliaResource("sessions").has(`"current":"../side"`, `"is_current":false,"name":"default"`).lacks("ephemeral")
@@ -88,4 +101,7 @@ func TestAgentREPLNamedSessionsAndRevise(t *testing.T) {
 	// A process that has ended is replaced by one that is just as ready.
 	a.julia(`println(stderr, "last words"); exit(3)`).has("[stderr]\nlast words", "exit code 3")
 	a.julia("(nameof(Revise), @isdefined mine)").has("\n\n(:Revise, false)", "restarted")
+
+	_ = a.Close()
+	testkit.Eventually(t, "the sessions end with their client", func() bool { return len(p.liveSessions()) == 0 })
 }

@@ -50,7 +50,11 @@ func TestAgentREPLSession(t *testing.T) {
 	} {
 		a.julia(code).has(want)
 	}
-	a.julia("6 * 7")
+	a.julia("redirect_stdout(devnull); 1")
+	a.julia(`print("still ", "heard")`).has("still heard")
+	a.call("eval", args{"code": "struct Mute <: Exception end; Base.showerror(::IO, ::Mute) = error(); throw(Mute())", "isolated": true}).
+		has("\n\nLoadError: ", "Mute (its showerror")
+	a.call("eval", args{"code": "6 * 7", "colour": true}).has("\n\n42\n", "ignored: colour")
 	a.call("info", nil).has("Julia Version: 1.", "Active Project: "+first+"\nUser Variables: kept, one_more\nLoaded Modules: ", "Worker ID: ")
 	a.julia("ans").says("julia> ans\n\n42")
 	a.julia(`for i in 1:12; @eval @noinline $(Symbol(:f, i))() = $(Symbol(:f, i + 1))() + 1; end; f13() = error("deep"); f1()`).
@@ -66,6 +70,18 @@ func TestAgentREPLSession(t *testing.T) {
 	a.call("mode", args{"mode": "tmux"}).isRefused("attach")
 	a.call("revise", args{"action": "status"}).has("Revise.jl is not available in session 'default'", `packages="Revise"`)
 	a.call("revise", args{"action": "revise"}).isRefused("Error: Revise.jl is not available")
+
+	exits := map[string]int{}
+	for _, command := range p.described(p.liveSessions()[0]).History {
+		if command.Exit != nil {
+			exits[command.Text] = *command.Exit
+		}
+	}
+	for text, want := range map[string]int{"6 * 7": 0, "1 +": 1, "f1()": 1, "kept = 0": 0, "[paddock revise status]": 0, "[paddock revise revise]": 1} {
+		if got, ok := exits[text]; !ok || got != want {
+			t.Errorf("want exit %d for %q in the history: %v", want, text, exits)
+		}
+	}
 
 	// The log is live, a long call reports progress, and cancelling it interrupts it.
 	ctx, cancel := context.WithCancel(t.Context())
@@ -92,6 +108,7 @@ func TestAgentREPLSession(t *testing.T) {
 	stuck := make(chan reply, 1)
 	go func() { stuck <- a.julia(`println("stuck ", "now"); readline()`) }()
 	testkit.Eventually(t, "the call is stuck", func() bool { return fileHas(log, "stuck now") })
+	a.call("session", args{"action": "list"}).has(" * default — pid ")
 	a.call("reset", nil).has("Session reset complete.", "- Project re-activated: "+second)
 	(<-stuck).has("stuck now", "session")
 	a.call("info", nil).has("Active Project: "+second, "User Variables: (none)")

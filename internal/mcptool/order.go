@@ -28,9 +28,10 @@ func (s Set) NewOrder() *Order {
 	return &Order{defaultSession: s.DefaultSession, oneQueue: s.OneQueue, last: map[queue]chan struct{}{}}
 }
 
-// A queue is the calls for one session of one tool, or of all tools if tool is "".
+// A queue is the calls of one scope for one session. Only SameTool has a tool.
 type queue struct {
-	tool string
+	scope Scope
+	tool  string
 	Recipient
 }
 
@@ -42,7 +43,20 @@ type Scope uint8
 const (
 	SameTool Scope = iota
 	AnyTool
+	// Unadmitted is like AnyTool, but a call also leaves it by Admit.
+	Unadmitted
 )
+
+// admitKey is the context's key for the function that Admit calls.
+type admitKey struct{}
+
+// Admit lets the calls that wait in the scope Unadmitted go on before this one has replied.
+// It is for a call that has taken its place in a queue of its toolset's own.
+func Admit(ctx context.Context) {
+	if admit, ok := ctx.Value(admitKey{}).(func()); ok {
+		go admit() // It may have to wait for the calls ahead.
+	}
+}
 
 // Join puts a call behind the earlier ones for its session. The transport gives the
 // context to the tool, and calls leave once it has sent the reply.
@@ -56,21 +70,24 @@ func (o *Order) Join(ctx context.Context, tool string, to Recipient) (_ context.
 	if to.SessionID == o.defaultSession {
 		to.SessionID = ""
 	}
-	ctx, leaveTool := o.enter(ctx, SameTool, queue{tool, to})
-	ctx, leaveAll := o.enter(ctx, AnyTool, queue{"", to})
-	return ctx, func() {
+	ctx, leaveTool := o.enter(ctx, queue{SameTool, tool, to})
+	ctx, leaveAll := o.enter(ctx, queue{AnyTool, "", to})
+	ctx, admit := o.enter(ctx, queue{Unadmitted, "", to})
+	admit = sync.OnceFunc(admit)
+	return context.WithValue(ctx, admitKey{}, admit), func() {
+		admit()
 		leaveTool()
 		leaveAll()
 	}
 }
 
-func (o *Order) enter(ctx context.Context, among Scope, key queue) (_ context.Context, leave func()) {
+func (o *Order) enter(ctx context.Context, key queue) (_ context.Context, leave func()) {
 	done := make(chan struct{})
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	ahead := o.last[key]
 	o.last[key] = done
-	return context.WithValue(ctx, among, ahead), func() {
+	return context.WithValue(ctx, key.scope, ahead), func() {
 		if ahead != nil {
 			<-ahead // A call that gives up must not let those behind it overtake.
 		}

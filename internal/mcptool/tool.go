@@ -20,7 +20,7 @@ type Set struct {
 	Prompts   []Prompt
 	// DefaultSession is the sessionId that a call means if it gives none.
 	DefaultSession string
-	// OneQueue keeps all calls in order, whatever session they name. That is for a set in
+	// OneQueue puts all calls in one queue, whatever session they name. That is for a set in
 	// which one call can decide what session another means.
 	OneQueue bool
 	// News, if set, returns what the client should hear in whichever reply comes next, once.

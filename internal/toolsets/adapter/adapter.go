@@ -19,11 +19,16 @@ type Client struct{ *client.Client }
 // error is of the kind api.Busy and the start goes on. A REPL that was started has its
 // id returned even with an error.
 func (c Client) Open(ctx context.Context, preset string, start api.Start, patience time.Duration) (id string, err error) {
+	return c.OpenNamed(ctx, "", preset, start, patience)
+}
+
+// OpenNamed is Open for a REPL with a name, unless that is empty. No other session may have the name.
+func (c Client) OpenNamed(ctx context.Context, name, preset string, start api.Start, patience time.Duration) (id string, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	limit := time.AfterFunc(api.Forever, cancel)
 	defer limit.Stop()
-	_, err = c.Eval(ctx, api.EvalRequest{Start: start, Preset: preset, New: true, Open: true}, &client.Stream{
+	_, err = c.Eval(ctx, api.EvalRequest{Start: start, Preset: preset, Session: name, New: name == "", Open: true}, &client.Stream{
 		Output: func(_ api.FrameKind, data []byte) error {
 			id = string(data)
 			limit.Reset(patience)

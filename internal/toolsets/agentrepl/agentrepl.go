@@ -3,6 +3,7 @@
 // Each of its named sessions (sessions.go) is a Paddock session of the julia preset
 // (session.go). A tool calls a function of worker.jl there (worker.go). What the code prints
 // comes back through the terminal, and its stderr and the function's reply through files.
+// turns.go decides which calls wait for which.
 package agentrepl
 
 import (
@@ -13,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/client"
 	"github.com/paddock/paddock/internal/mcptool"
 	"github.com/paddock/paddock/internal/toolsets/adapter"
@@ -25,8 +25,6 @@ type toolset struct {
 	sessions *registry
 	viewer   *logViewer
 	audit    auditLog
-	// lock keeps calls apart, in the viewer's log too, where a transport has no order.
-	lock adapter.Lock
 }
 
 // New returns the tools for one MCP client, whose calls go through c.
@@ -39,12 +37,13 @@ func New(c *client.Client) (mcptool.Set, error) {
 	if err != nil {
 		return mcptool.Set{}, err
 	}
-	t := &toolset{Client: adapter.Client{Client: c}, viewer: viewer, audit: audit, lock: adapter.NewLock()}
+	t := &toolset{Client: adapter.Client{Client: c}, viewer: viewer, audit: audit}
 	t.sessions = &registry{client: t.Client, byName: map[string]*session{}}
 	tools := t.tools()
 	for i := range tools {
 		tools[i].Refusal = wordRefusal
 	}
+	adapter.IgnoreUnknownArguments(tools)
 	return mcptool.Set{
 		Instructions: "Julia sessions that keep their variables, packages and compiled code between calls. " +
 			"Use revise after editing a file, and reset for a clean start. Cancelling a call interrupts it.",
@@ -54,8 +53,9 @@ func New(c *client.Client) (mcptool.Set, error) {
 
 func (t *toolset) tools() []mcptool.Tool {
 	session := mcptool.Param{Name: "session", Help: "A session's name; by default the current one"}
+	inSession := func(call sessionCall) mcptool.Call { return admitted(t.withViewer(t.withSession(t.inTurn(call)))) }
 	return []mcptool.Tool{{
-		Name: "eval", Title: "Evaluate Julia code", Call: t.inTurn(t.eval),
+		Name: "eval", Title: "Evaluate Julia code", Call: admitted(t.withViewer(t.eval)),
 		Description: "Evaluate Julia code in a persistent session. Gives what it printed, and its value or error.",
 		Params: []mcptool.Param{
 			{Name: "code", Required: true},
@@ -72,15 +72,15 @@ func (t *toolset) tools() []mcptool.Tool {
 		Description: "Start a new Julia process: variables, packages and types are gone, and the active project stays.",
 		Params:      []mcptool.Param{session},
 	}, {
-		Name: "info", Title: "Julia session info", Call: t.inTurn(t.withSession(t.info)), Effect: mcptool.ReadOnly,
+		Name: "info", Title: "Julia session info", Call: inSession(t.info), Effect: mcptool.ReadOnly,
 		Description: "Give the Julia version, active project, variables and number of loaded modules.",
 		Params:      []mcptool.Param{session},
 	}, {
-		Name: "activate", Title: "Activate Julia project", Call: t.inTurn(t.withSession(t.activate)),
+		Name: "activate", Title: "Activate Julia project", Call: inSession(t.activate),
 		Description: "Switch the active project.",
 		Params:      []mcptool.Param{{Name: "path", Required: true, Help: "A folder, which may be new, . or a shared environment's @name"}, session},
 	}, {
-		Name: "pkg", Title: "Manage Julia packages", Call: t.inTurn(t.withSession(t.pkg)),
+		Name: "pkg", Title: "Manage Julia packages", Call: inSession(t.pkg),
 		Description: "Manage the active project's packages.",
 		Params: []mcptool.Param{
 			{Name: "action", Required: true, Help: strings.Join(pkgActions(), ", ")},
@@ -92,14 +92,14 @@ func (t *toolset) tools() []mcptool.Tool {
 		Description: "Keep a live log of the calls, for a person to watch.",
 		Params:      []mcptool.Param{{Name: "mode", Enum: viewerModes(), Help: "auto, the default, picks tmux or the browser"}},
 	}, {
-		Name: "session", Title: "Manage Julia sessions", Call: t.inTurn(t.session),
+		Name: "session", Title: "Manage Julia sessions", Call: admitted(t.withViewer(t.session)),
 		Description: "Manage named sessions, each with its own process and project. attach lets a person type in one.",
 		Params: []mcptool.Param{
 			{Name: "action", Required: true, Help: "create, switch, list, destroy, attach"},
 			{Name: "name", Help: "Needed by create, switch and destroy"},
 		},
 	}, {
-		Name: "revise", Title: "Hot-reload (Revise.jl)", Call: t.inTurn(t.withSession(t.revise)),
+		Name: "revise", Title: "Hot-reload (Revise.jl)", Call: inSession(t.revise),
 		Description: "Load edits to packages and tracked files with Revise.jl, keeping the session's state.",
 		Params: []mcptool.Param{
 			{Name: "action", Required: true, Help: "revise loads the edits, track watches a file, includet includes and watches it, status lists what is watched"},
@@ -113,13 +113,9 @@ func (t *toolset) tools() []mcptool.Tool {
 	}}
 }
 
-// inTurn makes a call wait for those before it, and adds the viewer's notes to its reply.
-func (t *toolset) inTurn(call mcptool.Call) mcptool.Call {
-	return mcptool.InOrder(mcptool.AnyTool, api.Forever, func(ctx context.Context, a mcptool.Arguments) (string, error) {
-		if err := t.lock.Acquire(ctx); err != nil {
-			return "", err
-		}
-		defer t.lock.Release()
+// withViewer opens the viewer that the environment asks for, and adds the viewer's notes to a call's reply.
+func (t *toolset) withViewer(call mcptool.Call) mcptool.Call {
+	return func(ctx context.Context, a mcptool.Arguments) (string, error) {
 		var note string
 		if mode := t.viewer.pendingMode(); mode != "" {
 			if text, link, err := t.watch(ctx, mode); err != nil {
@@ -130,24 +126,13 @@ func (t *toolset) inTurn(call mcptool.Call) mcptool.Call {
 		}
 		text, err := call(ctx, a)
 		return adapter.JoinLines(text, note, t.viewer.problem()), err
-	})
-}
-
-// withSession gives a call the session that its arguments mean.
-func (t *toolset) withSession(call func(context.Context, *session, mcptool.Arguments) (string, error)) mcptool.Call {
-	return func(ctx context.Context, a mcptool.Arguments) (string, error) {
-		s, err := t.sessions.find(a.Text("session"))
-		if err != nil {
-			return "", err
-		}
-		return call(ctx, s, a)
 	}
 }
 
 // watched runs an operation that the viewer's log shows, under the heading.
 func (t *toolset) watched(ctx context.Context, s *session, heading string, op operation) (outcome, error) {
-	t.viewer.begin(heading)
-	op.watch = t.viewer.write
+	t.viewer.begin(s.name, heading)
+	op.watch = func(data []byte) { t.viewer.write(s.name, data) }
 	return s.perform(ctx, op)
 }
 

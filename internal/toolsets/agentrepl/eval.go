@@ -32,8 +32,9 @@ func (t *toolset) eval(ctx context.Context, a mcptool.Arguments) (string, error)
 		return "", errors.New("'timeout' must be a positive number (got: 0)")
 	}
 	if !a.Flag("ephemeral") {
-		return t.withSession(t.evalIn)(ctx, a)
+		return t.withSession(t.inTurn(t.evalIn))(ctx, a)
 	}
+	mcptool.Admit(ctx) // No other call can be for this session.
 	s := newSession(t.Client, "ephemeral-"+strings.ToLower(rand.Text()[:16]))
 	text, err := t.evalIn(ctx, s, a)
 	return text, errors.Join(err, s.end(ctx))

@@ -16,7 +16,7 @@ func (t *toolset) reset(ctx context.Context, s *session, _ mcptool.Arguments) (s
 	if err != nil {
 		return "", err
 	}
-	t.viewer.begin("# reset")
+	t.viewer.begin(s.name, "# reset")
 	if err := s.restart(ctx); err != nil {
 		return "", err
 	}

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/mcptool"
 )
 
@@ -45,11 +46,13 @@ func resource(path, name, description string, read func(context.Context) (object
 // inspecting reads a resource from what the current session's Julia says of itself.
 func (t *toolset) inspecting(sizes bool, read func(sessionState, outcome) (object, error)) func(context.Context) (object, error) {
 	return func(ctx context.Context) (object, error) {
-		if err := t.lock.Acquire(ctx); err != nil {
+		mcptool.Unadmitted.Await(ctx, api.Forever)
+		s := t.sessions.currentOrDefault()
+		leave, err := t.takeTurn(ctx, s)
+		defer leave()
+		if err != nil {
 			return nil, err
 		}
-		defer t.lock.Release()
-		s := t.sessions.currentOrDefault()
 		result, err := s.inspect(ctx, sizes)
 		if err != nil {
 			return nil, err

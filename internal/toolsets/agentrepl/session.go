@@ -3,12 +3,15 @@ package agentrepl
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/paddock/paddock/internal/api"
+	"github.com/paddock/paddock/internal/render"
 	"github.com/paddock/paddock/internal/toolsets/adapter"
 )
 
@@ -21,6 +24,10 @@ type session struct {
 	window tmuxWindow
 	// opening keeps two calls from each starting a REPL.
 	opening adapter.Lock
+	// preparing keeps two calls from each preparing a process.
+	preparing adapter.Lock
+	// calls are those that run code in the REPL.
+	calls queue
 
 	mu    sync.Mutex
 	state sessionState
@@ -31,6 +38,8 @@ type sessionState struct {
 	id string
 	// project is the folder that the activate tool has chosen, which each new process gets.
 	project string
+	// destroyed means that the session must start no REPL any more.
+	destroyed bool
 	// pid is the process that has worker.jl loaded. The fields below are about that process.
 	pid       int
 	hasRevise bool
@@ -38,7 +47,7 @@ type sessionState struct {
 }
 
 func newSession(c adapter.Client, name string) *session {
-	return &session{client: c, name: name, created: time.Now(), opening: adapter.NewLock()}
+	return &session{client: c, name: name, created: time.Now(), opening: adapter.NewLock(), preparing: adapter.NewLock()}
 }
 
 func (s *session) snapshot() sessionState {
@@ -65,12 +74,18 @@ func (s *session) open(ctx context.Context) (string, error) {
 		}
 	}
 	// A start that is slow goes on, and the code waits for it.
-	id, err := s.client.Open(ctx, "julia", api.Start{Environment: os.Getenv("JULIA_REPL_PROJECT")}, api.Forever)
+	id, err := s.client.OpenNamed(ctx, replName(s.name), "julia", api.Start{Environment: os.Getenv("JULIA_REPL_PROJECT")}, api.Forever)
 	s.update(func(state *sessionState) { state.id = id })
 	if adapter.IsKind(err, api.Busy) {
 		err = nil
 	}
 	return id, err
+}
+
+// replName is what a person sees in Paddock's list. Its random end keeps apart the sessions
+// that several clients in one workspace have given the same name.
+func replName(session string) string {
+	return "julia-" + render.OneLine(session, maxName) + "-" + strings.ToLower(rand.Text()[:6])
 }
 
 // A sessionSummary is what is known of a session without asking Julia.
@@ -105,6 +120,10 @@ func (s *session) summary(ctx context.Context) (sessionSummary, error) {
 // prepare sees to it that a process runs, with worker.jl, its packages and the session's
 // project. It reports whether one that had ended was started again.
 func (s *session) prepare(ctx context.Context) (restarted bool, err error) {
+	if err := s.preparing.Acquire(ctx); err != nil {
+		return false, err
+	}
+	defer s.preparing.Release()
 	if summary, err := s.summary(ctx); err != nil || summary.isPrepared {
 		return false, err
 	}

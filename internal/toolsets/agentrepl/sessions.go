@@ -94,6 +94,7 @@ func (t *toolset) session(ctx context.Context, a mcptool.Arguments) (string, err
 	name := strings.TrimSpace(a.Text("name"))
 	switch {
 	case action == "list":
+		mcptool.AnyTool.Await(ctx, mcptool.MinPatience) // It shows what quick calls before it have done.
 		return t.listSessions(ctx)
 	case name == "" && action != "attach":
 		return "", errRequired("name", action)
@@ -142,10 +143,18 @@ func (t *toolset) listSessions(ctx context.Context) (string, error) {
 	return strings.Join(lines, "\n"), nil
 }
 
+// destroy lets the session's earlier calls finish. It admits no call meanwhile, because
+// which session the next one means depends on it.
 func (t *toolset) destroy(ctx context.Context, s *session) (string, error) {
+	turn, leave := s.calls.join()
+	defer leave()
+	if err := await(ctx, turn); err != nil {
+		return "", err
+	}
 	if err := s.end(ctx); err != nil {
 		return "", err
 	}
+	s.update(func(state *sessionState) { state.destroyed = true })
 	t.sessions.remove(s)
 	text := "Session '" + s.name + "' destroyed."
 	if _, current := t.sessions.list(); current != nil {
@@ -154,8 +163,9 @@ func (t *toolset) destroy(ctx context.Context, s *session) (string, error) {
 	return text, nil
 }
 
-// attach lets a person type in the session's own REPL.
+// attach lets a person type in the session's own REPL. It takes no turn, since a call may be waiting for that person.
 func (t *toolset) attach(ctx context.Context, s *session) (string, error) {
+	mcptool.Admit(ctx)
 	if _, err := s.prepare(ctx); err != nil {
 		return "", err
 	}

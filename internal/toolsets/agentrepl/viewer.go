@@ -25,7 +25,8 @@ type logViewer struct {
 	path    string
 	pending string // This is the mode to set on first use.
 	file    *os.File
-	failure error // This is a failed write that no reply has reported yet.
+	session string // This is the one that has written last.
+	failure error  // This is a failed write that no reply has reported yet.
 }
 
 func newLogViewer() (*logViewer, error) {
@@ -108,21 +109,27 @@ func (v *logViewer) open() (path string, err error) {
 }
 
 // begin logs a call.
-func (v *logViewer) begin(heading string) {
+func (v *logViewer) begin(session, heading string) {
 	lines := strings.Split(heading, "\n")
 	for i, line := range lines {
 		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 		lines[i] = indent + render.OneLine(line, api.MaxInput) // A terminal will show it.
 	}
-	v.write([]byte("\n" + strings.Join(lines, "\n       ") + "\n"))
+	v.write(session, []byte("\n"+strings.Join(lines, "\n       ")+"\n"))
 }
 
-func (v *logViewer) write(data []byte) {
+// write logs a session's output. Sessions run side by side, so a line marks each change of session.
+func (v *logViewer) write(session string, data []byte) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.file != nil && v.failure == nil {
-		_, v.failure = v.file.Write(data)
+	if v.file == nil || v.failure != nil {
+		return
 	}
+	if session != cmp.Or(v.session, defaultSession) {
+		data = append([]byte("\n# session "+render.OneLine(session, maxName)+"\n"), data...)
+	}
+	v.session = session
+	_, v.failure = v.file.Write(data)
 }
 
 // problem tells of a failed write, which fails no call.

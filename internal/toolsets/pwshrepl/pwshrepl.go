@@ -4,7 +4,6 @@
 package pwshrepl
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"strconv"
@@ -82,21 +81,8 @@ func New(c *client.Client) (mcptool.Set, error) {
 			{Name: "killUnhealthy", Kind: mcptool.Flag, Help: "Remove those whose PowerShell has ended"},
 		}},
 	}}
-	for i := range set.Tools {
-		set.Tools[i].IgnoresUnknown, set.Tools[i].Call = true, notingIgnored(set.Tools[i].Call)
-	}
+	adapter.IgnoreUnknownArguments(set.Tools)
 	return set, nil
-}
-
-// notingIgnored ends a reply with the unknown arguments, which pwsh-repl passes over in silence.
-func notingIgnored(call mcptool.Call) mcptool.Call {
-	return func(ctx context.Context, a mcptool.Arguments) (string, error) {
-		text, err := call(ctx, a)
-		if ignored := a.Ignored(); ignored != nil {
-			text = adapter.JoinLines(text, "[These arguments are unknown, and were ignored: "+adapter.Clip(strings.Join(ignored, ", "))+"]")
-		}
-		return text, err
-	}
 }
 
 // refusal words an error as pwsh-repl does, whose clients know one by its first word.
