@@ -89,6 +89,7 @@ func TestAgentREPLNamedSessionsAndRevise(t *testing.T) {
 	script, other := p.write("script.jl", "edited() = 1"), p.write("other.jl", "")
 	revise("includet", "").isRefused("'path' parameter is required")
 	revise("includet", "missing.jl").isRefused("there is no file")
+	revise("includet", p.write("broken.jl", `error("no ", "good")`)).isRefused("Error: ", "no good")
 	revise("includet", "script.jl").has("Included and tracking 'script.jl'")
 	revise("track", "other.jl").has("Now tracking 'other.jl'")
 	revise("status", "").says("Revise.jl Status (session: default):\nWatched packages: Main\nTracked files: 2 files\n  - " + other + "\n  - " + script)

@@ -5,15 +5,11 @@ module Revise
 const pkgdatas = Dict{Base.PkgId,Nothing}()
 const watched_files = Dict{String,Any}()
 
-function track(into::Module, path::String)
+function track(into::Module, path::String; mode::Symbol = :sigs, skip_include::Bool = false)
+    mode === :includet && Base.include(into, path)
     pkgdatas[Base.PkgId(into)] = nothing
     watched = get!(watched_files, dirname(path), (trackedfiles = Dict{String,Module}(),))
     watched.trackedfiles[basename(path)] = into
-end
-
-function includet(path::String)
-    Base.include(Main, path)
-    track(Main, path)
 end
 
 function revise(; throw::Bool = false)

@@ -18,7 +18,7 @@ func (t *toolset) reset(ctx context.Context, s *session, _ mcptool.Arguments) (s
 	}
 	t.viewer.begin(s.name, "# reset")
 	if err := s.restart(ctx); err != nil {
-		return "", err
+		return "", cmp.Or(s.checkNotDestroyed(), err) // A destroy may have been waiting for the call that this has ended.
 	}
 	after, err := s.summary(ctx)
 	return adapter.JoinLines(

@@ -62,6 +62,14 @@ func (s *session) update(change func(*sessionState)) {
 	change(&s.state)
 }
 
+// checkNotDestroyed stops a call that a destroy has overtaken, which would start the REPL again.
+func (s *session) checkNotDestroyed() error {
+	if s.snapshot().destroyed {
+		return refusal("Error: Session '" + s.name + "' has been destroyed.")
+	}
+	return nil
+}
+
 // open returns the id of the REPL, which it starts if there is none.
 func (s *session) open(ctx context.Context) (string, error) {
 	if err := s.opening.Acquire(ctx); err != nil {
@@ -124,6 +132,9 @@ func (s *session) prepare(ctx context.Context) (restarted bool, err error) {
 		return false, err
 	}
 	defer s.preparing.Release()
+	if err := s.checkNotDestroyed(); err != nil {
+		return false, err
+	}
 	if summary, err := s.summary(ctx); err != nil || summary.isPrepared {
 		return false, err
 	}

@@ -151,10 +151,11 @@ func (t *toolset) destroy(ctx context.Context, s *session) (string, error) {
 	if err := await(ctx, turn); err != nil {
 		return "", err
 	}
+	s.update(func(state *sessionState) { state.destroyed = true })
 	if err := s.end(ctx); err != nil {
+		s.update(func(state *sessionState) { state.destroyed = false })
 		return "", err
 	}
-	s.update(func(state *sessionState) { state.destroyed = true })
 	t.sessions.remove(s)
 	text := "Session '" + s.name + "' destroyed."
 	if _, current := t.sessions.list(); current != nil {

@@ -70,13 +70,7 @@ func (t *toolset) inTurn(call sessionCall) sessionCall {
 func (t *toolset) takeTurn(ctx context.Context, s *session) (leave func(), err error) {
 	turn, leave := s.calls.join()
 	mcptool.Admit(ctx)
-	if err := await(ctx, turn); err != nil {
-		return leave, err
-	}
-	if s.snapshot().destroyed { // On a transport without an order, a call can get behind a destroy.
-		return leave, refusal("Error: Session '" + s.name + "' has been destroyed.")
-	}
-	return leave, nil
+	return leave, await(ctx, turn)
 }
 
 // withSession gives a call the session that its arguments mean.

@@ -212,7 +212,10 @@ function use_revise(Revise::Module, action::String, path::String)
     elseif action == "track"
         Revise.track(Main, abspath(path))
     else
-        Revise.includet(abspath(path))
+        # This is what Revise.includet does, but that prints the file's error and returns as if all were well.
+        task_local_storage(:SOURCE_PATH, abspath(path)) do
+            Revise.track(Main, abspath(path); mode = :includet, skip_include = true)
+        end
     end
 end
 
