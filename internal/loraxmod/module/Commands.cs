@@ -48,8 +48,9 @@ namespace LoraxMod
             string[] nodeTypes = null;
             object found = Attempt(command, noun + "ExtractFailed", SourceOf(command, code, filePath), () =>
             {
+                string name = string.Equals(language, "c-sharp", StringComparison.OrdinalIgnoreCase) ? "csharp" : language;
                 nodeTypes = Languages.Items
-                    .Where(known => string.Equals(known["name"].Text, language, StringComparison.OrdinalIgnoreCase))
+                    .Where(known => string.Equals(known["name"].Text, name, StringComparison.OrdinalIgnoreCase))
                     .SelectMany(known => known[list].Texts).ToArray();
                 if (nodeTypes.Length == 0) return Nothing;
                 var parser = new Parser(language, schemaPath);

@@ -27,7 +27,8 @@ function ConvertTo-LoraxAST {
     param(
         [Parameter(Mandatory, Position = 0)] [string] $Language,
         [Parameter(Mandatory, ValueFromPipeline, ParameterSetName = 'Code')] [AllowEmptyString()] [string] $Code,
-        [Parameter(Mandatory, ValueFromPipelineByPropertyName, ParameterSetName = 'File')] [Alias('FullName')] [string] $FilePath,
+        [Parameter(Mandatory, ValueFromPipelineByPropertyName, ParameterSetName = 'File')]
+        [Alias('FullName', 'ProviderPath')] [string] $FilePath,
         [switch] $Recurse,
         [string] $SchemaPath
     )
@@ -62,7 +63,8 @@ function Find-LoraxNode {
         [Parameter(Mandatory, Position = 0)] [string] $Language,
         [Parameter(Mandatory, Position = 1)] [string[]] $NodeTypes,
         [Parameter(Mandatory, ValueFromPipeline, ParameterSetName = 'Code')] [AllowEmptyString()] [string] $Code,
-        [Parameter(Mandatory, ValueFromPipelineByPropertyName, ParameterSetName = 'File')] [Alias('FullName')] [string] $FilePath,
+        [Parameter(Mandatory, ValueFromPipelineByPropertyName, ParameterSetName = 'File')]
+        [Alias('FullName', 'ProviderPath')] [string] $FilePath,
         [string] $SchemaPath
     )
     process { [LoraxMod.Commands]::FindNodes($PSCmdlet, $Language, $SchemaPath, $Code, $FilePath, $NodeTypes) }
@@ -95,7 +97,8 @@ function Find-LoraxFunction {
     param(
         [Parameter(Mandatory, Position = 0)] [string] $Language,
         [Parameter(Mandatory, ValueFromPipeline, ParameterSetName = 'Code')] [AllowEmptyString()] [string] $Code,
-        [Parameter(Mandatory, ValueFromPipelineByPropertyName, ParameterSetName = 'File')] [Alias('FullName')] [string] $FilePath,
+        [Parameter(Mandatory, ValueFromPipelineByPropertyName, ParameterSetName = 'File')]
+        [Alias('FullName', 'ProviderPath')] [string] $FilePath,
         [string] $SchemaPath
     )
     process { [LoraxMod.Commands]::FindFunctions($PSCmdlet, $Language, $SchemaPath, $Code, $FilePath) }
@@ -128,7 +131,8 @@ function Get-LoraxDependency {
     param(
         [Parameter(Mandatory, Position = 0)] [string] $Language,
         [Parameter(Mandatory, ValueFromPipeline, ParameterSetName = 'Code')] [AllowEmptyString()] [string] $Code,
-        [Parameter(Mandatory, ValueFromPipelineByPropertyName, ParameterSetName = 'File')] [Alias('FullName')] [string] $FilePath,
+        [Parameter(Mandatory, ValueFromPipelineByPropertyName, ParameterSetName = 'File')]
+        [Alias('FullName', 'ProviderPath')] [string] $FilePath,
         [string] $SchemaPath
     )
     process { [LoraxMod.Commands]::FindDependencies($PSCmdlet, $Language, $SchemaPath, $Code, $FilePath) }

@@ -27,6 +27,8 @@ Case 'searches' {
     Same ("class A:`n def m(s):`n  def n(): pass" | Find-LoraxFunction PYTHON).Identity 'm|n'
     Same ("import a`nfrom b import c" | Get-IncludeDependencies python).NodeType 'import_statement|import_from_statement'
     Same @('x' | Find-LoraxFunction python).Count 0
+    Same ("f()`ndef g(): h()" | Find-LoraxFunction python | Find-LoraxNode python call).Text 'h()'
+    Reports { Find-LoraxFunction c-sharp -FilePath absent.cs } 'FunctionExtractFailed,*absent.cs*'
     Same ("x = 1`n)" | Find-LoraxNode python ERROR).Text ')'
     Reports { 'a {}' | Find-LoraxFunction css } "WarningRecord: Function*'css'*"
     Reports { Get-LoraxDependency bash -FilePath unread } "WarningRecord: Dependency*'bash'*"
@@ -52,6 +54,7 @@ Case 'paths stay text, and start from the location' {
     Save $names[2] ''
     Same ($names | ForEach-Object { Find-LoraxFunction python -FilePath $_ } | ForEach-Object { $_.Identity, $_.StartColumn }) 'a|0|b|0'
     Same (Get-ChildItem | Find-LoraxFunction python).Identity 'a|b'
+    Same (Resolve-Path b*.py | Find-LoraxFunction python).Identity b
     $null = New-PSDrive Pots FileSystem $PWD.ProviderPath -Scope Global
     Same (Get-LoraxDiff -OldPath "Pots:/$($names[0])" -NewPath $names[1] -Language python).Changes.NewIdentity b
     Remove-PSDrive Pots
