@@ -16,7 +16,7 @@ func diffCommand() *cobra.Command {
 		Use:     "diff LANGUAGE OLD NEW",
 		Short:   "Print the declarations that were added, removed, modified, moved or renamed",
 		Example: "  git show HEAD:app.py | paddock-syntax diff python - app.py",
-		Args:    cobra.ExactArgs(3),
+		Args:    takes(3, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if args[1] == "-" && args[2] == "-" {
 				return usageError{errors.New("only one of the versions can be standard input")}

@@ -29,8 +29,8 @@ type usageError struct{ error }
 type noTypesError struct{ error }
 
 func main() {
-	// The parser's memory grows by copying. Near its limit, the old copies must not linger.
-	debug.SetMemoryLimit(1 << 30)
+	// A parse can take 1 GiB, which must not linger beside that of the next.
+	debug.SetMemoryLimit(3 << 29)
 	os.Exit(execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
@@ -80,6 +80,16 @@ line; 3 if the language has no list of function or dependency types.`,
 	root.AddCommand(parseCommand(), findCommand(), functionsCommand(), dependenciesCommand(), diffCommand(),
 		schemaCommand(), languagesCommand(), serveCommand())
 	return root
+}
+
+// takes accepts from least to most arguments. Its error shows them by name, which Cobra's does not.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("wrong number of arguments: the form is %s", cmd.Use)
+		}
+		return nil
+	}
 }
 
 func version() string {

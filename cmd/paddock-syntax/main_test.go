@@ -53,7 +53,7 @@ func TestCommands(t *testing.T) {
 		{"parse python", strings.Repeat(" ", syntax.MaxSize+1), 1, "too large: the limit is 16 MiB"},
 		{"parse python", strings.Repeat("-", syntax.MaxDepth) + "1", 1, "nested too deeply"},
 		{"schema json --type absent", "", 1, `no named type "absent"`},
-		{"parse", "", 2, "see paddock-syntax parse --help"},
+		{"parse", "", 2, "the form is parse LANGUAGE [FILE] (see paddock-syntax parse --help)"},
 		{"parse python --absent", "", 2, "unknown flag"},
 		{"pars", "", 2, "unknown command"},
 		{"find python", "", 2, "give the types"},
@@ -76,5 +76,11 @@ func TestCommands(t *testing.T) {
 		if status != 0 && strings.Count(got, "\n") != 1 {
 			t.Errorf("%s: the error is not one line: %s", c.args, got)
 		}
+	}
+
+	var stdout, stderr strings.Builder
+	status := execute([]string{"find", "python", "cal,expression,call,ERROR,def", "a.py"}, nil, &stdout, &stderr)
+	if got := stderr.String(); status != 0 || strings.Count(got, "warning") != 2 || !strings.Contains(got, `"cal"`) || !strings.Contains(got, `"expression"`) {
+		t.Errorf("unknown types give the status %d and %s", status, got)
 	}
 }

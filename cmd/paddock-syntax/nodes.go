@@ -17,6 +17,7 @@ import (
 type nodeQuery struct {
 	grammar        grammarFlags
 	table, recurse bool
+	types          []string // those that the user named
 }
 
 func (q *nodeQuery) register(cmd *cobra.Command) *cobra.Command {
@@ -48,6 +49,9 @@ func (q *nodeQuery) run(cmd *cobra.Command, name string, files []string, choose 
 	if err != nil {
 		return inSource(path, err)
 	}
+	if err := q.warnOfUnknownTypes(cmd, tree); err != nil {
+		return err
+	}
 	l := listing{language: language.Name, tree: tree, schema: schema, nodes: choose(tree.Root()), recurse: q.recurse}
 	out := bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)
 	if q.table {
@@ -56,6 +60,24 @@ func (q *nodeQuery) run(cmd *cobra.Command, name string, files []string, choose 
 		l.writeJSON(out)
 	}
 	return out.Flush()
+}
+
+// warnOfUnknownTypes tells a misspelt type from one that the source lacks. It is no error,
+// because some grammars' schemas leave out types that do occur, such as comments.
+func (q *nodeQuery) warnOfUnknownTypes(cmd *cobra.Command, tree *syntax.Tree) error {
+	if len(q.types) == 0 {
+		return nil
+	}
+	schema, err := tree.Language().Schema()
+	if err != nil {
+		return err
+	}
+	for _, nodeType := range q.types {
+		if !schema.CanOccur(nodeType) && len(slices.Collect(tree.Root().Find(nodeType))) == 0 {
+			cmd.PrintErrf("paddock-syntax: warning: no node in %[1]s has the type %[2]q (see paddock-syntax schema %[1]s)\n", tree.Language().Name, nodeType)
+		}
+	}
+	return nil
 }
 
 func ofTypes(types []string) func(syntax.Node) iter.Seq[syntax.Node] {
@@ -67,7 +89,7 @@ func parseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "parse LANGUAGE [FILE]",
 		Short: "Print the root of the syntax tree, or all of it",
-		Args:  cobra.RangeArgs(1, 2),
+		Args:  takes(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return q.run(cmd, args[0], args[1:], func(root syntax.Node) iter.Seq[syntax.Node] {
 				return slices.Values([]syntax.Node{root})
@@ -80,24 +102,23 @@ func parseCommand() *cobra.Command {
 
 func findCommand() *cobra.Command {
 	var q nodeQuery
-	var types []string
 	cmd := &cobra.Command{
 		Use:     "find LANGUAGE TYPE[,TYPE...] [FILE]",
 		Short:   "Print the nodes of some types, nested ones too, in the source's order",
 		Example: "  paddock-syntax find python class_definition,ERROR app.py\n  paddock-syntax find json --type , --type : data.json",
-		Args:    cobra.RangeArgs(1, 3),
+		Args:    takes(1, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			files := args[1:]
-			if len(types) == 0 && len(files) > 0 {
-				types, files = strings.Split(files[0], ","), files[1:]
+			if len(q.types) == 0 && len(files) > 0 {
+				q.types, files = strings.Split(files[0], ","), files[1:]
 			}
-			if len(types) == 0 || len(files) > 1 {
+			if len(q.types) == 0 || len(files) > 1 {
 				return usageError{errors.New("give the types either after the language or with --type")}
 			}
-			return q.run(cmd, args[0], files, ofTypes(types))
+			return q.run(cmd, args[0], files, ofTypes(q.types))
 		},
 	}
-	cmd.Flags().StringArrayVar(&types, "type", nil, "one `type`, which may hold a comma, instead of the list; may be repeated")
+	cmd.Flags().StringArrayVar(&q.types, "type", nil, "one `type`, which may hold a comma, instead of the list; may be repeated")
 	return q.register(cmd)
 }
 
@@ -117,7 +138,7 @@ func listedTypesCommand(name, short string, listed func(*syntax.Language) []stri
 	return q.register(&cobra.Command{
 		Use:   name + " LANGUAGE [FILE]",
 		Short: short,
-		Args:  cobra.RangeArgs(1, 2),
+		Args:  takes(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			language, err := syntax.Lookup(args[0])
 			if err != nil {

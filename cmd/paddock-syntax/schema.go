@@ -17,7 +17,7 @@ func schemaCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "schema LANGUAGE",
 		Short: "Print the named types of node, with their fields and roles",
-		Args:  cobra.ExactArgs(1),
+		Args:  takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if raw && typeName != "" {
 				return usageError{errors.New("give either --raw or --type")}

@@ -56,7 +56,7 @@ func (b *bridge) call(ctx context.Context, name string, arguments ...uint64) uin
 	case exited && exit.ExitCode() == exitOutOfMemory:
 		b.err = ErrTooComplex
 	case exited && exit.ExitCode() == exitTooDeep:
-		b.err = fmt.Errorf("%w: the limit is %d levels", ErrTooDeep, b.maxDepth)
+		b.err = tooDeep(b.maxDepth)
 	default:
 		// The lines after the first are a stack of numbered WebAssembly functions.
 		cause, _, _ := strings.Cut(err.Error(), "\n")

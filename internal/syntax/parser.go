@@ -7,6 +7,7 @@ import (
 	"io"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/experimental"
@@ -37,13 +38,6 @@ func NewInterpretedParser(ctx context.Context, language *Language) (*Parser, err
 	return compile(ctx, language, wazero.NewRuntimeConfigInterpreter())
 }
 
-func (l *Language) maxDepth() uint64 {
-	if l.Name == "html" {
-		return maxHTMLDepth
-	}
-	return MaxDepth
-}
-
 func (l *Language) wasm() ([]byte, error) {
 	file, err := l.open("parser.wasm.gz")
 	if err != nil {
@@ -69,19 +63,42 @@ func compile(ctx context.Context, language *Language, config wazero.RuntimeConfi
 }
 
 // Parse returns the tree of a source from [ReadSource]. A source that breaks the grammar
-// gives a tree too; see [Tree.HasErrors]. The limits give [ErrTooLarge], [ErrTooDeep] and
-// [ErrTooComplex]. The parser stays usable after any error.
+// gives a tree too; see [Tree.HasErrors]. The limits give [ErrTooLarge], [ErrTooDeep],
+// [ErrTooComplex] and [ErrBinary]. The parser stays usable after any error.
 func (p *Parser) Parse(ctx context.Context, source string) (*Tree, error) {
-	if len(source) > MaxSize {
-		return nil, ErrTooLarge
+	if err := p.language.checkLimits(source); err != nil {
+		return nil, err
 	}
-	config := wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize")
-	module, err := p.runtime.InstantiateModule(ctx, p.module, config)
+	// Most grammars do not take CR alone as a line end. The offsets are the same with LF.
+	parsed := source
+	if !strings.Contains(source, "\n") {
+		parsed = strings.ReplaceAll(source, "\r", "\n")
+	}
+	estimate := p.estimateMemory(ctx, parsed)
+	// The margin leaves a close case to the parse itself.
+	if estimate > maxMemory*5/4 {
+		return nil, ErrTooComplex
+	}
+	tree, _, err := p.run(ctx, parsed, p.language.maxDepth(), min(estimate*3/2, maxMemory))
 	if err != nil {
-		return nil, fmt.Errorf("cannot start the grammar: %w", err)
+		return nil, err
+	}
+	tree.language, tree.source = p.language, source
+	return tree, nil
+}
+
+// run parses in a new instance of the grammar, whose memory has room for reserve bytes from
+// the start. It also returns by how many bytes that memory grew.
+func (p *Parser) run(ctx context.Context, source string, maxDepth, reserve uint64) (*Tree, uint64, error) {
+	config := wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize")
+	module, err := p.runtime.InstantiateModule(withReservedMemory(ctx, reserve), p.module, config)
+	if err != nil {
+		return nil, 0, fmt.Errorf("cannot start the grammar: %w", err)
 	}
 	defer module.Close(ctx)
-	return (&bridge{module: module, maxDepth: p.language.maxDepth()}).parse(ctx, source)
+	before := module.Memory().Size()
+	tree, err := (&bridge{module: module, maxDepth: maxDepth}).parse(ctx, source)
+	return tree, uint64(module.Memory().Size() - before), err
 }
 
 // Close frees the grammar's code. The trees stay valid.

@@ -65,6 +65,10 @@ func TestLimits(t *testing.T) {
 		{"too large", strings.Repeat(" ", syntax.MaxSize+1), syntax.ErrTooLarge},
 		{"a level too deep", nested(syntax.MaxDepth), syntax.ErrTooDeep},
 		{"never closed", strings.Repeat("[", syntax.MaxSize), syntax.ErrTooDeep},
+		{"too complex", "[" + strings.Repeat("1,", syntax.MaxSize/2-2) + "1]", syntax.ErrTooComplex},
+		{"many tokens in a string", `["` + strings.Repeat("1,", 2<<20) + `"]`, nil},
+		{"binary", strings.Repeat("\x00\uFFFD", syntax.MaxSize/3), syntax.ErrBinary},
+		{"a little binary", strings.Repeat("\x00\uFFFD", 2000), nil},
 		{"deepest", nested(syntax.MaxDepth - 1), nil},
 		{"long", "[" + strings.Repeat("1,", 20*syntax.MaxDepth) + "1]", nil},
 		{"many comments", "[" + strings.Repeat("//\n", 40*syntax.MaxDepth) + "1]", nil},
@@ -78,6 +82,9 @@ func TestLimits(t *testing.T) {
 	if _, err := compiledParser("python").Parse(t.Context(), chain); !errors.Is(err, syntax.ErrTooDeep) {
 		t.Errorf("a long sum gives %v", err)
 	}
+	if _, err := parser.Parse(t.Context(), strings.Repeat(`{"a":`, 2<<20)); !errors.Is(err, syntax.ErrTooDeep) {
+		t.Errorf("objects that are both too deep and too many give %v", err)
+	}
 }
 
 func TestHTMLHasALowerLimitOfDepth(t *testing.T) {
@@ -85,6 +92,15 @@ func TestHTMLHasALowerLimitOfDepth(t *testing.T) {
 	_, err := syntaxtest.Parser(t, "html").Parse(t.Context(), strings.Repeat("<b>", 520)+strings.Repeat("</b>", 520))
 	if !errors.Is(err, syntax.ErrTooDeep) || !strings.Contains(err.Error(), "512 levels") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestCarriageReturnsAloneEndLines(t *testing.T) {
+	t.Parallel()
+	tree := syntaxtest.Parse(t, "python", "# note\rdef f():\r  pass\r")
+	found := slices.Collect(tree.Root().Find("function_definition"))
+	if len(found) != 1 || found[0].Text() != "def f():\r  pass" || found[0].End() != (syntax.Position{Line: 3, Column: 6, Offset: 22}) {
+		t.Errorf("got %q", texts(slices.Values(found)))
 	}
 }
 

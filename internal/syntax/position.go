@@ -1,7 +1,8 @@
 package syntax
 
 // A Position is a place in a source. Columns and offsets count UTF-16 code units, as the
-// strings of .NET, Java and JavaScript do. Only a line feed ends a line.
+// strings of .NET, Java and JavaScript do. A line feed ends a line, and in a source that has
+// none, a carriage return does.
 type Position struct {
 	Line   int // from 1
 	Column int // from 0

@@ -33,9 +33,10 @@ var Roles = []Role{
 
 // A Schema describes the named types of node in a grammar.
 type Schema struct {
-	Raw    string      // the node-types.json that it was read from
-	Types  []*NodeType // in that file's order
-	byName map[string]*NodeType
+	Raw      string      // the node-types.json that it was read from
+	Types    []*NodeType // in that file's order
+	byName   map[string]*NodeType
+	concrete map[string]bool // the types, named or not, other than supertypes
 }
 
 // A NodeType says what the nodes of one type may hold.
@@ -84,6 +85,7 @@ type (
 		declaredName
 		Fields   map[string]declaredChildren
 		Children declaredChildren
+		Subtypes []declaredName
 	}
 )
 
@@ -101,8 +103,11 @@ func ReadSchema(r io.Reader) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a node-types.json: %w", err)
 	}
-	schema := &Schema{Raw: raw, Types: []*NodeType{}, byName: map[string]*NodeType{}}
+	schema := &Schema{Raw: raw, Types: []*NodeType{}, byName: map[string]*NodeType{}, concrete: map[string]bool{}}
 	for _, d := range declared {
+		if len(d.Subtypes) == 0 {
+			schema.concrete[d.Type] = true
+		}
 		if d.Named && d.Type != "" && schema.byName[d.Type] == nil {
 			schema.byName[d.Type] = newNodeType(d)
 			schema.Types = append(schema.Types, schema.byName[d.Type])
@@ -142,6 +147,9 @@ func (s *Schema) Type(name string) (*NodeType, bool) {
 	t, ok := s.byName[name]
 	return t, ok
 }
+
+// CanOccur reports whether a node can have the type. No node has a supertype such as "expression".
+func (s *Schema) CanOccur(nodeType string) bool { return nodeType == "ERROR" || s.concrete[nodeType] }
 
 // An Extraction is the child that has a role in its parent.
 type Extraction struct {

@@ -2,32 +2,10 @@ package syntax
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-)
-
-// The limits on one source.
-const (
-	// MaxSize is the most bytes, both as they are read and as UTF-8.
-	MaxSize = 16 << 20
-	// MaxDepth is the most ancestors that a node may have, so code may recurse over a [Tree].
-	MaxDepth = 4000
-	// maxHTMLDepth is lower because that grammar restores every open tag at each token, so
-	// that it would take minutes to reach the depth at which a parse is given up.
-	maxHTMLDepth = 512
-	// maxMemory is the most that the parser's WebAssembly memory may grow to.
-	maxMemory = 1 << 30
-)
-
-// The errors for a source that is beyond a limit.
-var (
-	ErrTooLarge   = fmt.Errorf("too large: the limit is %d MiB", MaxSize>>20)
-	ErrTooDeep    = errors.New("nested too deeply")
-	ErrTooComplex = fmt.Errorf("too complex: its tree needs more than %d MiB of memory", maxMemory>>20)
 )
 
 // ReadSource reads UTF-8, or UTF-16 with a byte order mark, and returns it as valid UTF-8.

@@ -7,6 +7,7 @@ import (
 
 // A Tree is a parsed source. It never changes, and outlives its parser.
 type Tree struct {
+	language  *Language
 	source    string
 	positions positionIndex
 	hasErrors bool
@@ -18,6 +19,9 @@ type Tree struct {
 
 // Root returns the node that holds all the others.
 func (t *Tree) Root() Node { return Node{tree: t} }
+
+// Language returns the language that the source was parsed as.
+func (t *Tree) Language() *Language { return t.language }
 
 // Source returns the text that was parsed.
 func (t *Tree) Source() string { return t.source }

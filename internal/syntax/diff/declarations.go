@@ -8,25 +8,14 @@ import (
 	"github.com/paddock/paddock/internal/syntax"
 )
 
-// isDeclaration reports whether nodes of this type are compared. The types are those
-// of several grammars.
-func isDeclaration(nodeType string) bool {
-	switch nodeType {
-	case "function_declaration", "function_definition", "function_item", "local_function_statement", "arrow_function", "lambda",
-		"method", "singleton_method", "method_declaration", "method_definition", "constructor_declaration",
-		"class_declaration", "class_definition", "interface_declaration", "type_alias_declaration",
-		"struct_item", "enum_item", "trait_item", "impl_item", "module", "namespace",
-		"variable_declaration", "lexical_declaration", "assignment",
-		"import_statement", "import_from_statement", "import_declaration", "use_declaration":
-		return true
-	}
-	return false
-}
-
 // A declaration is one node that is compared.
 type declaration struct {
 	node syntax.Node
-	name string // empty if it has none
+	// decorated is the node with its Python decorators, or the node itself.
+	decorated syntax.Node
+	name      string // empty if it has none
+	// baseName is the part of the name that stays when the declaration is only modified.
+	baseName string
 	// subject is what a declaration without a name is about, such as the variable that
 	// it assigns. It may be empty too.
 	subject    string
@@ -47,14 +36,15 @@ type declaration struct {
 // A version is the declarations of one source.
 type version struct {
 	schema   *syntax.Schema
-	all      []*declaration // in source order
+	types    map[string]bool // of the nodes that are compared
+	all      []*declaration  // in source order
 	topLevel []*declaration
 }
 
 // collect leaves out the root, which is the file and not something in it, although
 // Python's grammar calls it a module.
 func collect(schema *syntax.Schema, tree *syntax.Tree) *version {
-	v := &version{schema: schema}
+	v := &version{schema: schema, types: declarationTypes(tree.Language().Name)}
 	v.collectBelow(tree.Root(), nil, "")
 	return v
 }
@@ -64,8 +54,12 @@ func (v *version) collectBelow(node syntax.Node, parent *declaration, qualifier 
 		if !child.Named() {
 			continue
 		}
-		if isDeclaration(child.Type()) {
-			v.collectBelow(child, v.add(child, parent, qualifier), "")
+		if v.types[child.Type()] && !isMention(child) {
+			d := v.add(child, parent, qualifier)
+			if node.Type() == "decorated_definition" {
+				d.decorated = node
+			}
+			v.collectBelow(child, d, "")
 		} else if name := fieldText(child, "name", "key"); name != "" && len(qualifier)+len(name) < maxQualifierLength {
 			v.collectBelow(child, parent, qualifier+name+".")
 		} else {
@@ -74,18 +68,32 @@ func (v *version) collectBelow(node syntax.Node, parent *declaration, qualifier 
 	}
 }
 
+// isMention reports whether a node only refers to a type, although declarations have its node type too.
+func isMention(node syntax.Node) bool {
+	switch node.Type() {
+	case "struct_specifier", "union_specifier", "enum_specifier", "class_specifier": // C's struct stat *s
+		_, hasBody := node.ChildByField("body")
+		return !hasBody
+	case "function": // Haskell's a -> b
+		_, hasResult := node.ChildByField("result")
+		return hasResult
+	}
+	return false
+}
+
 // maxQualifierLength keeps a long chain of calls, each of which has a name, from making
 // a long qualifier at every link.
 const maxQualifierLength = 256
 
 func (v *version) add(node syntax.Node, parent *declaration, qualifier string) *declaration {
-	d := &declaration{node: node, body: node, parent: parent, qualifier: qualifier + receiverOf(node)}
+	d := &declaration{node: node, decorated: node, body: node, parent: parent, qualifier: qualifier + receiverOf(node)}
 	for _, extraction := range v.schema.Extract(node) {
 		switch extraction.Role {
 		case "identifier":
-			d.name = extraction.Node.Text()
+			d.name = withLF(extraction.Node.Text())
+			d.baseName = baseNameOf(node, extraction.Node)
 		case "parameters":
-			d.parameters = extraction.Node.Text()
+			d.parameters = withLF(extraction.Node.Text())
 		case "body":
 			d.body = extraction.Node
 		}
@@ -100,6 +108,34 @@ func (v *version) add(node syntax.Node, parent *declaration, qualifier string) *
 		parent.children = append(parent.children, d)
 	}
 	return d
+}
+
+// withLF keeps a file that was only saved with other line ends from differing.
+func withLF(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
+
+// comparedText is what must be equal in two versions of an unchanged declaration.
+// C's preprocessor lines include their line end, which a file's last line may lack.
+func (d *declaration) comparedText() string {
+	return strings.TrimSuffix(withLF(d.decorated.Text()), "\n")
+}
+
+// baseNameOf leaves out the parameters that are part of a C function's name. A Python
+// "from" import is named after its first item, and stays the same import while its module does.
+func baseNameOf(node, name syntax.Node) string {
+	if module := fieldText(node, "module_name"); module != "" {
+		return module
+	}
+	for part := range name.Find("function_declarator") {
+		return fieldText(part, "declarator")
+	}
+	return withLF(name.Text())
+}
+
+// canBeRenamed is false for an import, whose name is that of something else.
+func (d *declaration) canBeRenamed() bool {
+	return d.name != "" && !strings.HasPrefix(d.node.Type(), "import")
 }
 
 // fieldText returns the text of the first of these fields that the node has.
@@ -129,11 +165,15 @@ func subjectOf(node syntax.Node) string {
 		return trait + " for " + fieldText(node, "type")
 	}
 	for child := range node.Children() {
-		if child.Type() == "variable_declarator" {
+		switch child.Type() {
+		case "variable_declarator":
 			return fieldText(child, "name")
+		case "signature", "type_head": // Julia's grammar has no fields for names.
+			name, _, _ := strings.Cut(child.Text(), "(")
+			return name
 		}
 	}
-	return fieldText(node, "left", "source", "type")
+	return fieldText(node, "left", "source", "pattern", "path", "module", "type")
 }
 
 func (d *declaration) location() *Location {

@@ -91,9 +91,9 @@ func Compare(schema *syntax.Schema, before, after *syntax.Tree, options Options)
 				Kind: Remove, NodeType: d.node.Type(), Path: d.key,
 				OldIdentity: d.key, OldLocation: d.location(), NodeInfo: describe(schema, d.node),
 			})
-		case d.name != d.partner.name:
+		case d.name != d.partner.name && d.baseName != d.partner.baseName:
 			renames = append(renames, options.rename(d))
-		case d.node.Text() != d.partner.node.Text():
+		case d.comparedText() != d.partner.comparedText():
 			edits = append(edits, options.withValues(changeOfPair(Modify, d), d))
 		case *d.location() != *d.partner.location():
 			edits = append(edits, changeOfPair(Move, d))
@@ -124,12 +124,16 @@ func (o Options) rename(old *declaration) Change {
 }
 
 func (o Options) withValues(change Change, old *declaration) Change {
-	change.OldValue, change.NewValue = o.value(old), o.value(old.partner)
+	before, after := old.node, old.partner.node
+	if withLF(before.Text()) == withLF(after.Text()) {
+		before, after = old.decorated, old.partner.decorated
+	}
+	change.OldValue, change.NewValue = o.value(before), o.value(after)
 	return change
 }
 
-func (o Options) value(d *declaration) string {
-	text := strings.TrimSpace(d.node.Text())
+func (o Options) value(node syntax.Node) string {
+	text := strings.TrimSpace(node.Text())
 	if o.FullText {
 		return text
 	}

@@ -78,9 +78,9 @@ func TestChanges(t *testing.T) {
 			"modify class_declaration:A; move method_declaration:A.f; modify method_declaration:A.f#2",
 		},
 		{
-			"classes that are not declarations", "ruby",
+			"Ruby's classes", "ruby",
 			"class A\n def run; 1; end\nend\nclass B\n def run; 2; end\nend\n", "class A\n def run; 3; end\nend\nclass B\n def run; 2; end\nend\n",
-			"modify method:A.run",
+			"modify class:A; modify method:A.run",
 		},
 		{
 			"Rust's impl blocks", "rust",
@@ -105,6 +105,21 @@ func TestChanges(t *testing.T) {
 			"nameless declarations that are pushed down", "python", "import os\nx = 1\n", "from a import b\nimport os\nx = 2\n",
 			"add import_from_statement:b; move import_statement:os; modify assignment@2:0 > assignment@3:0",
 		},
+		{"other line ends", "python", "def f(a,\n b):\n  pass\n", "def f(a,\r\n b):\r\n  pass\r\n", ""},
+		{"an item from another module", "python", "from a import c", "from b import c", "modify import_from_statement:c"},
+		{"another import is no rename", "python", "import os", "import sys", "add import_statement:sys; remove import_statement:os"},
+		{
+			"another item from one module", "python", "from a import c", "from a import b, c",
+			"modify import_from_statement:c > import_from_statement:b",
+		},
+		{
+			"a C function's parameters", "c", "int *f(int a) { one(); }", "int *f(struct s *a) { return 0; }",
+			"modify function_definition:*f(int a) > function_definition:*f(struct s *a)",
+		},
+		{
+			"Julia's functions that change places", "julia", "function f(x) 1 end\nfunction g(x) 2 end", "function g(x) 3 end\nfunction f(y) 4 end",
+			"modify function_definition@1:0 > function_definition@2:0; modify function_definition@2:0 > function_definition@1:0",
+		},
 		{"a keyword is no declaration", "python", "", "f(lambda: 1)\n", "add lambda@1:2"},
 		{"a nameless declaration in one place", "javascript", "let a = 1", "let b = f()", "modify lexical_declaration@1:0"},
 	} {
@@ -113,6 +128,36 @@ func TestChanges(t *testing.T) {
 				t.Errorf("got  %s\nwant %s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestEachGrammarsOwnDeclarations(t *testing.T) {
+	for _, c := range []struct{ language, source, want string }{
+		{"go", "package p\ntype A [1]int\nconst c = 1", "modify type_spec:A; modify const_spec:c"},
+		{"c", "struct s { int a[1]; };\n#define X 1\n", "modify struct_specifier:s; modify preproc_def:X"},
+		{"java", "enum E { A(1) }", "modify enum_declaration:E"},
+		{"javascript", "function* g() { yield 1 }", "modify generator_function_declaration:g"},
+		{"rust", "const C: u8 = 1;", "modify const_item:C"},
+		{"haskell", "f :: a -> b\nf x = 1\n", "modify function:f"},
+	} {
+		if got := outline(compare(t, c.language, c.source, strings.ReplaceAll(c.source, "1", "2"), Options{})); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.language, got, c.want)
+		}
+	}
+	for language, types := range ownTypes {
+		schema := schemaOf(t, language)
+		for nodeType := range strings.FieldsSeq(types) {
+			if !schema.CanOccur(nodeType) {
+				t.Errorf("%s has no %s", language, nodeType)
+			}
+		}
+	}
+}
+
+func TestAChangedDecoratorIsInTheValues(t *testing.T) {
+	got := compare(t, "python", "@a\ndef f(): pass", "@b\ndef f(): pass", Options{})
+	if outline(got) != "modify function_definition:f" || got.Changes[0].NewValue != "@b\ndef f(): pass" {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+
+	"github.com/paddock/paddock/internal/syntax"
 )
 
 const (
@@ -73,7 +75,7 @@ func (d *declaration) bodyTokenPairs() []uint64 {
 
 // textWithoutName returns the text with a NUL wherever the declaration's own name is a whole word.
 func (d *declaration) textWithoutName() string {
-	text := d.node.Text()
+	text := d.comparedText()
 	if d.name == "" {
 		return text
 	}
@@ -97,9 +99,5 @@ func (d *declaration) textWithoutName() string {
 
 // isWordByte reports whether text has a byte at index that can be part of a name.
 func isWordByte(text string, index int) bool {
-	if index < 0 || index >= len(text) {
-		return false
-	}
-	b := text[index]
-	return b == '_' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
+	return index >= 0 && index < len(text) && syntax.IsWordByte(text[index])
 }

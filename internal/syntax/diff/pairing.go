@@ -12,23 +12,25 @@ type signature struct{ nodeType, qualifier, name, detail string }
 type rule func(*declaration) (signature, bool)
 
 func (d *declaration) signature(detail string) signature {
-	return signature{d.node.Type(), d.qualifier, d.name, detail}
+	return signature{d.node.Type(), d.qualifier, d.baseName, detail}
 }
 
-func sameText(d *declaration) (signature, bool) { return d.signature(d.node.Text()), true }
+func sameText(d *declaration) (signature, bool) { return d.signature(d.comparedText()), true }
 
-func sameParameters(d *declaration) (signature, bool) { return d.signature(d.parameters), d.name != "" }
+func sameParameters(d *declaration) (signature, bool) {
+	return signature{d.node.Type(), d.qualifier, d.name, d.parameters}, d.name != ""
+}
 
 func sameNameOrSubject(d *declaration) (signature, bool) {
 	return d.signature(d.subject), d.name != "" || d.subject != ""
 }
 
 func sameTextAnywhere(d *declaration) (signature, bool) {
-	return signature{nodeType: d.node.Type(), name: d.name, detail: d.node.Text()}, true
+	return signature{nodeType: d.node.Type(), name: d.name, detail: d.comparedText()}, true
 }
 
 func sameTextButForName(d *declaration) (signature, bool) {
-	return signature{nodeType: d.node.Type(), qualifier: d.qualifier, detail: d.textWithoutName()}, d.name != ""
+	return signature{nodeType: d.node.Type(), qualifier: d.qualifier, detail: d.textWithoutName()}, d.canBeRenamed()
 }
 
 func samePlaceWithoutName(d *declaration) (signature, bool) {
@@ -108,6 +110,9 @@ func pairAlike(older, newer []*declaration) {
 	}
 	likeliest := map[group]int{}
 	for _, d := range slices.DeleteFunc(slices.Clone(older), isPaired) {
+		if d.name != "" && !d.canBeRenamed() {
+			continue
+		}
 		g := group{d.node.Type(), d.name != ""}
 		list, middle := candidates[g], likeliest[g]
 		best, bestScore := -1, 0.0
