@@ -76,18 +76,25 @@ function Show-Call([string] $Script, [string] $Name, [object] $Value, [switch] $
 	wide := strings.Repeat("w", 300)
 	for script, want := range map[string]string{
 		"Get-Item /no/such -ErrorAction SilentlyContinue": "",
-		"$quiet = 1": "",
-		"[pscustomobject]@{ a = 'w' * 300; b = 2 }; [pscustomobject]@{ c = 1, 2 }":  "@{a=" + wide + "; b=2}\n@{c={1, 2}}",
-		"[version] '1.2'; 1.5; Get-Item /":                                          "1.2\n1.5\n/",
-		"[pscustomobject]@{ a = 1 } | Format-List":                                  "\na : 1",
-		"Write-Verbose v -Verbose; Write-Warning w; Write-Error e; 'out'":           "out\n\nErrors:\n  e\n\nWarnings:\n  w\n\nVerbose:\n  v\n[exit code 1]",
-		"sh -c 'echo e >&2'; 'out'":                                                 "out\n\nErrors:\n  e",
-		"sh -c 'echo e >&2' 2>&1; 'out'":                                            "e\nout",
-		"try { throw 'caught' } catch { $_ }":                                       "caught",
-		"Write-Host first; 'second'":                                                "first\nsecond",
-		"sh -c 'exit 3'":                                                            "[exit code 3]",
-		"sh -c 'exit 3'; $LASTEXITCODE":                                             "3",
-		"using namespace System.IO\nparam($f = 'a.b') [Path]::GetExtension($f) # c": ".b",
+		"$quiet = 1":                       "",
+		"1; break; 2":                      "1",
+		"1; continue":                      "1",
+		"sh -c 'exit 3'; return 'handled'": "handled",
+		"return sh -c 'exit 3'":            "[exit code 3]",
+		`'{"a": {"z": {"c": 1, "d": [2]}, "b": [3]}, "e": [{"f": 4}]}' | ConvertFrom-Json`:         "@{a=@{z=@{c=1; d=...}; b={3}}; e={@{f=4}}}",
+		"$o = [pscustomobject]@{ me = 0 }; $o.me = $o; $o":                                         "@{me=@{me=@{me=...}}}",
+		"[pscustomobject]@{ a = 1 } | Add-Member ScriptMethod ToString { 'own' } -Force -PassThru": "own",
+		"[pscustomobject]@{ a = 'w' * 300; b = 2 }; [pscustomobject]@{ c = 1, 2 }":                 "@{a=" + wide + "; b=2}\n@{c={1, 2}}",
+		"[version] '1.2'; 1.5; Get-Item /":                                                         "1.2\n1.5\n/",
+		"[pscustomobject]@{ a = 1 } | Format-List":                                                 "\na : 1",
+		"Write-Verbose v -Verbose; Write-Warning w; Write-Error e; 'out'":                          "out\n\nErrors:\n  e\n\nWarnings:\n  w\n\nVerbose:\n  v\n[exit code 1]",
+		"sh -c 'echo e >&2'; 'out'":                                                                "out\n\nErrors:\n  e",
+		"sh -c 'echo e >&2' 2>&1; 'out'":                                                           "e\nout",
+		"try { throw 'caught' } catch { $_ }":                                                      "caught",
+		"Write-Host first; 'second'":                                                               "first\nsecond",
+		"sh -c 'exit 3'":                                                                           "[exit code 3]",
+		"sh -c 'exit 3'; $LASTEXITCODE":                                                            "3",
+		"using namespace System.IO\nparam($f = 'a.b') [Path]::GetExtension($f) # c":                ".b",
 	} {
 		a.pwsh(script).says(want)
 	}
@@ -122,6 +129,14 @@ function Show-Call([string] $Script, [string] $Name, [object] $Value, [switch] $
 	a.pwsh("'b', 'a'", "mode", "Sort-Object").says("a\nb")
 	a.pwsh("", "mode", "Join-Path a", "kwargs", args{"ChildPath": "b"}).says("a/b")
 	a.pwsh("", "mode", "echo", "kwargs", args{"Input": "abridged"}).says("abridged")
+
+	for _, kwargs := range []any{args{"InputObject": int64(1<<53 + 1)}, `{"InputObject": 9007199254740993}`} {
+		a.pwsh("", "mode", "Write-Output", "kwargs", kwargs).says("9007199254740993")
+	}
+	for _, text := range []string{"it's `n $(exit 9) \"a\"\n'@\n#> ", "", "\ttab"} {
+		a.pwsh("", "mode", "Show-Call", "kwargs", args{"Value": text}).says("called")
+		assertJSONFile(t, filepath.Join(p.folder, "call.json"), args{"Script": "", "Name": "", "Value": text, "Loud": false})
+	}
 
 	// An environment lasts for one call, even one that is cut short.
 	venv := filepath.Dir(p.write("my venv/pyvenv.cfg", ""))

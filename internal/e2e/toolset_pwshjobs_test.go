@@ -72,6 +72,13 @@ func TestPwshREPLBackgroundAndSessions(t *testing.T) {
 	}
 	pwsh("Get-BackgroundData held").has("2x: a")
 
+	// A filter that only .NET can match sees all of a flood. No call reads any until it has ended.
+	a.pwsh("'first'; [Console]::Write((('x' * 99) + \"`n\") * 30000); 'last'", "runInBackground", true, "name", "flood")
+	testkit.Eventually(t, "the flood has ended", func() bool {
+		return strings.Contains(a.call("stdio", args{"name": "flood", "readOutput": false}).text, "stopped")
+	})
+	a.call("pwsh_output", args{"name": "flood", "filter": "^(?!x)"}).has("=== Output ===\nfirst\nlast")
+
 	a.pwsh("Start-Sleep 100").has("timeout after 0.3 seconds")
 
 	// A named session keeps the environment that it started in.
@@ -96,28 +103,65 @@ func TestPwshREPLBackgroundAndSessions(t *testing.T) {
 	}
 }
 
-func TestPwshREPLJobsWithModulesKeepTheirExitCodes(t *testing.T) {
+func TestPwshREPLJobsEndAsPwshDoes(t *testing.T) {
 	testkit.Need(t, "pwsh")
 	p := newPaddock(t)
-	p.env = append(p.env, "PWSH_MCP_MODULES="+p.writeModules())
+	p.env = append(p.env, "PWSH_MCP_MODULES="+p.writeModules()+";"+p.writeBrokenModule())
 	a := p.agent("--tools", "pwsh-repl")
-	// These are the codes of pwsh -Command.
-	for script, code := range map[string]int{
-		"sh -c 'exit 7' # comment": 1,
-		"throw 'broken'":           1,
-		"exit 4":                   4,
-		"Write-Error last":         1,
-		"sh -c 'exit 7'; Write-Error one; Get-Teal": 0,
+	a.pwsh("1").has("chatter", "unfit") // Only the session's first reply has what the modules say.
+
+	// The codes are those of pwsh -Command.
+	for i, c := range []struct {
+		script string
+		code   int
+		want   string
+	}{
+		{"sh -c 'exit 7' # comment", 1, ""},
+		{"sh -c 'exit 7' # " + strings.Repeat("long ", 30_000), 1, ""},
+		{"throw 'broken'", 1, "broken"},
+		{"exit 4", 4, ""},
+		{"using namespace System.IO\nparam($a) if (-not $a) { Write-Error last; return }; 1", 1, "last"},
+		{"if ($true) {", 1, "Missing closing '}'"},
+		{"sh -c 'exit 7'; Write-Error one; Get-Teal", 0, "=== Output ===\nteal"},
+		{"$input | ForEach-Object { \"got $_\" }; break", 0, "\nErrors: 1\n"},
 	} {
-		a.pwsh(script, "runInBackground", true, "name", script)
-		a.gather(args{"name": script}, "[COMPLETED]").has(fmt.Sprintf("finished (exit code %d)", code))
+		name := fmt.Sprint("job", i)
+		a.pwsh(c.script, "runInBackground", true, "name", name)
+		a.call("stdio", args{"name": name, "data": "fig\n", "close": true, "readOutput": false})
+		all := a.gather(args{"name": name}, "[COMPLETED]")
+		all.has(fmt.Sprintf("finished (exit code %d)", c.code), c.want, "from PWSH_MCP_MODULES: unfit").lacks("chatter").lacks("$Call")
+		if strings.Contains(c.script, "$input") {
+			all.has("got fig")
+		}
 	}
+}
+
+// writeBrokenModule makes a module that talks and then throws, and returns its path.
+func (p *paddock) writeBrokenModule() string {
+	return p.write("Broken.psm1", "Write-Host chatter; throw 'unfit'")
+}
+
+func TestPwshREPLHasLoraxMod(t *testing.T) {
+	testkit.Need(t, "pwsh")
+	p := newPaddock(t)
+	p.needSyntaxProgram()
+	p.write("pots.py", "def glaze(pot):\n    return pot\n")
+	a := p.agent("--tools", "pwsh-repl")
+	kwargs := args{"Language": "python", "FilePath": "pots.py"}
+	a.pwsh("", "mode", "Find-LoraxFunction", "kwargs", kwargs, "name", "found").has("function_definition")
+	a.pwsh("$DevRunCache.found.Output[0].Identity").says("glaze")
+	a.pwsh("'import clay'", "mode", "Get-IncludeDependencies", "kwargs", args{"Language": "python"}).has("import_statement")
+
+	a.pwsh("(Find-LoraxFunction python -FilePath pots.py).Identity", "runInBackground", true, "name", "script")
+	a.gather(args{"name": "script"}, "[COMPLETED]").has("exit code 0", "=== Output ===\nglaze")
+	a.pwsh("", "mode", "Find-LoraxFunction", "kwargs", kwargs, "runInBackground", true, "name", "mode")
+	a.gather(args{"name": "mode"}, "[COMPLETED]").has("exit code 0", "function_definition", "glaze")
 }
 
 func TestPwshREPLResources(t *testing.T) {
 	testkit.Need(t, "pwsh")
 	p := newPaddock(t)
-	p.env = append(p.env, "PWSH_MCP_MODULES="+p.writeModules())
+	p.env = append(p.env, "PWSH_MCP_MODULES="+p.writeModules()+";"+p.writeBrokenModule())
 	a := p.agent("--tools", "pwsh-repl")
 	var listed []string
 	for resource, err := range a.Resources(t.Context(), nil) {

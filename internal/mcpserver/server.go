@@ -84,7 +84,7 @@ func callTool(ctx context.Context, tool mcptool.Tool, request mcp.CallToolReques
 		defer reportProgress(ctx, meta.ProgressToken)()
 	}
 	start := time.Now()
-	args, err := tool.Check(request.Params.Arguments)
+	args, err := tool.Check(argumentsOf(tool, request))
 	if err == nil {
 		text, images, err = tool.CarryOut(ctx, args)
 	}

@@ -3,6 +3,7 @@ package pwshrepl
 import (
 	_ "embed" // for the PowerShell sources
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,6 +17,12 @@ var glue string
 //go:embed runnable.ps1
 var runnableGlue string
 
+//go:embed mode.ps1
+var modeGlue string
+
+//go:embed job.ps1
+var jobGlue string
+
 //go:embed streams.ps1
 var streamsGlue string
 
@@ -25,11 +32,29 @@ var filterScript string
 //go:embed resources.ps1
 var resourcesScript string
 
-// glueCall is code that gives the values to the glue, as its $Call. The glue comes
-// with each call, so that a session that restarts lacks nothing.
+const (
+	// glueParameters starts the block of glue.ps1 or job.ps1.
+	glueParameters = "[CmdletBinding()] param([hashtable] $Call, [Management.Automation.SessionState] $Caller)\n"
+	// inOwnModule runs a block where none of its names reach the user's script.
+	inOwnModule = "& ([psmoduleinfo]::new($true)) "
+)
+
+// glueCall is code that gives the values to the glue, as its $Call. The glue comes with each call, so
+// that a session that restarts lacks nothing. It comes as text, which only the first call has to compile.
 func glueCall(values fields) string {
-	const parameters = "[CmdletBinding()] param([hashtable] $Call, [Management.Automation.SessionState] $Caller)\n"
-	return "& ([psmoduleinfo]::new($true)) {\n" + parameters + runnableGlue + streamsGlue + glue + "} " + pwshValue(values) + " $ExecutionContext.SessionState"
+	const compiled = "[AppDomain]::CurrentDomain.GetData('Paddock.Glue')"
+	source := pwshValue(glueParameters + runnableGlue + modeGlue + streamsGlue + glue)
+	return "if (-not " + compiled + ") { [AppDomain]::CurrentDomain.SetData('Paddock.Glue', [scriptblock]::Create(" + source + ")) }\n" +
+		inOwnModule + "(" + compiled + ") " + pwshValue(values) + " $ExecutionContext.SessionState"
+}
+
+// jobCall is the command of a background process. It gives the values to job.ps1, as its $Call.
+func jobCall(values fields) string {
+	functions := runnableGlue
+	if values["Mode"] != "" {
+		functions += modeGlue
+	}
+	return inOwnModule + "{\n" + glueParameters + functions + jobGlue + "} " + pwshValue(values) + " $ExecutionContext.SessionState"
 }
 
 // scriptCallOf is code that runs a script with the values as its parameters.
@@ -37,12 +62,22 @@ func scriptCallOf(script string, values fields) string {
 	return fmt.Sprintf("$values = %s\n& {\n%s} @values", pwshValue(values), script)
 }
 
-// pwshValue is an expression for a value. Text goes as base64, which no kind of
+// isPlain reports whether text is lines of printable ASCII, in which only ' has a meaning between single quotes.
+func isPlain(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > '~' || (r < ' ' && r != '\n') })
+}
+
+func singleQuoted(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// pwshValue is an expression for a value. Text that is not plain goes as base64, which no kind of
 // quote or line end can alter; ConvertFrom-Json would make dates of some.
 func pwshValue(value any) string {
 	var items []string
 	switch v := value.(type) {
 	case string:
+		if isPlain(v) {
+			return singleQuoted(v)
+		}
 		return "([Text.Encoding]::UTF8.GetString([Convert]::FromBase64String('" + base64.StdEncoding.EncodeToString([]byte(v)) + "')))"
 	case bool:
 		return "$" + strconv.FormatBool(v)
@@ -50,6 +85,8 @@ func pwshValue(value any) string {
 		return "(" + strconv.Itoa(v) + ")"
 	case float64:
 		return "(" + strconv.FormatFloat(v, 'f', -1, 64) + ")"
+	case json.Number:
+		return "(" + v.String() + ")"
 	case []string:
 		for _, item := range v {
 			items = append(items, pwshValue(item))
@@ -85,7 +122,7 @@ func readableValue(value any) string {
 	var items []string
 	switch v := value.(type) {
 	case string:
-		return "'" + strings.ReplaceAll(v, "'", "''") + "'"
+		return singleQuoted(v)
 	case []any:
 		for _, item := range v {
 			items = append(items, readableValue(item))

@@ -1,12 +1,12 @@
-# Prints the lines of stdin that match a .NET regular expression.
-param([string] $Pattern)
+# Prints the lines of a file that match a .NET regular expression. Without a file it only checks the expression.
+param([string] $Pattern, [string] $Path)
 
 $utf8 = [Text.UTF8Encoding]::new($false)
-$reader = [IO.StreamReader]::new([Console]::OpenStandardInput(), $utf8)
 $writer = [IO.StreamWriter]::new([Console]::OpenStandardOutput(), $utf8)
 try {
     $regex = [regex]::new($Pattern)
-    while ($null -ne ($line = $reader.ReadLine())) { if ($regex.IsMatch($line)) { $writer.WriteLine($line) } }
+    if (-not $Path) { return }
+    foreach ($line in [IO.File]::ReadLines($Path, $utf8)) { if ($regex.IsMatch($line)) { $writer.WriteLine($line) } }
 } catch {
     $writer.WriteLine($_.Exception.GetBaseException().Message)
     exit 1

@@ -3,7 +3,7 @@
 # Nothing here is in a try block, where an error such as an unknown command would end the whole script
 # rather than its own statement. So what Ctrl-C skips must be safe to leave until the next call.
 #
-# code.go gives it $Call, $Caller and the functions of runnable.ps1 and streams.ps1.
+# code.go gives it $Call, $Caller and the functions of runnable.ps1, mode.ps1 and streams.ps1.
 
 Set-StrictMode -Off
 
@@ -85,40 +85,25 @@ if ($Call.Action -eq 'Store') {
     return Set-Change $Call.Env @{}
 }
 
-foreach ($module in $Call.Modules) { Import-Module $module -Global -DisableNameChecking }
 foreach ($module in $Call.OwnModules) { if (-not (Get-Module $module)) { Import-Module $module -Global } }
 $global:DevRunCacheCounter = $Call.Counter
-$parameters = if ($Call.Mode) { @{} + $Call.Parameters } else { @{} }
-$runnable = if ($Call.Mode) { Get-Mode $parameters } else { Get-Runnable $Call.Script }
-$source = if ($Call.Pipes) { Get-Runnable $Call.Script }
-$failed = -not $runnable -or ($Call.Pipes -and -not $source)
-if (-not $failed) {
-    $session = [psmoduleinfo]::new($false)
-    $session.SessionState = $Caller
-    # Splatting needs a variable, and any but an automatic one would stay in the session.
-    $run = '. $args[0]'
-    if ($Call.Mode) { $run = '$_ = $args[1]; ' + $(if ($source) { '. $args[2] | ' }) + '. $args[0] @_; [AppDomain]::CurrentDomain.SetData(''Paddock.Succeeded'', $?)' }
-    $run = [scriptblock]::Create($run)
-    $domain.SetData('Paddock.Succeeded', $null) # It stays so after `return` or `exit`.
+$invocation = Get-Invocation
+$failed = -not $invocation
+if ($invocation) {
     $entry = @{ Script = $Call.Script; Timestamp = [datetime]::Now; ExitCode = 0 }
-    if ($Call.Action -eq 'Background') {
-        . $session $run $runnable $parameters $source
-    } else {
-        foreach ($stream in 'Output', 'Error', 'Warning', 'Verbose', 'Debug', 'Information') { $entry[$stream] = [Collections.Generic.List[object]]::new() }
-        # A function that is given the name of an entry is there to read it, so that stays.
-        $reads = $parameters['Name'] -is [string] -and $parameters['Name'] -eq $Call.Key -and $global:DevRunCache.ContainsKey($Call.Key)
-        Start-Call $entry $(if ($reads) { '' } else { $Call.Key }) $Call.Programs $Call.Env
-        . { . $session $run $runnable $parameters $source | Save-Output $entry } *>&1 | Save-Record $entry
-        Complete-Call -Finished
-        Get-Section $entry
-    }
-    $succeeded = $domain.GetData('Paddock.Succeeded')
+    foreach ($stream in 'Output', 'Error', 'Warning', 'Verbose', 'Debug', 'Information') { $entry[$stream] = [Collections.Generic.List[object]]::new() }
+    # A function that is given the name of an entry is there to read it, so that stays.
+    $reads = $invocation.Name -is [string] -and $invocation.Name -eq $Call.Key -and $global:DevRunCache.ContainsKey($Call.Key)
+    Start-Call $entry $(if ($reads) { '' } else { $Call.Key }) $Call.Programs $Call.Env
+    $arguments = $invocation.Arguments
+    # The loop is where a `break` or `continue` ends that is in no loop of the script's own.
+    . { do { . $invocation.Session $invocation.Block @arguments | Save-Output $entry } while ($false) } *>&1 | Save-Record $entry
+    Complete-Call -Finished
+    Get-Section $entry
     # The session's hook wraps the status that was there before this call.
     $programFailed = $global:LASTEXITCODE -and $global:LASTEXITCODE -isnot [psobject]
     # A script that goes on after a program has failed has dealt with that. A mode has no other way to tell.
-    $failed = $entry.ExitCode -or ($programFailed -and ($Call.Mode -or -not $succeeded))
-    # A job ends as `pwsh -Command` does, where an error counts even if it was silenced.
-    if ($Call.Action -eq 'Background' -and $succeeded -eq $false) { $failed = $true }
+    $failed = $entry.ExitCode -or ($programFailed -and ($Call.Mode -or -not $domain.GetData('Paddock.Succeeded')))
     $entry.ExitCode = if ($programFailed) { $global:LASTEXITCODE } else { [int] $failed }
 }
 if ($failed) {

@@ -42,7 +42,7 @@ func (t *toolset) isRunning(ctx context.Context, job *job) bool {
 	return err == nil && info.Live
 }
 
-func (t *toolset) startJob(ctx context.Context, s *session, script scriptCall, a mcptool.Arguments) (string, error) {
+func (t *toolset) startJob(ctx context.Context, s *session, script scriptCall) (string, error) {
 	if old := s.jobs[script.key]; old != nil && t.isRunning(ctx, old) {
 		return "", fmt.Errorf("the background process %s already exists and is still running: stop it with stdio, or choose another name", old.label())
 	}
@@ -53,13 +53,10 @@ func (t *toolset) startJob(ctx context.Context, s *session, script scriptCall, a
 		}
 		s.variables = strings.FieldsFunc(changes, func(r rune) bool { return r == 0 })
 	}
+	script.values["Background"], script.values["Modules"] = true, configuredModules()
 	request := api.RunRequest{
 		Start:   api.Start{Environment: script.environment, Env: append([]string{"NO_COLOR=1"}, s.variables...)},
-		Command: a.Text("script"), Background: true,
-	}
-	if modules := configuredModules(); script.values["Mode"] != "" || modules != nil {
-		script.values["Action"], script.values["Modules"] = "Background", modules
-		request.Command = "# " + render.OneLine(script.title, adapter.MaxLabel) + "\n" + glueCall(script.values)
+		Command: "# " + render.OneLine(script.title, adapter.MaxLabel) + "\n" + jobCall(script.values), Background: true,
 	}
 	// Once it has started it must be recorded, whether or not the caller stays.
 	ctx = context.WithoutCancel(ctx)
@@ -137,7 +134,7 @@ func (t *toolset) output(ctx context.Context, a mcptool.Arguments) (string, erro
 	summary, err := t.summarize(ctx, job)
 	note := t.cacheIfEnded(ctx, s, job)
 	if job.cached {
-		note = adapter.JoinLines(note, "Moved to DevRun cache: Get-StreamData has all of it.")
+		note = adapter.JoinLines(note, "Moved to DevRun cache: read it with Get-StreamData.")
 	}
 	return paragraphs(fmt.Sprintf("[COMPLETED] Process %s finished (%s)", job.label(), adapter.Outcome(info.Status)), summary, output, note), err
 }

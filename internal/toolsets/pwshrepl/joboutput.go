@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,7 +41,7 @@ func (t *toolset) unread(ctx context.Context, job *job, filter string) (stdout, 
 		filter = ""
 	} else if _, err := regexp.Compile(filter); err != nil {
 		// A wrong filter must be refused before any output counts as read.
-		if _, err := t.filterInPowerShell(ctx, filter, nil); err != nil {
+		if _, err := t.filterInPowerShell(ctx, filter, ""); err != nil {
 			return "", "", err
 		}
 		read = t.unreadByPowerShell
@@ -61,19 +63,31 @@ func (t *toolset) unreadByDaemon(ctx context.Context, job *job, stream, filter s
 
 // unreadByPowerShell is for a filter that only .NET can match, such as one with look-around.
 func (t *toolset) unreadByPowerShell(ctx context.Context, job *job, stream, filter string) (string, error) {
-	output := tail{limit: maxCached}
-	request := api.ReadRequest{Target: api.Target{ID: job.id}, Stream: stream, Waiting: api.Waiting{Whole: true}}
-	if _, err := t.Read(ctx, request, &client.Stream{Output: output.add}); err != nil || output.total == 0 {
+	// The text goes by a file, because it may be more than a request can carry.
+	file, err := os.CreateTemp("", "paddock-unread-")
+	if err != nil {
 		return "", err
 	}
-	matches, err := t.filterInPowerShell(ctx, filter, output.lines())
-	return adapter.JoinLines(output.omission(job.id), matches), err
+	defer func() { _ = os.Remove(file.Name()) }()
+	size := 0
+	request := api.ReadRequest{Target: api.Target{ID: job.id}, Stream: stream, Waiting: api.Waiting{Whole: true}}
+	_, err = t.Read(ctx, request, &client.Stream{Output: func(_ api.FrameKind, data []byte) error {
+		n, err := file.Write(data)
+		size += n
+		return err
+	}})
+	err = errors.Join(err, file.Close())
+	if err != nil || size == 0 {
+		return "", err
+	}
+	return t.filterInPowerShell(ctx, filter, file.Name())
 }
 
-func (t *toolset) filterInPowerShell(ctx context.Context, filter string, text []byte) (string, error) {
+// filterInPowerShell returns the lines of a file that match. Without a path it only checks the filter.
+func (t *toolset) filterInPowerShell(ctx context.Context, filter, path string) (string, error) {
 	reply, err := t.runPowerShell(ctx, api.RunRequest{
 		Start: api.Start{Timeout: new(time.Minute)}, Waiting: api.Waiting{Wait: api.Forever},
-		Command: scriptCallOf(filterScript, fields{"Pattern": filter}), Stdin: text,
+		Command: scriptCallOf(filterScript, fields{"Pattern": filter, "Path": path}),
 	}, nil)
 	if err == nil && adapter.Failed(reply.Status) {
 		err = fmt.Errorf("filter is no usable regular expression: %s", cmp.Or(adapter.Output(reply), adapter.Outcome(reply.Status)))

@@ -70,7 +70,10 @@ function Get-ExamplesPage([psmoduleinfo] $Module) {
 
 # These take seconds to load, so only a page about them does that.
 $wanted = @($OwnModules | Where-Object { $Page -eq 'List' -or $_ -eq $Name })
-foreach ($module in $wanted + $Modules) { Import-Module $module -Global -DisableNameChecking -ErrorAction SilentlyContinue *> $null }
+foreach ($module in $wanted + $Modules) {
+    # A module that fails has no page. A session's first reply says what is wrong with it.
+    try { Import-Module $module -Global -DisableNameChecking -ErrorAction Stop *> $null } catch { continue }
+}
 $loaded = @(Get-Module | Sort-Object Name)
 $chosen = $loaded | Where-Object Name -EQ $Name | Select-Object -First 1
 $paragraphs = if ($Page -eq 'List') { Get-ListPage $loaded }

@@ -1,5 +1,22 @@
 # The part of the glue that turns a call's script or mode into something to run.
 
+function Test-InputUse([Management.Automation.Language.Ast] $Tree) {
+    [bool] $Tree.Find({ $args[0] -is [Management.Automation.Language.VariableExpressionAst] -and $args[0].VariablePath.UserPath -eq 'input' }, $false)
+}
+
+# Returns the script with a last statement that saves $?. Once a block has returned, that no longer tells how it went.
+function Add-StatusNote([string] $Script, [Management.Automation.Language.ScriptBlockAst] $Tree) {
+    $note = "`n`n[AppDomain]::CurrentDomain.SetData('Paddock.Succeeded', `$?)`n"
+    if (-not $Tree.EndBlock) { return "$Script`nend {$note}" }
+    if (-not $Tree.EndBlock.Unnamed) { return $Script.Insert($Tree.EndBlock.Extent.EndOffset - 1, $note) }
+    $returns = $Tree.Find({ $args[0] -is [Management.Automation.Language.ReturnStatementAst] }, $false)
+    if (-not $returns -or (Test-InputUse $Tree)) { return $Script + $note }
+    # `return` would skip the note, but it leaves only a begin block. That has no $input.
+    $start = 0
+    foreach ($header in @($Tree.UsingStatements) + $Tree.ParamBlock) { if ($header) { $start = $header.Extent.EndOffset } }
+    $Script.Insert($start, ';begin {') + "`n`n} end {$note}"
+}
+
 # Returns something to dot-source, or nothing after a syntax error.
 function Get-Runnable([string] $Script) {
     $problems = $null
@@ -8,11 +25,8 @@ function Get-Runnable([string] $Script) {
         $Host.UI.WriteErrorLine('Error: ParserError: ' + [Management.Automation.ParseException]::new($problems).Message)
         return
     }
-    # Once a block has returned, $? no longer tells how its last statement went.
-    $note = "`n`n[AppDomain]::CurrentDomain.SetData('Paddock.Succeeded', `$?)`n"
-    if ($tree.EndBlock.Unnamed) { $Script += $note }
-    elseif ($tree.EndBlock) { $Script = $Script.Insert($tree.EndBlock.Extent.EndOffset - 1, $note) }
-    if ($Call.Action -eq 'Background' -or -not $tree.Find({ $args[0] -is [Management.Automation.Language.ExitStatementAst] }, $true)) {
+    $Script = Add-StatusNote $Script $tree
+    if ($Call.Background -or -not $tree.Find({ $args[0] -is [Management.Automation.Language.ExitStatementAst] }, $true)) {
         return [scriptblock]::Create($Script)
     }
     # Only in a file does `exit` end the script and not the session.
@@ -25,50 +39,18 @@ function Get-Runnable([string] $Script) {
     $file
 }
 
-# Returns the command that the call names, and completes the parameters for it.
-function Get-Mode([hashtable] $Parameters) {
-    $command = Get-Command ([WildcardPattern]::Escape($Call.Mode)) -TotalCount 1 -ErrorAction Ignore
-    if (-not $command) { return Get-ModeWithArgument $Parameters }
-    # A command of a module that is not loaded yet has no parameters to show.
-    if ($command.ModuleName -and -not $command.Parameters) {
-        Import-Module $command.ModuleName -Global
-        $command = Get-Command $command.Name -TotalCount 1
-    }
-    if (-not $command.Parameters) { return $command }
-    # -Script is also short for a parameter such as -ScriptBlock.
-    $takesScript = @($command.Parameters.Keys) -like 'Script*' | Sort-Object Length | Select-Object -First 1
-    if ($Call.Script -and $takesScript -and -not $Parameters.ContainsKey($takesScript)) { $Parameters[$takesScript] = $Call.Script }
-    if ($Call.Name -and $command.Parameters.ContainsKey('Name') -and -not $Parameters.ContainsKey('Name')) { $Parameters['Name'] = $Call.Name }
-    foreach ($name in @($Parameters.PSBase.Keys)) {
-        if ($command.Parameters[$name].ParameterType -eq [scriptblock]) { $Parameters[$name] = [scriptblock]::Create($Parameters[$name]) }
-    }
-    $piped = @(foreach ($parameter in $command.Parameters.Values) { if ($parameter.Attributes.ValueFromPipeline -contains $true) { $parameter.Name } })
-    $Call.Pipes = $Call.Script -and -not $takesScript -and $piped -and -not ($piped | Where-Object { $Parameters.ContainsKey($_) })
-    $missing = Get-MissingParameter $command (@($Parameters.PSBase.Keys) + @(if ($Call.Pipes) { $piped }))
-    if ($missing) { return $Host.UI.WriteErrorLine("Error: The mode '$($Call.Mode)' needs more parameters: give $($missing -join ', ') in kwargs.") }
-    $command
-}
-
-# Returns a block for a mode that is more than a name, such as `Get-StreamData build`.
-function Get-ModeWithArgument([hashtable] $Parameters) {
-    $statements = [Management.Automation.Language.Parser]::ParseInput($Call.Mode, [ref] $null, [ref] $null).EndBlock.Statements
-    if ($statements.Count -ne 1 -or -not $statements[0].PipelineElements.CommandElements -or $Call.Mode -notmatch '\s') {
-        return $Host.UI.WriteErrorLine("Error: The mode '$($Call.Mode)' is no function or cmdlet: Get-Command -Module AgentBlocks lists the usual ones.")
-    }
-    if ($Call.Script -and -not $Parameters.ContainsKey('Script')) { $Parameters['Script'] = [scriptblock]::Create($Call.Script) }
-    [scriptblock]::Create("$($Call.Mode) @args")
-}
-
-# Returns the mandatory parameters that PowerShell would ask for, which would leave the session waiting.
-function Get-MissingParameter([Management.Automation.CommandInfo] $Command, [string[]] $Given) {
-    if ($global:PSDefaultParameterValues.Count) { return }
-    if ($Command.ResolvedCommand) { $Command = $Command.ResolvedCommand }
-    # An unknown name is an error before any question.
-    try { $names = foreach ($name in $Given) { $Command.ResolveParameter($name).Name } } catch { return }
-    $fewest = $null
-    foreach ($set in $Command.ParameterSets) {
-        $missing = @(foreach ($parameter in $set.Parameters) { if ($parameter.IsMandatory -and $parameter.Name -notin $names) { $parameter.Name } })
-        if ($null -eq $fewest -or $missing.Count -lt $fewest.Count) { $fewest = $missing }
-    }
-    $fewest
+# Returns the call's Block, which is to be dot-sourced in its Session with its Arguments, or nothing after an error.
+# Source, if there is one, makes the script's pipeline input.
+function Get-Invocation([scriptblock] $Source) {
+    $parameters = if ($Call.Mode) { @{} + $Call.Parameters } else { @{} }
+    $runnable = if ($Call.Mode) { Get-Mode $parameters } else { Get-Runnable $Call.Script }
+    $feed = if ($Call.Pipes) { Get-Runnable $Call.Script } else { $Source }
+    if (-not $runnable -or ($Call.Pipes -and -not $feed)) { return }
+    $session = [psmoduleinfo]::new($false)
+    $session.SessionState = $Caller
+    $code = $(if ($feed) { '. $args[2] | ' }) + '. $args[0]'
+    # Splatting needs a variable, and any but an automatic one would stay in the session.
+    if ($Call.Mode) { $code = '$_ = $args[1]; ' + $code + ' @_; [AppDomain]::CurrentDomain.SetData(''Paddock.Succeeded'', $?)' }
+    [AppDomain]::CurrentDomain.SetData('Paddock.Succeeded', $null) # It stays so if the script skips its note.
+    @{ Session = $session; Block = [scriptblock]::Create($code); Arguments = $runnable, $parameters, $feed; Name = $parameters['Name'] }
 }

@@ -52,7 +52,7 @@ func (t *toolset) pwsh(ctx context.Context, a mcptool.Arguments) (string, error)
 		defer s.lock.Release()
 		var text string
 		if err == nil {
-			text, err = t.startJob(ctx, s, script, a)
+			text, err = t.startJob(ctx, s, script)
 		}
 		return adapter.JoinLines(text, ignored), err
 	}

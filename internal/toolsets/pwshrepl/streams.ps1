@@ -5,12 +5,29 @@ function Get-ObjectText([psobject] $Object) {
     $text = $Object.PSObject.ToString()
     if ($text.StartsWith($Object.PSObject.BaseObject.GetType().ToString()) -or $Object.PSObject.TypeNames -like '*HelpInfo*') { return }
     if ($Object.PSObject.BaseObject -isnot [Management.Automation.PSCustomObject] -or -not $text.StartsWith('@{')) { return $text }
-    # In PowerShell's own text, a list is the name of its type and an inner object is empty.
-    $members = foreach ($property in $Object.PSObject.Properties) {
-        $value = $property.Value
-        if ($value -is [Collections.IDictionary]) { $value = [pscustomobject] ([hashtable] $value) }
-        elseif ($value -is [Collections.ICollection]) { $value = '{' + (@(foreach ($item in $value) { "$item" }) -join ', ') + '}' }
-        "$($property.Name)=$value"
+    Get-NestedText $Object
+}
+
+# Returns a value with its members, so many levels down. In PowerShell's own text, a list is the
+# name of its type and an inner object is empty.
+function Get-NestedText([object] $Value, [int] $Levels = 3) {
+    $isRecord = $Value -is [Management.Automation.PSCustomObject] -or $Value -is [Collections.IDictionary]
+    if (-not $isRecord -and $Value -isnot [Collections.ICollection]) { return "$Value" }
+    # A long list at the last level may be all the siblings of each object, by way of its parent.
+    if (-not $Levels -or ($Levels -eq 1 -and $Value.PSBase.Count -gt 20)) { return '...' }
+    if (-not $isRecord) {
+        $items = foreach ($item in $Value) { if ($item -is [string] -or $item -is [ValueType]) { "$item" } else { Get-NestedText $item ($Levels - 1) } }
+        return '{' + ($items -join ', ') + '}'
+    }
+    $members = if ($Value -is [Collections.IDictionary]) {
+        foreach ($pair in $Value.GetEnumerator()) { "$($pair.Key)=$(Get-NestedText $pair.Value ($Levels - 1))" }
+    } else {
+        foreach ($property in $Value.PSObject.Properties) {
+            $inner = $property.Value
+            # Most values are simple, and a call for each would slow a long list.
+            if ($inner -isnot [string] -and $inner -isnot [ValueType]) { $inner = Get-NestedText $inner ($Levels - 1) }
+            "$($property.Name)=$inner"
+        }
     }
     '@{' + ($members -join '; ') + '}'
 }
@@ -20,6 +37,10 @@ function Save-Output([hashtable] $Entry) {
     process {
         $Entry.Output.Add($_)
         if ($_ -is [string] -or $_ -is [int] -or $null -eq $_) { return $_ }
+        # This short way is for the commonest objects, of which there may be thousands.
+        if ($_.PSObject.TypeNames[0] -match '^(Selected\.|System\.Management\.Automation\.PSCustomObject$)' -and $_.ToString -isnot [psscriptmethod]) {
+            return Get-NestedText $_
+        }
         $text = Get-ObjectText $_
         if ($null -ne $text) { $text } else { , $_ }
     }
