@@ -20,7 +20,8 @@ var usesLoadedModules = regexp.MustCompile(`(?i)\b(Get-Module|gmo|BrickStore|Dev
 // configuredModules returns what modulesVariable names, in the form that Import-Module takes.
 func configuredModules() (modules []string) {
 	for entry := range strings.SplitSeq(os.Getenv(modulesVariable), ";") {
-		if entry = strings.TrimSpace(entry); entry != "" {
+		entry = strings.TrimSpace(entry)
+		if entry != "" {
 			modules = append(modules, modulesAt(entry)...)
 		}
 	}
