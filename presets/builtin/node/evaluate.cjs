@@ -134,4 +134,4 @@ function evaluate(source, work) {
   });
 }
 
-module.exports = { evaluate, syntaxError, catchStrayErrors };
+module.exports = { evaluate, catchStrayErrors };

@@ -32,6 +32,8 @@ function complete(line) {
 let history = [];
 /** @type {string[]} lines that were pasted with an earlier one */
 const typedAhead = [];
+/** What was pasted after the last of those lines. */
+let halfLine = '';
 
 /**
  * @param {string} prompt
@@ -59,6 +61,7 @@ function readLine(prompt) {
       handle.reading = false;
       handle.readStop();
       setImmediate(() => {
+        if (line !== undefined) halfLine = editor.line;
         editor.close();
         returnKeyboard();
         resolve(line);
@@ -76,6 +79,8 @@ function readLine(prompt) {
     if (apart) mark('P');
     editor.prompt();
     if (!apart) mark('P');
+    if (halfLine) editor.write(halfLine);
+    halfLine = '';
   });
 }
 

@@ -1,12 +1,13 @@
 // The hook's loop of prompt, command and marks.
 'use strict';
 
-const { catchStrayErrors, evaluate, syntaxError } = require('./evaluate.cjs');
+const { catchStrayErrors, evaluate } = require('./evaluate.cjs');
 const { followFileUses } = require('./files.cjs');
 const { takeInterrupt } = require('./interrupts.cjs');
 const { TRIGGER, readLine } = require('./prompt.cjs');
 const { readFile, restoreSettings } = require('./settings.cjs');
 const { mark, markListening, markTyped, stdin } = require('./terminal.cjs');
+const { isUnfinished } = require('./unfinished.cjs');
 const { Work, currentWork } = require('./work.cjs');
 
 /** The preset's cancel code. It is not evaluated, so it leaves no trace. */
@@ -18,11 +19,10 @@ async function readCommand() {
   for (let source = ''; ; ) {
     const line = await readLine(source ? '... ' : '> ');
     if (line === '.exit') exit();
-    if (line === undefined) return '';
+    if (line === undefined || line === '.break') return '';
     if (line === TRIGGER && !source) return line;
     source += `${line}\n`;
-    const message = syntaxError(source.replace(/\bawait\b/g, 'void '));
-    if (!line.trim() || !/end of input|Unterminated template|missing \) after/.test(message)) return source;
+    if (!isUnfinished(source)) return source;
   }
 }
 
