@@ -29,6 +29,13 @@ const (
 	FeatureJob         = "job"
 )
 
+// The features that the repl-mcp tools can do without. A daemon with FeatureLeaveOpen also
+// sets Session.Unfinished.
+const (
+	FeatureLeaveOpen  = "leave-open"
+	FeatureScrollback = "scrollback"
+)
+
 // requestTypes has the request of each operation, by the operation's name.
 var requestTypes = map[string]reflect.Type{
 	"run":        reflect.TypeFor[RunRequest](),

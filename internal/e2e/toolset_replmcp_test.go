@@ -254,7 +254,7 @@ func TestREPLMCPCustomLineEditors(t *testing.T) {
 		{"irb", ruby, "one\n=> nil\n=> :six\n=> 42"},
 		{"pry", ruby, "one\n=> nil\n=> :six\n=> 42"},
 		{"node", "six = 6\nsix * 7", "6\n42"},
-		{"ipython", "6 * 7", `(?s:.*)Out\[1\]: 42\n`}, // it may paint its prompt again before the echo
+		{"ipython", "6 * 7", `(?s:.*)Out\[1\]: 42\n?`}, // it may paint its prompt again before the echo
 	} {
 		t.Run(c.program, func(t *testing.T) {
 			testkit.Need(t, "bash", c.program)

@@ -25,25 +25,37 @@ const (
 )
 
 // builtFuture builds a Paddock of the year 2200 from this source, in which a memory
-// limit is a feature that today's build lacks, and which itself lacks merge.
-// Only api and the packages above it are compiled again.
+// limit is a feature that today's build lacks, and which itself lacks leave-open, merge
+// and scrollback. Only api and the packages above it are compiled again.
 var builtFuture = sync.OnceValues(func() (string, error) {
-	source, err := filepath.Abs("../api/api.go")
-	if err != nil {
-		return "", err
+	edits := map[string]func(text []byte) []byte{
+		"api.go": func(text []byte) []byte {
+			text = regexp.MustCompile("(MemoryMB +int +`[^`]*)`").ReplaceAll(text, []byte(`$1 feature:"`+futureFeature+"\"`"))
+			return regexp.MustCompile(`feature:"(leave-open|merge|scrollback)"`).ReplaceAll(text, nil)
+		},
+		"listing.go": func(text []byte) []byte {
+			return bytes.Replace(text, []byte(`"unfinished,omitempty"`), []byte(`"-"`), 1)
+		},
 	}
-	text, err := os.ReadFile(source)
-	if err != nil {
-		return "", err
-	}
-	tagged := regexp.MustCompile("(MemoryMB +int +`[^`]*)`").ReplaceAll(text, []byte(`$1 feature:"`+futureFeature+"\"`"))
-	tagged = bytes.Replace(tagged, []byte(`feature:"`+api.FeatureMerge+`"`), nil, 1)
-	changed, overlay, binary := filepath.Join(buildDir, "api.go"), filepath.Join(buildDir, "overlay.json"), filepath.Join(buildDir, "future")
-	replacements, _ := json.Marshal(map[string]any{"Replace": map[string]string{source: changed}})
-	for path, data := range map[string][]byte{changed: tagged, overlay: replacements} {
-		if err := os.WriteFile(path, data, 0o600); err != nil {
+	replaced := map[string]string{}
+	for name, edit := range edits {
+		source, err := filepath.Abs(filepath.Join("../api", name))
+		if err != nil {
 			return "", err
 		}
+		text, err := os.ReadFile(source)
+		if err != nil {
+			return "", err
+		}
+		replaced[source] = filepath.Join(buildDir, name)
+		if err := os.WriteFile(replaced[source], edit(text), 0o600); err != nil {
+			return "", err
+		}
+	}
+	overlay, binary := filepath.Join(buildDir, "overlay.json"), filepath.Join(buildDir, "future")
+	replacements, _ := json.Marshal(map[string]any{"Replace": replaced})
+	if err := os.WriteFile(overlay, replacements, 0o600); err != nil {
+		return "", err
 	}
 	linked := fmt.Sprintf("-s -w -X main.release=%s -X main.releaseTime=7258118400", futureVersion)
 	return binary, goBuild("-o", binary, "-overlay", overlay, "-ldflags", linked)
@@ -209,7 +221,7 @@ func TestDoctorNotesAnotherBuild(t *testing.T) {
 func TestARunDoesWithoutAMissingFeature(t *testing.T) {
 	client, daemon := twoBuilds(t)
 	daemon.occupy()
-	if r := client.cli("daemon", "status"); !strings.Contains(r.stdout, "lacks the features: "+api.FeatureMerge) {
+	if r := client.cli("daemon", "status"); !strings.Contains(r.stdout, "lacks the features: leave-open, "+api.FeatureMerge) {
 		t.Fatalf("daemon status: %+v", r)
 	}
 	// With one pipe for stdout and stderr, a run would ask for them merged.

@@ -102,4 +102,4 @@ func (c replConfig) rootPreset() string {
 }
 
 // startsREPL reports whether the type names an interpreter, and not a shell or just anything.
-func (c replConfig) startsREPL() bool { return languageOf(c.Type).raises }
+func (c replConfig) startsREPL() bool { return languageOf(c.Type).raises() }

@@ -75,7 +75,9 @@ func (t *toolset) launch(ctx context.Context, s *replSession) (fields, error) {
 		err = t.prepareShell(ctx, s)
 		// A command that is slow holds none back, but a password is not for them to give.
 		for ; err == nil && len(commands) > 0 && !last.Hidden; commands = commands[1:] {
-			last, _, err = t.enter(ctx, s, entry{text: commands[0], newline: true, wait: patience})
+			var o outcome
+			o, err = t.enter(ctx, s, entry{text: commands[0], newline: true, wait: patience})
+			last = o.reply
 			if err != nil || last.Exit == nil || !adapter.Failed(last.Status) {
 				continue
 			}
@@ -135,15 +137,23 @@ func (t *toolset) openShell(ctx context.Context, s *replSession, patience time.D
 }
 
 // prepareShell does what has to come before the commands.
-func (t *toolset) prepareShell(ctx context.Context, s *replSession) (err error) {
-	if s.config.rootPreset() == "zsh" {
-		// repl-mcp turns history expansion off, so that "!" is plain text.
-		_, err = t.Eval(ctx, api.EvalRequest{Waiting: api.Waiting{Wait: api.Forever}, Session: s.id, Code: "unsetopt bang_hist"}, nil)
-	}
+func (t *toolset) prepareShell(ctx context.Context, s *replSession) error {
+	err := t.endHistoryExpansion(ctx, s.id, s.config.rootPreset())
 	if err == nil && s.config.Preset == "" && s.config.Type == "node" {
 		// Only the type tells Node's prompt from a shell's continuation.
 		_, err = t.Manage(ctx, api.ManageRequest{Target: api.Target{ID: s.id}, Action: "prompt", Value: "^> $"}, nil)
 	}
+	return err
+}
+
+// endHistoryExpansion makes "!" plain text in a shell. An expansion that fails drops its line,
+// which may be the one that opens a block.
+func (t *toolset) endHistoryExpansion(ctx context.Context, id, preset string) error {
+	code := map[string]string{"bash": "set +H", "zsh": "unsetopt bang_hist"}[preset]
+	if code == "" {
+		return nil
+	}
+	_, err := t.Eval(ctx, api.EvalRequest{Waiting: api.Waiting{Wait: api.Forever}, Session: id, Code: code}, nil)
 	return err
 }
 
@@ -160,6 +170,9 @@ func (t *toolset) returnToShell(ctx context.Context, s *replSession) (_ *replSes
 	}
 	start := api.Start{Timeout: new(time.Duration)}
 	id, err := t.Open(ctx, s.config.Shell, start, milliseconds(usualMilliseconds))
+	if err == nil {
+		err = t.endHistoryExpansion(ctx, id, s.config.Shell)
+	}
 	if err != nil {
 		if id != "" {
 			_, _ = t.End(ctx, id) // The first error is the one to report.

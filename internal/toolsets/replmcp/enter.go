@@ -3,7 +3,6 @@ package replmcp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"regexp"
 	"strings"
 	"time"
@@ -31,61 +30,124 @@ type entry struct {
 	wait time.Duration
 }
 
-// enter gives a session its input, and returns the reply and the session as it is then.
-func (t *toolset) enter(ctx context.Context, s *replSession, in entry) (api.Reply, api.Session, error) {
+// An outcome is what has come of an entry.
+type outcome struct {
+	reply api.Reply
+	// info is the session after the reply.
+	info api.Session
+	// broken means that a typed line had a syntax error, which ends any open block.
+	broken bool
+}
+
+// enter gives a session its input.
+func (t *toolset) enter(ctx context.Context, s *replSession, in entry) (outcome, error) {
 	info, err := t.live(ctx, s)
 	if err != nil {
-		return api.Reply{}, info, err
+		return outcome{}, err
 	}
-	reply, err := t.deliver(ctx, s, info, in)
-	if err != nil {
-		return reply, info, err
+	o, err := t.deliver(ctx, s, info, in)
+	if in.text != "" || in.newline {
+		_, ended := in.code()
+		t.locked(func() { s.midLine = !ended && in.text != ctrlC })
 	}
-	t.locked(func() { s.typedAhead = info.State == api.Running && !info.AtPrompt && reply.State == api.Running })
-	info, err = t.Describe(ctx, s.id)
-	if err != nil || reply.State != api.Input || info.AtPrompt || info.Unfinished || in.wait == 0 || reply.Hidden {
-		return reply, info, err
+	if err != nil || o.reply.State != api.Input || o.info.AtPrompt || o.info.Unfinished || in.wait == 0 || o.reply.Hidden {
+		return o, err
 	}
-	return t.adoptPrompt(ctx, s, reply, info)
+	return t.adoptPrompt(ctx, s, o)
 }
 
 // deliver types the input, so that the REPL itself decides where a block ends. Only whole
-// code at an empty prompt is evaluated in one piece.
-func (t *toolset) deliver(ctx context.Context, s *replSession, info api.Session, in entry) (api.Reply, error) {
-	waiting := api.Waiting{Wait: cmp.Or(in.wait, briefWait)}
-	keys := api.SendRequest{Target: api.Target{ID: s.id}, Waiting: waiting, Text: []byte(in.text), Enter: in.newline}
-	if in.text == "" && !in.newline {
-		return t.Read(ctx, api.ReadRequest{Target: keys.Target, Waiting: waiting}, nil)
-	}
-	if in.text == ctrlC && info.Unfinished {
-		return t.abandon(ctx, s)
-	}
-	var typedAhead, closedBlock bool
-	t.locked(func() { typedAhead, closedBlock = s.typedAhead, s.closedBlock })
-	if closedBlock && isIndented(in.text) && info.AtPrompt {
-		return api.Reply{}, errors.New("the input is indented, but the block before it was whole and has run: " +
-			"send a block in one input or one line at a time, or send an empty line first")
-	}
-	t.locked(func() { s.closedBlock = false })
-
+// code at a hook's empty prompt is evaluated in one piece.
+func (t *toolset) deliver(ctx context.Context, s *replSession, info api.Session, in entry) (outcome, error) {
+	wait := cmp.Or(in.wait, briefWait)
 	code, ended := in.code()
-	// A REPL that a command has started has no hook. Eval types there too, and keeps the
-	// prompts and the echo out of the reply.
-	nested := info.State != api.Idle && (info.AtPrompt || info.Unfinished)
-	if !ended || hasControlKey(code) || (!info.AtPrompt && !nested) {
-		return t.Send(ctx, keys, nil)
+	switch {
+	case in.text == "" && !in.newline:
+		reply, err := t.Read(ctx, api.ReadRequest{Target: api.Target{ID: s.id}, Waiting: api.Waiting{Wait: wait}}, nil)
+		if err == nil {
+			info, err = t.Describe(ctx, s.id)
+		}
+		return outcome{reply: reply, info: info}, err
+	case in.text == ctrlC && info.Unfinished:
+		reply, err := t.abandon(ctx, s)
+		if err != nil {
+			return outcome{}, err
+		}
+		return t.observe(ctx, s, info, reply)
+	case !ended || hasControlKey(code) || (!info.AtPrompt && !info.Unfinished):
+		return t.press(ctx, s, info, in, wait)
 	}
-	lang := languageOf(info.Preset)
-	if nested {
-		lang = languageOf(s.config.Type)
+
+	lang, lines := s.language(info), strings.Split(code, "\n")
+	var mayBeOpen bool
+	t.locked(func() { mayBeOpen = s.mayBeOpen })
+	continues := info.Unfinished || mayBeOpen || strings.TrimSpace(code) == ""
+	if isNested(info) {
+		// Whole Python code needs an empty line to end its last block.
+		if !continues && len(lines) > 1 && lang.header != "" && isIndented(lastLine(code)) && lang.isWhole(ctx, code) {
+			lines = append(lines, "")
+		}
+		return t.typeLines(ctx, s, info, lines, wait)
 	}
-	standsAlone := !info.Unfinished && !typedAhead && strings.TrimSpace(code) != ""
-	whole := standsAlone && (strings.Contains(code, "\n") || (in.wait > 0 && lang.typesBadly(code))) && lang.isWhole(ctx, code)
-	if !whole && !nested {
-		return t.Send(ctx, keys, nil)
+	suitsTyping := len(lines) == 1 && (in.wait == 0 || !lang.typesBadly(code))
+	if continues || suitsTyping || !lang.isWhole(ctx, code) {
+		return t.typeLines(ctx, s, info, lines, wait)
 	}
-	t.locked(func() { s.closedBlock = whole && lang.indented && isIndented(lastLine(code)) })
-	return t.Eval(ctx, api.EvalRequest{Start: api.Start{Timeout: new(time.Duration)}, Waiting: waiting, Session: s.id, Code: code, LeaveOpen: !whole}, nil)
+	t.locked(func() { s.afterHeader = lang.endsInBlock(code) })
+	return t.evaluate(ctx, s, info, api.EvalRequest{Waiting: api.Waiting{Wait: wait}, Code: code})
+}
+
+// isNested reports whether the session's prompt is that of a REPL which a command has started.
+// Such a REPL has no hook.
+func isNested(info api.Session) bool { return info.State != api.Idle }
+
+// language is that of the prompt at which the session waits.
+func (s *replSession) language(info api.Session) language {
+	if isNested(info) {
+		return languageOf(s.config.Type)
+	}
+	return languageOf(info.Preset)
+}
+
+// press types the input's keys as they are.
+func (t *toolset) press(ctx context.Context, s *replSession, before api.Session, in entry, wait time.Duration) (outcome, error) {
+	reply, err := t.Send(ctx, api.SendRequest{Target: api.Target{ID: s.id}, Waiting: api.Waiting{Wait: wait}, Text: []byte(in.text), Enter: in.newline}, nil)
+	if err != nil {
+		return outcome{}, err
+	}
+	return t.observe(ctx, s, before, reply)
+}
+
+// evaluate runs code with no time limit.
+func (t *toolset) evaluate(ctx context.Context, s *replSession, before api.Session, request api.EvalRequest) (outcome, error) {
+	request.Session, request.Timeout = s.id, new(time.Duration)
+	reply, err := t.Eval(ctx, request, nil)
+	if err != nil {
+		return outcome{}, err
+	}
+	return t.observe(ctx, s, before, reply)
+}
+
+// observe looks at a session that has taken input, and notes whether a block may be open
+// which the daemon does not tell of.
+func (t *toolset) observe(ctx context.Context, s *replSession, before api.Session, reply api.Reply) (outcome, error) {
+	mayBeOpen := before.State == api.Running && !before.AtPrompt && reply.State == api.Running
+	if !t.daemonFollowsBlocks(ctx) {
+		mayBeOpen = !before.AtPrompt || reply.State != api.Done
+	}
+	t.locked(func() { s.mayBeOpen = mayBeOpen })
+	info, err := t.Describe(ctx, s.id)
+	return outcome{reply: reply, info: info}, err
+}
+
+// daemonFollowsBlocks reports whether the daemon can leave a block open, and tells when one is.
+func (t *toolset) daemonFollowsBlocks(ctx context.Context) bool {
+	return t.daemonHas(ctx, api.FeatureLeaveOpen)
+}
+
+func (t *toolset) daemonHas(ctx context.Context, feature string) bool {
+	daemon, err := t.Daemon(ctx)
+	return err == nil && daemon.Has(feature)
 }
 
 // code returns the text without its last Enter, and whether it has one.
@@ -119,14 +181,14 @@ func (t *toolset) abandon(ctx context.Context, s *replSession) (api.Reply, error
 
 // adoptPrompt teaches the session the line at which it waits, if that ends as the prompts of
 // shells do. repl-mcp takes any such line for a prompt.
-func (t *toolset) adoptPrompt(ctx context.Context, s *replSession, reply api.Reply, info api.Session) (api.Reply, api.Session, error) {
-	line := lastLine(reply.Output)
+func (t *toolset) adoptPrompt(ctx context.Context, s *replSession, o outcome) (outcome, error) {
+	line := lastLine(o.reply.Output)
 	if end := strings.TrimSpace(line); end != ">" && strings.TrimRight(end, "$#%") == end {
-		return reply, info, nil
+		return o, nil
 	}
 	_, err := t.Manage(ctx, api.ManageRequest{Target: api.Target{ID: s.id}, Action: "prompt", Value: "^" + regexp.QuoteMeta(line)}, nil)
 	if err == nil {
-		info, err = t.Describe(ctx, s.id)
+		o.info, err = t.Describe(ctx, s.id)
 	}
-	return reply, info, err
+	return o, err
 }

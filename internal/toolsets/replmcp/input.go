@@ -17,6 +17,11 @@ import (
 // maxHistory is how many inputs repl-mcp remembers.
 const maxHistory = 10
 
+const (
+	commandFailed = "Command execution failed"
+	brokenHint    = "The syntax error has ended any open block, so the rest of its body would run without its condition. Send the block again from its first line"
+)
+
 func (t *toolset) send(ctx context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
 	options := a.Object("options")
 	in := entry{text: a.Text("input"), newline: mcptool.Get(options, "add_newline", true)}
@@ -24,8 +29,13 @@ func (t *toolset) send(ctx context.Context, s *replSession, a mcptool.Arguments)
 		in.wait = max(milliseconds(mcptool.Get(options, "timeout", usualMilliseconds)), time.Millisecond)
 	}
 	// Keys such as Ctrl-C may be meant for the input ahead.
-	if !hasControlKey(in.text) && !mcptool.SameTool.Await(ctx, api.Forever) {
-		return nil, ctx.Err()
+	if !hasControlKey(in.text) {
+		if !mcptool.SameTool.Await(ctx, api.Forever) {
+			return nil, ctx.Err()
+		}
+		if t.brokeSinceArrival(ctx, s) {
+			return fields{"success": false, "rawOutput": "", "error": "Nothing was typed, because the input ahead had a syntax error", "hint": brokenHint}, nil
+		}
 	}
 	s, replaced, err := t.returnToShell(ctx, s)
 	if err != nil {
@@ -41,10 +51,11 @@ func (t *toolset) send(ctx context.Context, s *replSession, a mcptool.Arguments)
 	if err := t.beginInput(ctx, s, in); err != nil {
 		return nil, err
 	}
-	reply, info, err := t.enter(ctx, s, in)
+	o, err := t.enter(ctx, s, in)
 	if err != nil {
 		return nil, err
 	}
+	reply, info := o.reply, o.info
 	t.log(s, "took %d bytes of input: %s", len(in.text), reply.State)
 	busy := reply.State == api.Running || (reply.State == api.Input && !info.AtPrompt && !info.Unfinished)
 	t.locked(func() { s.awaited = busy })
@@ -59,6 +70,11 @@ func (t *toolset) send(ctx context.Context, s *replSession, a mcptool.Arguments)
 		})
 		judge(answer, s.config, info, reply)
 	}
+	if o.broken {
+		t.locked(func() { s.brokenAt = time.Now() })
+		answer["success"], answer["error"] = false, commandFailed
+		answer["hint"] = brokenHint
+	}
 	if info.Unfinished {
 		answer["unfinished"] = true
 		answer["hint"] = "Nothing of this statement has run yet. Send its next line (an empty one ends a Python block), or abandon it with SIGINT"
@@ -67,6 +83,23 @@ func (t *toolset) send(ctx context.Context, s *replSession, a mcptool.Arguments)
 		warn(answer, "the REPL had ended, so the input went to a shell")
 	}
 	return answer, nil
+}
+
+// arrivalKey is the context's key for the time at which a call came, before any wait for its turn.
+type arrivalKey struct{}
+
+func notingArrival(call mcptool.Call) mcptool.Call {
+	return func(ctx context.Context, a mcptool.Arguments) (string, error) {
+		return call(context.WithValue(ctx, arrivalKey{}, time.Now()), a)
+	}
+}
+
+// brokeSinceArrival reports whether a syntax error has ended a block, to which this call's
+// input may belong, too late for its sender to know.
+func (t *toolset) brokeSinceArrival(ctx context.Context, s *replSession) (broke bool) {
+	arrived, _ := ctx.Value(arrivalKey{}).(time.Time)
+	t.locked(func() { broke = s.brokenAt.After(arrived) })
+	return broke
 }
 
 // beginInput forgets what a caller has declared of the status. An input that waits also
@@ -91,13 +124,16 @@ var errorWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // judge marks the answer as a failure if the output names an error, or if the REPL says that
 // the code has raised one. A shell's exit status is no failure.
 func judge(answer fields, config replConfig, info api.Session, reply api.Reply) {
-	raised := languageOf(info.Preset).raises && reply.State == api.Done && adapter.Failed(reply.Status)
+	raised := languageOf(info.Preset).raises() && reply.State == api.Done && adapter.Failed(reply.Status)
+	if reply.Exit == nil {
+		raised = matches(languageOf(config.Type).exception, reply.Output)
+	}
 	named := errorWords().MatchString(reply.Output)
 	if config.Type == "node" {
 		named = strings.Contains(strings.ToLower(reply.Output), "error:")
 	}
 	if raised || named {
-		answer["success"], answer["error"] = false, "Command execution failed"
+		answer["success"], answer["error"] = false, commandFailed
 	} else {
 		answer["hint"] = "Show rawOutput to the user. It is plain text already"
 	}

@@ -30,7 +30,10 @@ func (t *toolset) signal(ctx context.Context, s *replSession, a mcptool.Argument
 	if err != nil {
 		return nil, err
 	}
-	t.locked(func() { s.suspended = s.suspended || signal == "SIGTSTP" })
+	t.locked(func() {
+		s.suspended = s.suspended || signal == "SIGTSTP"
+		s.midLine = s.midLine && signal != "SIGINT"
+	})
 	t.log(s, "got %s", signal)
 	status, err := t.status(ctx, s)
 	key := map[string]string{"SIGINT": "Ctrl+C", "SIGTSTP": "Ctrl+Z", "SIGQUIT": `Ctrl+\`}[signal]

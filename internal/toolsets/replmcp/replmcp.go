@@ -1,6 +1,6 @@
 // Package replmcp offers the tools of repl-mcp: REPL sessions that a client creates
-// (config.go, create.go), types into (input.go, enter.go), recovers (recovery.go) and
-// inspects (report.go). Every reply is JSON (reply.go).
+// (config.go, create.go), types into (input.go, enter.go, lines.go), recovers
+// (recovery.go) and inspects (report.go). Every reply is JSON (reply.go).
 package replmcp
 
 import (
@@ -44,10 +44,13 @@ type replSession struct {
 
 	// toolset.mu guards these.
 	starting    bool // Its REPL has yet to show a prompt.
-	typedAhead  bool // The last input went to a running command, and may open a block later.
-	closedBlock bool // The last input ended within an indented block, and was run as whole code.
+	mayBeOpen   bool // A block may be open that the daemon does not tell of, as after input to a running command.
+	afterHeader bool // The last Python statement had a header, so an indented line is meant for its block.
+	midLine     bool // The last input had no Enter at its end.
 	awaited     bool // No reply has told of the last command's end.
 	suspended   bool // It has had SIGTSTP.
+	// brokenAt is when a typed line last had a syntax error.
+	brokenAt time.Time
 	// declared is the status from set_session_ready or mark_session_failed. It holds until an input waits.
 	declared   string
 	lastError  string   // This is why it could not start, or the reason that mark_session_failed gave.
@@ -79,7 +82,7 @@ func New(c *client.Client) (mcptool.Set, error) {
 			}},
 			debug,
 		}},
-		{Name: "send_input_to_session", Call: t.onSession(started(t.send), nil), Description: "Send code, an answer or keys to a session. A block may be sent whole, or line by line.", Params: []mcptool.Param{
+		{Name: "send_input_to_session", Call: notingArrival(t.onSession(started(t.send), nil)), Description: "Send code, an answer or keys to a session. A block may be sent whole, or line by line.", Params: []mcptool.Param{
 			id, {Name: "input", Required: true},
 			{Name: "options", Kind: mcptool.Object, Fields: []mcptool.Param{
 				{Name: "wait_for_prompt", Kind: mcptool.Flag, Help: "Wait for the command's end and return its output (default false)"},

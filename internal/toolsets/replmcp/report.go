@@ -165,7 +165,11 @@ func (t *toolset) streamOutput(ctx context.Context, s *replSession, to *client.S
 func (t *toolset) cleanText(ctx context.Context, s *replSession, a mcptool.Arguments) (fields, error) {
 	target := api.Target{ID: s.id}
 	if a.Flag("fullText") {
-		screen, err := t.Read(ctx, api.ReadRequest{Target: target, Scrollback: scrollbackRows}, nil)
+		request := api.ReadRequest{Target: target, View: "screen"}
+		if t.daemonHas(ctx, api.FeatureScrollback) {
+			request = api.ReadRequest{Target: target, Scrollback: scrollbackRows}
+		}
+		screen, err := t.Read(ctx, request, nil)
 		rows := slices.DeleteFunc(strings.Split(screen.Output, "\n"), func(row string) bool { return row == "" })
 		return fields{"cleanText": strings.Join(rows, "\n"), "fullText": true}, err
 	}
