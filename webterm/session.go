@@ -30,7 +30,6 @@ type terminal struct {
 	session *supervisor.Session
 	viewer  *supervisor.Viewer
 	undrawn chan struct{} // It holds a value for each frame that the page has yet to draw.
-	acting  chan struct{} // It holds a value while a stop or a reset is under way.
 }
 
 type pageMessage struct {
@@ -48,7 +47,7 @@ func (s *Server) serveTerminal(k *socket, r *http.Request) {
 	position, _ := strconv.ParseInt(r.URL.Query().Get("from"), 10, 64) // Any other text gets a repaint.
 	t := &terminal{
 		socket: k, server: s, session: session, viewer: session.Attach(position),
-		undrawn: make(chan struct{}, framesAhead), acting: make(chan struct{}, 1),
+		undrawn: make(chan struct{}, framesAhead),
 	}
 	defer t.viewer.Close()
 	go t.sendFrames()
@@ -99,28 +98,11 @@ func (t *terminal) handleMessage(message []byte) error {
 		return t.session.Resize(o.Cols, o.Rows)
 	case o.Do == "interrupt":
 		return t.session.Signal(signals.Interrupt)
-	case o.Do == "stop":
-		return t.act(func(s *supervisor.Session) error { s.Stop(s.Grace()); return nil })
-	case o.Do == "reset" && t.server.options.Reset != nil:
-		return t.act(t.server.options.Reset)
+	case o.Do == "stop" || o.Do == "reset":
+		go func() { t.report(t.server.act(t.session, o.Do)) }() // The page goes on drawing.
 	default:
 		return fmt.Errorf("there is no action %q", o.Do)
 	}
-	return nil
-}
-
-// act does something slow, while the page goes on drawing.
-func (t *terminal) act(action func(*supervisor.Session) error) error {
-	select {
-	case t.acting <- struct{}{}:
-	default:
-		return errors.New("a stop or a reset is still under way")
-	}
-	go func() {
-		err := action(t.session)
-		<-t.acting
-		t.report(err)
-	}()
 	return nil
 }
 

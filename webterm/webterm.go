@@ -33,6 +33,9 @@ type Options struct {
 	Port int
 	// Reset, if set, starts a session afresh, and gives its page a button for that.
 	Reset func(*supervisor.Session) error
+	// CheckReset, if set, returns why Reset is bound to fail, which the page shows in place
+	// of offering it. It is asked at each update, so it must be quick and change nothing.
+	CheckReset func(*supervisor.Session) error
 	// Opened, if set, is called when a page connects, and closed when it has gone.
 	Opened func() (closed func())
 }
@@ -46,6 +49,8 @@ type Server struct {
 	http    *http.Server
 	cancel  context.CancelFunc
 	running sync.WaitGroup
+
+	resetting sync.Map // It has a key for each session that a page is resetting.
 }
 
 // Listen starts a server on the first free port from options.Port.
