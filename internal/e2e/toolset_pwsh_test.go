@@ -18,33 +18,6 @@ import (
 	"github.com/paddock/paddock/internal/testkit"
 )
 
-func (a *agent) pwsh(script string, more ...any) reply {
-	a.t.Helper()
-	return a.call("pwsh", with(args{"script": script}, more))
-}
-
-// writeModules makes a folder of modules, and returns its path.
-func (p *paddock) writeModules() string {
-	p.write("modules/Teal/Teal.psd1", "@{ ModuleVersion = '1.2'; RootModule = 'Teal.psm1'; Description = 'Colours' }")
-	p.write("modules/Teal/Teal.psm1", `
-function Get-Teal {
-    <#
-    .SYNOPSIS
-    Names a colour.
-    .PARAMETER Shade
-    How dark it is.
-    .EXAMPLE
-    Get-Teal -Shade 2
-    #>
-    param([int] $Shade)
-    'teal'
-}`)
-	return filepath.Join(p.folder, "modules")
-}
-
-// awkward would end, or be altered by, any way of quoting in PowerShell.
-const awkward = "it's \"a\" ‘b’ “c” $(exit 9) `n '@\r\n\"@ #> é"
-
 func TestPwshREPLScripts(t *testing.T) {
 	testkit.Need(t, "pwsh")
 	p := newPaddock(t)

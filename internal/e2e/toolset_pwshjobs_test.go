@@ -14,18 +14,6 @@ import (
 	"github.com/paddock/paddock/internal/testkit"
 )
 
-// gather returns all that pwsh_output says until it has said this.
-func (a *agent) gather(arguments args, want string) (all reply) {
-	a.t.Helper()
-	testkit.Eventually(a.t, "it says "+want, func() bool {
-		seen := all.text
-		all = a.call("pwsh_output", arguments).is("")
-		all.text = seen + "\n" + all.text
-		return strings.Contains(all.text, want)
-	})
-	return all
-}
-
 func TestPwshREPLBackgroundAndSessions(t *testing.T) {
 	testkit.Need(t, "pwsh")
 	p := newPaddock(t)

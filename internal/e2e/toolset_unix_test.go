@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"strings"
 	"testing"
 )
 
@@ -34,9 +33,6 @@ func (r reply) says(text string) reply {
 	}
 	return r
 }
-
-// singleQuoted is a command line of words that hold no quote, for bash and PowerShell.
-func singleQuoted(argv []string) string { return "'" + strings.Join(argv, "' '") + "'" }
 
 // A hastyClient writes several calls at once, which the official client cannot do
 // in a known order.

@@ -22,6 +22,7 @@ if ($invocation) {
 }
 if ($failed) {
     $Host.SetShouldExit(1) # A long command runs as a file, whose exit code ignores $?.
+    $global:LASTEXITCODE = 1 # On Windows, the launcher passes this on.
     $ErrorActionPreference = 'Ignore' # this only sets $?
     $PSCmdlet.WriteError([Management.Automation.ErrorRecord]::new([Exception]::new(), 'Failed', 'NotSpecified', $null))
 }
