@@ -24,8 +24,19 @@ const binaryVariable = "PADDOCK_TEST_BINARY"
 
 var buildDir string
 
+// closeChromium is set by the first test that starts the browser.
+var closeChromium = func() {}
+
+// A suite closes what its tests share, before leaks are looked for.
+type suite struct{ *testing.M }
+
+func (s suite) Run() int {
+	defer func() { closeChromium() }()
+	return s.M.Run()
+}
+
 func TestMain(m *testing.M) {
-	testkit.Main(m, goleak.Cleanup(func(status int) {
+	testkit.Main(suite{m}, goleak.Cleanup(func(status int) {
 		_ = os.RemoveAll(buildDir)
 		os.Exit(status)
 	}))

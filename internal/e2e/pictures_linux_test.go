@@ -30,7 +30,8 @@ func (b tab) seesPictures(selector, widths string) {
 	})
 }
 
-func browserShowsPictures(p *paddock, a *agent, b tab) {
+func TestBrowserShowsPictures(t *testing.T) {
+	p, a, b := browse(t)
 	id := p.painter(a)
 	p.paint("wide.png", "blue", 500, 30)
 	a.eval("bash", "show red")

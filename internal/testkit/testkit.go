@@ -18,7 +18,7 @@ const Patience = 60 * time.Second
 
 // Main is a TestMain: it plays a helper program if asked to, and otherwise runs
 // the tests and fails on leaked goroutines.
-func Main(m *testing.M, options ...goleak.Option) {
+func Main(m goleak.TestingM, options ...goleak.Option) {
 	if len(os.Args) > 2 && os.Args[1] == helperFlag {
 		os.Exit(runSteps(os.Args[2], os.Args[3:]))
 	}
