@@ -53,7 +53,7 @@ soak:
 	PADDOCK_RACES=1000 $(GO) test -timeout 60m -count=1 -parallel 8 -v -run 'TestHookedPresets/.*/racing' ./repl
 
 fuzz:
-	for package in ./internal/terminal ./internal/logstore ./internal/digest ./internal/literals ./internal/stack/plan ./repl/internal/conversation ./supervisor; do \
+	for package in $$(git grep -l '^func Fuzz' '*_test.go' | sed 's,^,./,; s,/[^/]*$$,,' | uniq); do \
 		for target in $$($(GO) test -list '^Fuzz' $$package | grep ^Fuzz); do \
 			$(GO) test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package || exit; \
 		done; \
