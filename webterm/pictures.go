@@ -12,9 +12,13 @@ import (
 // picturesShown is how many of a session's latest pictures its page loads.
 const picturesShown = 24
 
+func allPictures(session *supervisor.Session) []supervisor.Picture {
+	return session.Pictures(supervisor.Span{To: supervisor.Pos{Offset: math.MaxInt64}})
+}
+
 // latestPictures returns the pictures for a session's page, oldest first.
 func latestPictures(session *supervisor.Session) []supervisor.Picture {
-	all := session.Pictures(supervisor.Span{To: supervisor.Pos{Offset: math.MaxInt64}})
+	all := allPictures(session)
 	return all[max(0, len(all)-picturesShown):]
 }
 
@@ -32,7 +36,7 @@ func (s *Server) servePicture(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	name, pictures := r.PathValue("name"), latestPictures(session)
+	name, pictures := r.PathValue("name"), allPictures(session)
 	i := slices.IndexFunc(pictures, func(p supervisor.Picture) bool { return filepath.Base(p.Path) == name })
 	data, err := session.ReadPicture(name)
 	if i < 0 || err != nil {

@@ -23,7 +23,7 @@ const framesAhead = 4
 //
 // Binary messages are keys one way and frames (appendFrame) the other. Text
 // messages are a pageMessage one way, and the other way an object with one key:
-// session, history, pictures, echo, problem or missing.
+// session, history, log, pictures, echo, problem or missing.
 type terminal struct {
 	*socket
 	server  *Server
@@ -54,6 +54,7 @@ func (s *Server) serveTerminal(k *socket, r *http.Request) {
 	go k.keepUpdated(session.Changed, func() {
 		k.update("session", s.summarize(session))
 		k.update("history", session.History())
+		k.update("log", extentOf(session))
 		k.update("pictures", pictureNames(session))
 	})
 	for {
@@ -151,17 +152,4 @@ func appendFrame(b []byte, frame supervisor.Frame, flowing bool) []byte {
 	b = binary.BigEndian.AppendUint16(append(b, flags), uint16(frame.Cols))
 	b = binary.BigEndian.AppendUint16(b, uint16(frame.Rows))
 	return append(binary.BigEndian.AppendUint64(b, uint64(frame.Position)), frame.Data...)
-}
-
-func (s *Server) serveLog(w http.ResponseWriter, r *http.Request) {
-	session, err := s.sup.Find("", r.PathValue("id"))
-	if err != nil {
-		http.NotFound(w, r)
-		return
-	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	w.Header().Set("Content-Disposition", `attachment; filename="paddock-`+session.ID()+`.log"`)
-	if _, err := io.Copy(w, session.Output()); err != nil {
-		panic(http.ErrAbortHandler) // Breaking the connection keeps a part of the log from passing for the whole.
-	}
 }

@@ -18,6 +18,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/paddock/paddock/internal/digest"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -38,6 +39,8 @@ type Options struct {
 	CheckReset func(*supervisor.Session) error
 	// Opened, if set, is called when a page connects, and closed when it has gone.
 	Opened func() (closed func())
+	// Patterns, if set, gives the digest's patterns in place of the built-in ones. Its type is internal to Paddock.
+	Patterns func() *digest.Matcher
 }
 
 // A Server serves the pages on loopback, to those who have one of its URLs.
@@ -111,6 +114,12 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /socket/sessions", s.withSocket(s.serveDashboard))
 	mux.HandleFunc("GET /socket/session/{id}", s.withSocket(s.serveTerminal))
 	mux.HandleFunc("POST /session/{id}/log", s.guard.withToken(s.serveLog))
+	mux.Handle("GET /session/{id}/log", file("page/log.html"))
+	mux.HandleFunc("GET /socket/log/{id}", s.withSocket(s.serveLogUpdates))
+	mux.HandleFunc("POST /session/{id}/log/rows", s.withLog(logRows))
+	mux.HandleFunc("POST /session/{id}/log/part", s.withLog(logPart))
+	mux.HandleFunc("POST /session/{id}/log/tally", s.withLog(logTally))
+	mux.HandleFunc("POST /session/{id}/log/findings", s.withLog(s.logFindings))
 	mux.HandleFunc("POST /session/{id}/pictures/{name}", s.guard.withToken(s.servePicture))
 	mux.HandleFunc("POST /check", s.guard.withToken(func(http.ResponseWriter, *http.Request) {}))
 	return s.guard.admit(mux)

@@ -72,3 +72,9 @@ func (d *daemon) loadConfiguration() (*configuration, error) {
 	}
 	return &configuration{Config: loaded, matcher: matcher}, nil
 }
+
+// patterns returns the digest's patterns, with those of the last valid config.toml.
+func (d *daemon) patterns() *digest.Matcher {
+	current, _ := d.reload() // The next call of a client reports the error.
+	return current.matcher
+}

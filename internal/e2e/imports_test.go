@@ -50,7 +50,7 @@ func TestImportGraph(t *testing.T) {
 		"internal/repls":                 "platform presets repl supervisor internal/agentblocks internal/loraxmod internal/psmodules internal/config internal/problem internal/render",
 		"internal/reading":               "supervisor internal/api internal/digest internal/logstore internal/traces",
 		"repl":                           "internal/traces signals platform internal/terminal internal/logstore supervisor presets internal/problem",
-		"webterm":                        "signals supervisor",
+		"webterm":                        "signals supervisor internal/digest internal/logstore internal/reading",
 		"internal/api":                   "",
 		"internal/news":                  "signals supervisor internal/api",
 		"internal/news/inbox":            "internal/api",

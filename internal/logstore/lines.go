@@ -10,7 +10,8 @@ import (
 	"github.com/paddock/paddock/internal/terminal"
 )
 
-const maxLineText = 1 << 20
+// MaxLineText is the most of a line that a Line holds.
+const MaxLineText = 1 << 20
 
 // A Line is one line of a log. Where the streams interleave within a line, each has its own.
 type Line struct {
@@ -117,7 +118,7 @@ func (s *lineScanner) scanRun(m mark, text []byte) bool {
 			s.line.End, s.line.Open = s.rewrites.pos(m.offset+int64(len(text)), m.line), true
 			break
 		}
-		if s.line.Open || n > maxLineText {
+		if s.line.Open || n > MaxLineText {
 			s.join(text[i : i+n])
 		} else {
 			s.line.Text = text[i : i+n : i+n]
@@ -135,7 +136,7 @@ func (s *lineScanner) join(text []byte) {
 	n := len(text)
 	if s.line.Cut > 0 {
 		n = 0
-	} else if room := maxLineText - len(s.joined); n > room {
+	} else if room := MaxLineText - len(s.joined); n > room {
 		n = terminal.WholeLen(text[:room])
 	}
 	s.joined = append(s.joined, text[:n]...)

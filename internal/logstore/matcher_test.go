@@ -24,7 +24,7 @@ func TestMatcherAgreesWithRegexpOnLongTexts(t *testing.T) {
 func TestMatcherGivesUpWithinOneLine(t *testing.T) {
 	asked := 0
 	m := NewMatcher(regexp.MustCompile(`\w{1000}\w{1000}$`), func() bool { asked++; return asked == 3 })
-	equal(t, "the place where it gave up passed for the end", m.Match([]byte(strings.Repeat("x", maxLineText)+" ")), false)
+	equal(t, "the place where it gave up passed for the end", m.Match([]byte(strings.Repeat("x", MaxLineText)+" ")), false)
 	equal(t, "times asked", asked, 3)
 	equal(t, "it asks every kilobyte or so", m.stride < 2000, true)
 }

@@ -69,6 +69,13 @@ func (l *Log) End() Pos {
 	return l.end()
 }
 
+// Revision returns a number that rises whenever text is rewritten in place.
+func (l *Log) Revision() int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.rewrites.count
+}
+
 // Final returns the end of the text that can no longer change.
 func (l *Log) Final() Pos {
 	l.mu.Lock()

@@ -5,7 +5,8 @@
 // that does not fit is condensed (condense.go), or gives a failure's cause (cause.go). What
 // it leaves out comes back as api.Omissions, which package render puts into words.
 // A Cursor is what one client has been given of one session (cursor.go), and a
-// Follower streams a log without a bound (follow.go).
+// Follower streams a log without a bound (follow.go). A person's view of a log is
+// made of Rows (rows.go), and searched by Tallies (tally.go).
 package reading
 
 import (

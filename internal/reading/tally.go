@@ -1,0 +1,109 @@
+package reading
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"regexp"
+
+	"github.com/paddock/paddock/internal/logstore"
+)
+
+const (
+	// strideBytes is the most of a line that Grep searches. A longer line is therefore
+	// always the last of a stride, where it can be searched apart.
+	strideBytes = logstore.MaxLineText
+	// tallyStrides bounds the work of one Tally, so that its caller can show progress.
+	tallyStrides = 4
+)
+
+// A Tally counts the matching lines among those from From to To.
+type Tally struct {
+	From  int64 `json:"from"`
+	To    int64 `json:"to"`
+	Count int64 `json:"count"`
+	// First and Last are matching lines, or 0 if there are none.
+	First int64 `json:"first"`
+	Last  int64 `json:"last"`
+}
+
+func (t *Tally) add(line int64) {
+	if line == t.Last { // A gap has cut the line in two.
+		return
+	}
+	if t.Count == 0 {
+		t.First = line
+	}
+	t.Count++
+	t.Last = line
+}
+
+// TallyMatches searches the lines from from to to, however long they are. It stops after
+// a few megabytes, and the result's To says where. It gives up when ctx ends.
+func TallyMatches(ctx context.Context, log *logstore.Log, re *regexp.Regexp, from, to int64) (Tally, error) {
+	tally := Tally{From: from, To: min(to, log.Stats().Lines)}
+	at, end := log.LinePos(from), log.LinePos(tally.To+1)
+	for stride := 0; at.Offset < end.Offset; stride++ {
+		if stride == tallyStrides {
+			tally.To = at.Line
+			break
+		}
+		last, found := firstLine(log, logstore.Pos{Offset: min(at.Offset+strideBytes, end.Offset)}, end)
+		next := end
+		if found {
+			next = last.End
+		}
+		for line := range log.GrepContext(ctx, re, at, next, logstore.Both) {
+			tally.add(line.Number)
+		}
+		if found && last.Number != tally.Last {
+			start := log.LinePos(last.Number)
+			if next.Offset-start.Offset > strideBytes && indexInHugeLine(ctx, log, re, start, last) >= 0 {
+				tally.add(last.Number)
+			}
+		}
+		at = next
+	}
+	return tally, ctx.Err()
+}
+
+// firstLine returns what there is of a line between two positions, without its text.
+func firstLine(log *logstore.Log, from, to logstore.Pos) (first logstore.Line, found bool) {
+	for line := range log.Lines(from, to, logstore.Both) {
+		line.Text = nil
+		return line, true
+	}
+	return first, false
+}
+
+// indexInHugeLine returns how far after start the first match is in a line that is too
+// long to hold in memory, or -1.
+func indexInHugeLine(ctx context.Context, log *logstore.Log, re *regexp.Regexp, start logstore.Pos, line logstore.Line) int64 {
+	text := log.Reader(start, logstore.Pos{Offset: textEnd(line)}, logstore.Both)
+	at := re.FindReaderIndex(stoppableRunes{ctx, bufio.NewReader(text)})
+	if at == nil {
+		return -1
+	}
+	return int64(at[0])
+}
+
+// textEnd returns the offset at which a line ends, before its newline.
+func textEnd(line logstore.Line) int64 {
+	if line.Open {
+		return line.End.Offset
+	}
+	return line.End.Offset - 1
+}
+
+// stoppableRunes ends early when ctx does.
+type stoppableRunes struct {
+	ctx   context.Context
+	runes io.RuneReader
+}
+
+func (s stoppableRunes) ReadRune() (char rune, size int, err error) {
+	if err := s.ctx.Err(); err != nil {
+		return 0, 0, err
+	}
+	return s.runes.ReadRune()
+}
