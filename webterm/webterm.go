@@ -37,6 +37,8 @@ type Options struct {
 	// CheckReset, if set, returns why Reset is bound to fail, which the page shows in place
 	// of offering it. It is asked at each update, so it must be quick and change nothing.
 	CheckReset func(*supervisor.Session) error
+	// Stacks, if set, says how the stacks stand. Without it their sessions are only grouped.
+	Stacks func() []Stack
 	// Opened, if set, is called when a page connects, and closed when it has gone.
 	Opened func() (closed func())
 	// Patterns, if set, gives the digest's patterns in place of the built-in ones. Its type is internal to Paddock.

@@ -60,7 +60,7 @@ func (d *daemon) openWeb(caller repls.Caller) (server *webterm.Server, err error
 	}
 	w.caller = caller
 	if w.server == nil {
-		w.server, err = webterm.Listen(d.sup, webterm.Options{Port: firstWebPort, Reset: d.resetFromPage, Opened: d.pageOpened, Patterns: d.patterns})
+		w.server, err = webterm.Listen(d.sup, webterm.Options{Port: firstWebPort, Reset: d.resetFromPage, Stacks: d.stacksForPage, Opened: d.pageOpened, Patterns: d.patterns})
 	}
 	return w.server, err
 }

@@ -32,16 +32,22 @@ type Launch struct {
 }
 
 func (st *stack) newLaunch(request Request, fresh []*service, changed []string) *Launch {
-	l := &Launch{
-		stack: st, only: request.Only, endAwaited: oneOffs(request.Services), changed: changed, began: time.Now(),
-		fresh: map[*service]bool{}, mayFail: map[string]bool{},
-	}
+	l := st.launchOf(request.Services)
+	l.only, l.changed = request.Only, changed
 	for _, s := range fresh {
 		l.fresh[s] = true
 	}
-	for _, service := range request.Services {
+	for s := range l.services() {
+		s.awaitedBy++
+	}
+	return l
+}
+
+// launchOf returns a Launch that has started none of the services, and only reports on them.
+func (st *stack) launchOf(services []plan.Service) *Launch {
+	l := &Launch{stack: st, endAwaited: oneOffs(services), began: time.Now(), fresh: map[*service]bool{}, mayFail: map[string]bool{}}
+	for _, service := range services {
 		l.names = append(l.names, service.Name)
-		st.services[service.Name].awaitedBy++
 		for _, dependency := range service.DependsOn {
 			if dependency.Condition == plan.Completed {
 				l.mayFail[dependency.Name] = true

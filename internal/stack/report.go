@@ -57,6 +57,8 @@ type Report struct {
 	ResetVariables []string
 	// Busy means that it has no probe, and has not stopped using the CPU while the call waited.
 	Busy bool
+	// Stopping means that its processes are being ended.
+	Stopping bool
 	// OneOff means that another service waits for its end, at which these codes count as success.
 	OneOff       bool
 	SuccessCodes []int
@@ -114,6 +116,7 @@ func (l *Launch) report(s *service) Report {
 		Name: s.plan.Name, State: l.stateOf(s), Session: s.session, Unchanged: !l.fresh[s] && s.session != nil,
 		Info: s.seen.info, Changed: slices.Contains(l.changed, s.plan.Name), ResetVariables: s.resetVariables(),
 		OneOff: s.oneOff, SuccessCodes: s.plan.SuccessCodes, Port: s.plan.Port, SkippedFor: s.entry().skippedFor,
+		Stopping: s.seen.phase == supervisor.PhaseStopping,
 	}
 	if report.Changed {
 		report.Changes = s.changes

@@ -4,7 +4,8 @@
 // (schedule.go), which says when each may start. A service that has started is watched
 // (service.go): each of its runs gets a trial (trial.go), whose probes (probe.go) and
 // ready line go back to the schedule as events. The caller of Up follows all this through
-// a Launch (launch.go), and need not stay for it. Down (down.go) goes the other way.
+// a Launch (launch.go), and need not stay for it. Anyone else can take a Survey
+// (survey.go). Down (down.go) goes the other way.
 //
 // One mutex, the Runner's, guards all stacks. Nothing waits for a process under it.
 package stack
@@ -13,6 +14,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/paddock/paddock/internal/stack/plan"
 	"github.com/paddock/paddock/supervisor"
 )
 
@@ -38,6 +40,8 @@ type stack struct {
 	// origin is the directory of the client that last called Up.
 	origin   string
 	services map[string]*service
+	// wanted has the services by which the whole stack is judged: see want.
+	wanted   []plan.Service
 	schedule schedule
 	// starts counts the sessions that are being started, and stops the calls that are
 	// bringing the stack down.

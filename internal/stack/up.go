@@ -76,6 +76,7 @@ func (r *Runner) Up(ctx context.Context, request Request) (*Launch, error) {
 	st.origin, st.ending = request.Caller.Dir, nil
 	former := st.former(request, changes.Removed)
 	st.install(services, former.ScaledAway, request.Act)
+	st.want(request.Services, former.ScaledAway)
 	launch := st.newLaunch(request, services, changes.Restart)
 	launch.formerServices = former
 	if request.Keep {

@@ -34,6 +34,27 @@ interface Session {
   usage: { cpu_percent: number; memory_bytes: number; ports?: number[]; processes?: Process[] };
   latest: string;
   question: string;
+  stack?: string;
+}
+
+type Readiness =
+  | '' | 'ready' | 'starting' | 'suspended' | 'stopping' | 'stopped' | 'failed'
+  | 'pending' | 'working' | 'done' | 'restarting' | 'tolerated' | 'skipped';
+
+interface Service {
+  name: string;
+  id?: string;
+  state: Readiness;
+  detail: string;
+}
+
+interface Stack {
+  key: string;
+  file: string;
+  workspace: string;
+  state: Readiness;
+  detail: string;
+  services: Service[];
 }
 
 interface Command {
@@ -47,6 +68,7 @@ interface Command {
 
 interface Message {
   sessions?: Session[];
+  stacks?: Stack[];
   session?: Session;
   history?: Command[];
   pictures?: string[];
