@@ -25,6 +25,9 @@ const (
 	leastPause   = 100 * time.Millisecond
 	// restRatio keeps the measuring of many sessions to a small part of one core.
 	restRatio = 10
+
+	// heartbeatPeriod is well under the silence that page/link.js takes for an outage.
+	heartbeatPeriod = time.Second
 )
 
 // A socket is the connection to one open page.
@@ -37,7 +40,7 @@ type socket struct {
 }
 
 // withSocket upgrades a request that has the token. Serve must read the
-// connection until that fails.
+// connection until that fails. A request with ?heartbeat also gets heartbeats.
 func (s *Server) withSocket(serve func(*socket, *http.Request)) http.HandlerFunc {
 	upgrader := websocket.Upgrader{Subprotocols: []string{protocol}}
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -56,9 +59,28 @@ func (s *Server) withSocket(serve func(*socket, *http.Request)) http.HandlerFunc
 		defer cancel()
 		context.AfterFunc(ctx, func() { _ = conn.Close() })
 		conn.SetReadLimit(maxMessage)
-		serve(&socket{conn: conn, ctx: ctx, lastSent: map[string][]byte{}}, r)
+		k := &socket{conn: conn, ctx: ctx, lastSent: map[string][]byte{}}
+		if r.URL.Query().Has("heartbeat") {
+			go k.sendHeartbeats()
+		}
+		serve(k, r)
 	}
 }
+
+// sendHeartbeats lets a page tell a quiet daemon from a frozen one. It waits for
+// nothing but the connection, so work on the sessions cannot hold it up.
+func (k *socket) sendHeartbeats() {
+	for k.ctx.Err() == nil {
+		k.sendUpdate("heartbeat", true)
+		select {
+		case <-k.ctx.Done():
+		case <-time.After(heartbeatPeriod):
+		}
+	}
+}
+
+// serveHeartbeat is the socket of a page that needs nothing else from one.
+func serveHeartbeat(k *socket, _ *http.Request) { k.discardInput() }
 
 // write blocks while the page is behind. If it fails, so does the reader.
 func (k *socket) write(kind int, data []byte) {

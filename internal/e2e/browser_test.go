@@ -159,5 +159,5 @@ func TestBrowserSaysWhatIsWrong(t *testing.T) {
 	b.click("#missing a")
 	b.sees("#live", "0 live")
 	p.cli("daemon", "stop")
-	b.sees("#notice", "paddock web")
+	b.sees("#outage", "paddock web")
 }

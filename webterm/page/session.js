@@ -3,7 +3,7 @@ import { showDetails, showHistory } from './details.js';
 import { control, fill, find } from './dom.js';
 import { baseName, describe, duration, lasted, nameOf, showStatus } from './format.js';
 import { addKeys } from './keys.js';
-import { Link, linkNotices, token } from './link.js';
+import { Link, setTitle, token } from './link.js';
 import { showPictures } from './pictures.js';
 import { Screen } from './screen.js';
 import { addSearch } from './search.js';
@@ -52,7 +52,7 @@ const canAct = () => linkState === 'open' && !readOnly.checked;
 
 /** @returns {[text: string, tone: string]} */
 function notice() {
-  if (linkState !== 'open') return [linkNotices[linkState], linkState === 'connecting' ? '' : 'bad'];
+  if (linkState !== 'open') return [linkState === 'connecting' ? 'Connecting…' : '', ''];
   if (Date.now() < problem.until) return [problem.text, 'bad'];
   if (!session) return ['', ''];
   const { label, tone } = describe(session.status);
@@ -69,7 +69,6 @@ function render() {
   const [text, tone] = notice();
   fill(document, { '#notice': text, '#size': `${terminal.cols}×${terminal.rows}` });
   find('footer').dataset.tone = tone;
-  document.body.dataset.link = linkState;
   const live = canAct() && Boolean(session?.live);
   terminal.options.disableStdin = !live;
   document.body.classList.toggle('watching', !live || !session?.takesInput);
@@ -78,7 +77,7 @@ function render() {
   control('#reset').disabled = !canAct() || !session?.resettable;
   control('#download').disabled = linkState !== 'open' || !session;
   if (!session || linkState !== 'open') return;
-  document.title = `${session.status.state === 'input' ? '● ' : ''}${nameOf(session)} · Paddock`;
+  setTitle(`${nameOf(session)} · Paddock`, session.status.state === 'input' ? '● ' : '');
   fill(document, { h1: nameOf(session), '#workspace': baseName(session.workspace) });
   showStatus(find('#state'), session.status);
   showDetails(session);

@@ -77,4 +77,4 @@ interface Message {
   missing?: boolean;
 }
 
-type LinkState = 'connecting' | 'open' | 'away' | 'locked';
+type LinkState = 'connecting' | 'open' | 'silent' | 'away' | 'locked';
