@@ -27,8 +27,12 @@ type Command struct {
 // CommandInfo describes a command.
 type CommandInfo struct {
 	Number int `json:"number"` // from 1
-	// Text is the start of the command.
+	// Text is the start of the command. Command.Code has more.
 	Text string `json:"text"`
+	// Bytes is the length of a command that Text does not hold whole, where that is known.
+	Bytes int `json:"bytes,omitempty"`
+	// Follows is set on the first command after the session has been started again.
+	Follows Follows `json:"follows,omitempty"`
 	// Typed means that it was typed at the prompt, rather than evaluated.
 	Typed bool `json:"typed,omitempty"`
 	// Nested means that it ran at a prompt that another command showed.
@@ -39,6 +43,15 @@ type CommandInfo struct {
 	Line   int64  `json:"line"`
 	Status Status `json:"status"`
 }
+
+// Follows says how a session was started again.
+type Follows string
+
+// A reset is a Restart within AsReset. A Restart policy counts as neither.
+const (
+	FollowsReset   Follows = "reset"
+	FollowsRestart Follows = "restart"
+)
 
 // Begin starts a command, whose output is what is printed from now on. History
 // leaves out a command without text. Begin waits for no file, so a Driver may call
@@ -55,14 +68,15 @@ func (s *Session) BeginAtPrompt(text string, typed bool, prompt func(line string
 	_, _ = s.Log() // Only a loaded session has yet to open its log. Readers report a failure.
 	from := s.output.settle(!typed || prompt == nil)
 	c := &Command{session: s, prompt: prompt, span: Span{From: from}}
+	code := s.Conceal(text)
 	c.info = CommandInfo{
-		Text: clip(s.Conceal(text)), Typed: typed,
+		Text: clip(code), Typed: typed,
 		Started: time.Now(), Line: from.Line + 1, Status: Status{State: Running},
 	}
 	if text != "" {
 		s.queueAudit("command", text) // Whoever sees the command must find this queued.
 	}
-	s.history.add(c)
+	s.history.add(c, code)
 	s.announce()
 	return c
 }
@@ -156,6 +170,21 @@ func (c *Command) Span() Span {
 		span.To = log.End()
 	}
 	return span
+}
+
+// Lines returns the numbers of the first and the last line that the command has printed so
+// far, from 1. Both are 0 if it has printed nothing.
+func (c *Command) Lines() (first, last int64) {
+	span := c.Span()
+	log, err := c.session.Log()
+	if err != nil || span.To.Offset <= span.From.Offset {
+		return 0, 0
+	}
+	first, last = span.From.Line+1, span.To.Line
+	if log.LinePos(last+1).Offset < span.To.Offset {
+		last++ // Its last line has no newline.
+	}
+	return first, max(first, last)
 }
 
 // Output returns the clean text that the command has printed so far.

@@ -62,7 +62,7 @@
 //
 // The locks that are held across I/O come before all of those, and the output path
 // never takes them. They are Supervisor.loading, Session.restarting, and after those
-// either output.opening, or writeQueue.writing and then journal.mu.
+// output.opening, writeQueue.writing and journal.mu, in that order.
 //
 // A picture is checked and stored between two pieces of output, under none of the locks
 // that are numbered here. Only that session's later output waits for it.

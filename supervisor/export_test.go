@@ -85,3 +85,6 @@ func (s *Session) PanicOnLogTimer() {
 
 // DiskBytes is what the session counts towards Limits.TotalLogBytes.
 func (s *Session) DiskBytes() int64 { return s.diskBytes.Load() }
+
+// DropScreen does what happens to an ended session once many others have ended.
+func (s *Session) DropScreen() { s.output.dropScreen() }

@@ -23,7 +23,8 @@ type Frame struct {
 func (s *Session) nextFrame(ctx context.Context, last Frame, anySize bool) (Frame, error) {
 	for {
 		printed, changed, live := s.Printed(), s.Changed(), s.Live()
-		if !live && last.Position != 0 && last.Cols != 0 && s.output.screen.Load() == nil {
+		ended := s.endedPosition()
+		if !live && last.Position == ended && last.Cols != 0 && s.output.screen.Load() == nil {
 			return last, io.EOF // The viewer has had the one repaint that there is.
 		}
 		screen, err := s.borrowScreen()
@@ -40,6 +41,9 @@ func (s *Session) nextFrame(ctx context.Context, last Frame, anySize bool) (Fram
 		frame.Position += screen.base
 		if frame.Repaint {
 			s.returnScreen(screen)
+			if s.output.screen.Load() == nil {
+				frame.Position = ended
+			}
 		}
 		if len(frame.Data) > 0 || frame.Repaint || frame.Cols != last.Cols || frame.Rows != last.Rows {
 			return frame, nil
@@ -54,4 +58,13 @@ func (s *Session) nextFrame(ctx context.Context, last Frame, anySize bool) (Fram
 			return frame, ctx.Err()
 		}
 	}
+}
+
+// endedPosition is where a viewer stands that has seen an ended session whose screen is not
+// kept. It is below any screen's positions, and moves on if the session runs again, however briefly.
+func (s *Session) endedPosition() int64 {
+	if newest := s.history.newest(); newest != nil {
+		return int64(newest.Info().Number) + 2
+	}
+	return 1
 }

@@ -14,14 +14,29 @@ const maxHistory = 200
 // A history holds a session's latest commands, and queues each change to them for
 // the record. Its lock also guards the commands, and is never held during file I/O.
 type history struct {
-	journal *journal
+	journal   *journal
+	codeFiles writeQueue[codeFile]
 
 	mu       sync.Mutex
 	commands []*Command // oldest first
+	follows  Follows    // is for the next command
 }
 
-// add numbers a new command, and nests it in the one that is running, if any.
-func (h *history) add(c *Command) {
+// markStart says that the session starts again. It reports false if there is no earlier
+// command to set the next apart from, as when a REPL's first start is repeated.
+func (h *history) markStart(follows Follows) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.follows = ""
+	if follows == FollowsReset || slices.ContainsFunc(h.commands, func(c *Command) bool { return c.info.Text != "" }) {
+		h.follows = follows
+	}
+	return h.follows != ""
+}
+
+// add numbers a new command, and nests it in the one that is running, if any. Code is
+// its whole text, without secrets.
+func (h *history) add(c *Command, code string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if outer := h.runningLocked(); outer != nil && !outer.outlived {
@@ -36,10 +51,18 @@ func (h *history) add(c *Command) {
 	default:
 		c.info.Number = 0 // History leaves it out, and should still start at 1.
 	}
+	c.info.Follows, h.follows = h.follows, ""
+	if len(code) > maxText {
+		c.info.Bytes = len(code)
+		h.codeFiles.add(codeFile{c.info.Number, code[:min(len(code), maxCode)]})
+	}
 	h.commands = append(h.commands, c)
 	if len(h.commands) > maxHistory {
 		// An outer command stays for as long as it runs.
 		if i := slices.IndexFunc(h.commands, func(c *Command) bool { return !c.runningLocked() }); i >= 0 {
+			if old := h.commands[i].info; old.Bytes > 0 {
+				h.codeFiles.add(codeFile{number: old.Number})
+			}
 			h.commands = slices.Delete(h.commands, i, i+1)
 		}
 	}
@@ -218,3 +241,19 @@ func (s *Session) Newest() *Command { return s.history.newest() }
 
 // History describes the session's latest commands, oldest first.
 func (s *Session) History() []CommandInfo { return s.history.describe() }
+
+// Commands returns the session's latest commands, oldest first. Unlike History it includes
+// those without text, such as a REPL's start-up.
+func (s *Session) Commands() []*Command {
+	s.history.mu.Lock()
+	defer s.history.mu.Unlock()
+	return slices.Clone(s.history.commands)
+}
+
+// HistoryIsCut reports whether the session has had commands that it no longer remembers.
+func (s *Session) HistoryIsCut() bool {
+	s.history.mu.Lock()
+	defer s.history.mu.Unlock()
+	n := len(s.history.commands)
+	return n > 0 && s.history.commands[n-1].info.Number > n
+}

@@ -142,8 +142,8 @@ func (sup *Supervisor) loadSession(id string, record storedRecord) *Session {
 	}
 	s.journal.size = record.size
 	s.addDiskUse(folderBytes + logstore.Size(s.dir))
-	s.countCode()
 	s.history.restore(s, record.commands)
+	s.countCode()
 	return s
 }
 

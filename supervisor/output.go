@@ -23,6 +23,8 @@ type output struct {
 	answer  func(reply []byte) // sends the screen's reply to a query of the program
 	printed event              // fires when the log or the screen changes
 	echo    echoFilter
+	// transcript gives what a new screen shows for the log between two offsets.
+	transcript func(log *logstore.Log, from, end int64) []byte
 
 	secrets                              conceal.Set
 	plainFilter, logFilter, screenFilter secretFilter
@@ -44,8 +46,8 @@ type output struct {
 	backlog []byte // holds what is printed meanwhile
 }
 
-func (o *output) init(guard guard, answer func([]byte)) {
-	o.guard, o.answer = guard, answer
+func (o *output) init(guard guard, answer func([]byte), transcript func(*logstore.Log, int64, int64) []byte) {
+	o.guard, o.answer, o.transcript = guard, answer, transcript
 	o.plainFilter.init(&o.secrets, guard, o.writeLogAndScreen)
 	o.logFilter.init(&o.secrets, guard, o.writeLog)
 	o.screenFilter.init(&o.secrets, guard, func(_ Stream, p []byte) { o.writeScreen(p) })

@@ -47,9 +47,8 @@ func (o *output) openScreen(log *logstore.Log, onTerminal bool) *screen {
 	end := o.beginSeeding(log)
 	defer o.endSeeding()
 	made := newScreen(onTerminal)
-	if end.Offset > 0 {
-		from := max(log.LinePos(end.Line+1-seedLines).Offset, end.Offset-seedBytes)
-		made.Write(withReturns(log.Slice(from, end.Offset, Both)))
+	if seed := o.transcript(log, seedStart(log, end), end.Offset); len(seed) > 0 {
+		made.Write(seed)
 	}
 	o.screen.Store(made)
 	return made

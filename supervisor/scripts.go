@@ -3,6 +3,7 @@ package supervisor
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 )
@@ -17,7 +18,7 @@ const (
 )
 
 // codeBytes is the disk use of the code that a session runs, which counts as its log does.
-type codeBytes struct{ scripts, driver atomic.Int64 }
+type codeBytes struct{ scripts, driver, commands atomic.Int64 }
 
 func (s *Session) writeScript(extension string, data []byte) (path string, err error) {
 	path = filepath.Join(s.dir, scriptName+extension)
@@ -38,6 +39,9 @@ func (s *Session) SetDriverBytes(size int64) { s.addDiskUse(size - s.codeBytes.d
 // countCode counts what an earlier supervisor has left.
 func (s *Session) countCode() {
 	s.countScripts()
+	if slices.ContainsFunc(s.Commands(), func(c *Command) bool { return c.Info().Bytes > 0 }) {
+		s.countCodeFiles()
+	}
 	if s.Info().REPL {
 		s.SetDriverBytes(sizeOfFiles(filepath.Join(s.dir, DriverFolder), ""))
 	}

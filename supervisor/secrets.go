@@ -54,12 +54,13 @@ func (s *Session) titleOf(spec Spec) string {
 	return s.Conceal(spec.title())
 }
 
-// concealScripts takes the secrets out of the scripts that long commands ran from.
-// Their tree must have gone.
+// concealScripts takes the secrets out of the scripts that long commands ran from, and out
+// of the history's copies. Their tree must have gone.
 func (s *Session) concealScripts() {
 	if s.output.secrets.Unused() {
 		return
 	}
+	s.concealCodeFiles()
 	entries, _ := os.ReadDir(s.dir) // A folder that has been deleted holds no secret.
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), scriptName+".") {

@@ -26,7 +26,7 @@ func newPrinter(t *rapid.T, parent, secret string) *printer {
 		t.Fatal(err)
 	}
 	p := &printer{dir: dir, driven: rapid.Bool().Draw(t, "driven")}
-	p.init(func(cause any) { t.Errorf("the output path panicked: %v", cause) }, func([]byte) {})
+	p.init(func(cause any) { t.Errorf("the output path panicked: %v", cause) }, func([]byte) {}, func(*logstore.Log, int64, int64) []byte { return nil })
 	log, err := p.openLog(func() (*logstore.Log, error) { return logstore.Open(dir, logstore.Options{}) })
 	if err != nil {
 		t.Fatal(err)

@@ -53,9 +53,9 @@ func (sup *Supervisor) newSession(info Info, phase Phase) *Session {
 	}
 	s.lifecycle = lifecycle{session: s, phase: phase, info: info}
 	s.memory.Store(&memory{})
-	s.history.journal = &s.journal
+	s.history.journal, s.history.codeFiles.write = &s.journal, s.writeCodeFiles
 	s.journal.init(filepath.Join(s.dir, recordName), s.wholeRecord, s.addDiskUse)
-	s.output.init(s.failCurrent, s.answerQuery)
+	s.output.init(s.failCurrent, s.answerQuery, s.transcript)
 	return s
 }
 
@@ -106,7 +106,8 @@ func (s *Session) announce() {
 // memory, so that it outlives this process. Without Sync that takes up to 100 ms.
 // It does not wait for the disk itself. A Driver must not call it from Output.
 func (s *Session) Sync() {
-	s.output.syncLog()    // The log goes first, because the record points into it.
+	s.history.codeFiles.flush()
+	s.output.syncLog()    // The record goes last, because it points into the log.
 	_ = s.journal.flush() // The session matters more than its record.
 	s.sup.audits.flush()
 }

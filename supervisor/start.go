@@ -91,14 +91,12 @@ func (s *Session) start(l *life) error {
 	if err != nil {
 		return err
 	}
-	if s.resetting.Swap(false) {
-		s.output.note("reset")
-	}
 	s.output.settle(true)
 	s.output.secrets.AddValues(s.sup.maskedValues(l.spec.Env)...)
 	if l.spec.Terminal {
 		s.output.resetScreen(log, l.spec.Cols, l.spec.Rows)
 	}
+	s.markStart(l.spec)
 	s.journal.keepOpen()
 	s.lifecycle.install(l, s.startingInfo(l.spec))
 	s.remember(s.memoryOf(l.spec))
@@ -110,6 +108,18 @@ func (s *Session) start(l *life) error {
 	}
 	s.sup.audits.flush()
 	return s.spawn(l)
+}
+
+// markStart shows that the session starts again. The screen must be ready for the new program,
+// or the mark could go with the alternate screen of the old one.
+func (s *Session) markStart(spec Spec) {
+	if s.resetting.Swap(false) {
+		s.history.markStart(FollowsReset)
+		s.output.note("reset")
+		s.output.settle(true)
+	} else if s.history.markStart(FollowsRestart) && spec.Driver != nil {
+		s.output.print(ToScreen, []byte(restartMark)) // In the log, it would pass for a command's output.
+	}
 }
 
 func (s *Session) startingInfo(spec Spec) Info {

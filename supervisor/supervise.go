@@ -200,6 +200,7 @@ func (s *Session) finish(l *life, status Status) {
 
 // closeRecord writes the record and the audit entries, and closes the record's file.
 func (s *Session) closeRecord() {
+	s.history.codeFiles.flush()
 	s.journal.close()
 	s.sup.audits.flush()
 }

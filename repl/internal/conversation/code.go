@@ -1,9 +1,9 @@
 package conversation
 
 import (
-	"bytes"
-	"strings"
 	"time"
+
+	"github.com/paddock/paddock/internal/terminal"
 )
 
 // pendingCode is the code for which the trigger has been typed.
@@ -36,7 +36,7 @@ func (c *Conversation) beginCode() {
 }
 
 func (c *Conversation) announceCode() {
-	c.pass(Show, asTyped(c.pending.shown, c.idle.indent()))
+	c.pass(Show, terminal.AsTyped(c.pending.shown, c.idle.indent()))
 	c.pending = pendingCode{}
 	c.act(Action{Kind: BeginCode})
 	c.enter(Evaluating)
@@ -86,32 +86,4 @@ func (c *Conversation) Interrupt(now time.Time) error {
 	}
 	c.keyboard.disturb(now)
 	return nil
-}
-
-// shownLines and shownBytes bound the code that viewers are shown.
-const shownLines, shownBytes = 200, 16 << 10
-
-// asTyped shows code as text, whatever control characters it holds. Lines after
-// the first are indented.
-func asTyped(code, indent string) []byte {
-	code = strings.TrimRight(code, "\r\n")
-	lines := strings.SplitN(code[:min(len(code), shownBytes)], "\n", shownLines+1)
-	if len(lines) > shownLines || len(code) > shownBytes {
-		lines[len(lines)-1] = "…"
-	}
-	var shown bytes.Buffer
-	for i, line := range lines {
-		if i > 0 {
-			shown.WriteString(indent)
-		}
-		shown.WriteString(strings.Map(replaceControl, strings.TrimSuffix(line, "\r")) + "\r\n")
-	}
-	return shown.Bytes()
-}
-
-func replaceControl(r rune) rune {
-	if (r < ' ' && r != '\t') || (r >= 0x7f && r <= 0x9f) {
-		return '\ufffd'
-	}
-	return r
 }
