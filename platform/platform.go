@@ -134,7 +134,7 @@ type Process struct {
 	PID, Parent int
 	Argv        []string
 	CPU         time.Duration // CPU is the time used so far.
-	Memory      int64         // Memory is in bytes: the resident size, or on macOS the physical footprint.
+	Memory      int64         // Memory is in bytes. On Linux it is the resident size, until a MemoryMeter corrects it.
 	Suspended   bool
 }
 

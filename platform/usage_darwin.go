@@ -29,15 +29,12 @@ func (t *Tree) exceeds(limit int64) bool {
 	return limit < 0
 }
 
-// Ports lists the TCP ports on which the tree listens, in order.
-func (t *Tree) Ports() (ports []int) {
-	t.each(func(m member) {
-		for _, l := range proc.Listeners(m.PID) {
-			ports = append(ports, int(l.Port()))
-		}
-	})
-	slices.Sort(ports)
-	return slices.Compact(ports)
+// chargedMemory is what a process counts towards a limit, which Process.Memory is already.
+func chargedMemory(p Process) int64 { return p.Memory }
+
+func (t *Tree) addresses() (list []netip.AddrPort) {
+	t.each(func(m member) { list = append(list, proc.Listeners(m.PID)...) })
+	return list
 }
 
 // Listening reports whether any process of this user listens on the port on

@@ -2,6 +2,8 @@ package platform
 
 import (
 	"bytes"
+	"encoding/hex"
+	"net/netip"
 	"os"
 	"slices"
 	"strconv"
@@ -41,16 +43,24 @@ func (t *Tree) exceeds(limit int64) bool {
 	if total <= limit {
 		return false
 	}
+	total = 0
 	for _, m := range members {
-		if kb, err := strconv.ParseInt(procField(m.PID, "/smaps_rollup", "Pss:"), 10, 64); err == nil {
-			total += kb<<10 - m.resident()
-		}
+		total += chargedMemory(Process{PID: m.PID, Memory: m.resident()})
 	}
 	return total > limit
 }
 
-// Ports lists the TCP ports on which the tree listens, in order.
-func (t *Tree) Ports() (ports []int) {
+// chargedMemory is what a process counts towards a limit: its proportional set size, or its
+// resident size if that cannot be read. The kernel walks all its pages to answer.
+func chargedMemory(p Process) int64 {
+	kb, err := strconv.ParseInt(procField(p.PID, "/smaps_rollup", "Pss:"), 10, 64)
+	if err != nil {
+		return p.Memory
+	}
+	return kb << 10
+}
+
+func (t *Tree) addresses() (list []netip.AddrPort) {
 	sockets := map[string]bool{}
 	t.each(func(m member) {
 		for _, fd := range proc.Numbers(proc.Path(m.PID, "/fd")) {
@@ -65,23 +75,24 @@ func (t *Tree) Ports() (ports []int) {
 	}
 	for _, l := range listeners() {
 		if sockets[l.inode] {
-			ports = append(ports, l.port)
+			list = append(list, netip.AddrPortFrom(l.address, uint16(l.port)))
 		}
 	}
-	slices.Sort(ports)
-	return slices.Compact(ports)
+	return list
 }
 
 // Listening reports whether any process listens on the port on loopback. It
 // does not connect, which would use up a server that accepts only once.
 func Listening(port int) bool {
-	return slices.ContainsFunc(listeners(), func(l listener) bool { return l.port == port && l.loopback })
+	return slices.ContainsFunc(listeners(), func(l listener) bool {
+		return l.port == port && (l.address.IsLoopback() || l.address.IsUnspecified())
+	})
 }
 
 type listener struct {
-	port     int
-	inode    string
-	loopback bool // It is also set for a socket that listens on every address.
+	address netip.Addr
+	port    int
+	inode   string
 }
 
 func listeners() (list []listener) {
@@ -93,14 +104,20 @@ func listeners() (list []listener) {
 			if len(f) < 10 || f[3] != listenState {
 				continue
 			}
-			// Addresses are hexadecimal, in little-endian words.
-			address, hexPort, _ := strings.Cut(f[1], ":")
+			hexAddress, hexPort, _ := strings.Cut(f[1], ":")
 			port, _ := strconv.ParseUint(hexPort, 16, 16)
-			short := strings.TrimPrefix(address, "0000000000000000FFFF0000")
-			loopback := strings.Trim(short, "0") == "" || (len(short) == 8 && strings.HasSuffix(short, "7F")) ||
-				address == "00000000000000000000000001000000"
-			list = append(list, listener{int(port), f[9], loopback})
+			list = append(list, listener{parseKernelAddress(hexAddress), int(port), f[9]})
 		}
 	}
 	return list
+}
+
+// parseKernelAddress reads an address of /proc/net, which is hexadecimal, in little-endian words.
+func parseKernelAddress(text string) netip.Addr {
+	octets, _ := hex.DecodeString(text)
+	for word := range slices.Chunk(octets, 4) {
+		slices.Reverse(word)
+	}
+	address, _ := netip.AddrFromSlice(octets)
+	return address.Unmap()
 }

@@ -24,7 +24,7 @@ func (t *Tree) Processes() (list []Process) {
 		born[m.pid], cpu = m.times()
 		list = append(list, Process{
 			PID: m.pid, Parent: m.parent(), Argv: m.argv(), CPU: cpu,
-			Memory: int64(m.memory().workingSet), Suspended: slices.Contains(suspended, m.pid),
+			Memory: m.memory(), Suspended: slices.Contains(suspended, m.pid),
 		})
 	}
 	slices.SortStableFunc(list, func(a, b Process) int { return cmp.Compare(born[a.PID], born[b.PID]) })
@@ -91,37 +91,39 @@ type memoryCounters struct {
 	committed, _  uintptr
 }
 
-func (m member) memory() (counters memoryCounters) {
+// memory returns the smaller of the working set, which counts shared libraries, and the
+// commit charge, which counts pages that were never touched.
+func (m member) memory() int64 {
+	var counters memoryCounters
 	counters.size = sizeOf(&counters)
 	_, _, _ = win32().getProcessMemoryInfo.Call(uintptr(m.handle), uintptr(unsafe.Pointer(&counters)), uintptr(counters.size))
-	return counters
+	return int64(min(counters.workingSet, counters.committed))
 }
 
-// exceeds reports whether the tree uses more memory than limit. A working set
-// counts shared libraries, and a commit charge pages that were never touched, so
-// it takes the smaller. A job's own limit would fail allocations on the charge alone.
+// chargedMemory is what a process counts towards a limit, which Process.Memory is already.
+func chargedMemory(p Process) int64 { return p.Memory }
+
+// exceeds reports whether the tree uses more memory than limit. A job's own limit
+// would fail allocations on the commit charge alone.
 func (t *Tree) exceeds(limit int64) bool {
 	all := t.members()
 	defer all.close()
 	for _, m := range all {
-		counters := m.memory()
-		limit -= int64(min(counters.workingSet, counters.committed))
+		limit -= m.memory()
 	}
 	return limit < 0
 }
 
-// Ports lists the TCP ports on which the tree listens, in order.
-func (t *Tree) Ports() (ports []int) {
+func (t *Tree) addresses() (list []netip.AddrPort) {
 	t.mu.RLock()
 	pids := t.job.pids()
 	t.mu.RUnlock()
 	for _, l := range listeners() {
 		if slices.Contains(pids, l.pid) {
-			ports = append(ports, l.port)
+			list = append(list, netip.AddrPortFrom(l.address, uint16(l.port)))
 		}
 	}
-	slices.Sort(ports)
-	return slices.Compact(ports)
+	return list
 }
 
 // Listening reports whether any process listens on the port on loopback. It

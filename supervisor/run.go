@@ -18,6 +18,7 @@ type run struct {
 	exited  chan struct{} // is closed once the tree's Wait returns
 	input   inputQueue
 	cpu     cpuMeter
+	memory  platform.MemoryMeter
 	// untraceable means that what it launched may run where nothing can see or stop it. A
 	// restart would launch one more each time. Only the life's goroutine uses it.
 	untraceable bool

@@ -1,17 +1,22 @@
 package supervisor
 
 import (
+	"net/netip"
 	"sync"
 	"time"
+
+	"github.com/paddock/paddock/platform"
 )
 
 // Usage is what a session's tree uses now.
 type Usage struct {
 	// CPU is in percent of one core, since the last call or else the start.
 	CPU       float64   `json:"cpu_percent"`
-	Memory    int64     `json:"memory_bytes"` // as in platform.Process
+	Memory    int64     `json:"memory_bytes"` // as its limit counts it: see platform.MemoryMeter
 	Ports     []int     `json:"ports,omitempty"`
 	Processes []Process `json:"processes,omitempty"` // parents first
+	// Addresses are those to which the Ports are bound, as in platform.Tree.Addresses.
+	Addresses []netip.AddrPort `json:"-"`
 }
 
 // A Process is one member of a tree.
@@ -55,7 +60,9 @@ func (s *Session) Usage() (usage Usage) {
 		return usage
 	}
 	var used time.Duration
-	for _, p := range r.tree.Processes() {
+	processes := r.tree.Processes()
+	r.memory.Correct(processes)
+	for _, p := range processes {
 		used += p.CPU
 		usage.Memory += p.Memory
 		usage.Processes = append(usage.Processes, Process{
@@ -63,7 +70,8 @@ func (s *Session) Usage() (usage Usage) {
 			CPU: p.CPU.Seconds(), Memory: p.Memory, Suspended: p.Suspended,
 		})
 	}
-	usage.Ports = r.tree.Ports()
+	usage.Addresses = r.tree.Addresses()
+	usage.Ports = platform.PortsOf(usage.Addresses)
 	usage.CPU = r.cpu.measure(used)
 	return usage
 }
