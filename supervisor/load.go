@@ -154,7 +154,9 @@ func (s *Session) markLost(sweptIn func() uint64) {
 	if s.Info().Ended.IsZero() {
 		s.lifecycle.update(func(info *Info) {
 			info.Ended = now
-			if info.Status.State != Done { // Done means that only leftover processes were lost.
+			if info.Status.State == Done {
+				info.Status.LeftLost = true
+			} else {
 				info.Status = Status{State: Lost, Restarts: info.Status.Restarts}
 			}
 		})

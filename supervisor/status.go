@@ -52,6 +52,8 @@ type Status struct {
 	Survivors []int `json:"survivors,omitempty"`
 	// Left counts the processes that remain after a program has finished.
 	Left int `json:"left,omitempty"`
+	// LeftLost means that the supervisor died before those had ended.
+	LeftLost bool `json:"left_lost,omitempty"`
 	// Dir is a REPL's working directory, if the command changed it.
 	Dir string `json:"cwd,omitempty"`
 	// Warning says what went wrong beside the command itself.
@@ -84,4 +86,13 @@ type Info struct {
 	Lapsed bool `json:"lapsed,omitempty"`
 	// Status is never Input here: see Session.Status.
 	Status Status `json:"status"`
+}
+
+// KnownEnd is Ended, or zero for a session that was lost. Nobody saw that end, so Ended is
+// only when it was found out.
+func (info Info) KnownEnd() time.Time {
+	if info.Status.State == Lost || info.Status.LeftLost {
+		return time.Time{}
+	}
+	return info.Ended
 }

@@ -19,7 +19,7 @@ type Listing struct {
 	ReplyBytes int `json:"reply_bytes,omitempty"`
 }
 
-// A Session describes one session.
+// A Session describes one session. One that was lost has no Ended, and an Uptime of 0.
 type Session struct {
 	Status
 	Name        string    `json:"name,omitempty"`
@@ -40,10 +40,13 @@ type Session struct {
 	Memory      int64     `json:"memory_bytes"`
 	Ports       []int     `json:"ports,omitempty"`
 	Processes   []Process `json:"processes,omitempty"`
-	// Restarting means that it is between two trees, and Suspended that its program is
-	// stopped until CONT. Its State is running in both cases.
+	// Restarting means that it is on its way from one tree to the next, and Suspended that its
+	// program is stopped until CONT. Stopping means that it is being ended for good, and Unhealthy
+	// that a probe is ending it or has done so. Its State does not change for any of these.
 	Restarting bool `json:"restarting,omitempty"`
 	Suspended  bool `json:"suspended,omitempty"`
+	Stopping   bool `json:"stopping,omitempty"`
+	Unhealthy  bool `json:"unhealthy,omitempty"`
 	// A live session without Keep has one of these two. Linger is how long it will stay after
 	// the agents that use it have left, and EndsIn is what remains of that once they have.
 	Linger *float64 `json:"linger_seconds,omitempty"`
@@ -71,7 +74,7 @@ type Process struct {
 	Suspended bool    `json:"suspended,omitempty"`
 }
 
-// A Command is one entry of a session's history.
+// A Command is one entry of a session's history. One that was lost has 0 Seconds.
 type Command struct {
 	Status
 	Number  int       `json:"number"`

@@ -96,12 +96,18 @@ func describe(s *supervisor.Session, brief bool) api.Session {
 	d := api.Session{
 		Status: sessionStatus(info, status), Name: info.Name, Workspace: info.Workspace, Command: info.Title, Dir: info.Dir,
 		Preset: info.Preset, Environment: info.Environment, TTY: info.Terminal, Live: s.Live(), Keep: !info.Transient,
-		Created: info.Created, Active: s.LastActive(), Ended: info.Ended, Uptime: lasted(info.Started, info.Ended),
+		Created: info.Created, Active: s.LastActive(), Ended: info.KnownEnd(),
 		CPU: usage.CPU, Memory: usage.Memory, Ports: usage.Ports,
 	}
-	d.Restarting, d.Suspended = s.BetweenTrees(), isSuspended(info, usage.Processes)
+	if d.Ended.Equal(info.Ended) {
+		d.Uptime = lasted(info.Started, info.Ended)
+	}
+	condition := s.Condition(usage.Processes)
+	d.Restarting, d.Suspended = condition == supervisor.ConditionRestarting, condition == supervisor.ConditionSuspended
+	d.Stopping = condition == supervisor.ConditionStopping
+	d.Unhealthy = condition == supervisor.ConditionUnhealthy || status.Unhealthy
 	d.EndedByLinger = info.Lapsed && status.State == supervisor.Stopped
-	if d.Live && !d.Restarting {
+	if d.Live && !s.BetweenTrees() {
 		d.PID = info.PID
 	}
 	switch stay, held := s.Linger(); {
@@ -115,20 +121,6 @@ func describe(s *supervisor.Session, brief bool) api.Session {
 		d.Processes = append(d.Processes, api.Process(p))
 	}
 	return d
-}
-
-// isSuspended reports whether the program is suspended. A command's shell may only be waiting
-// for what is, so there it is enough that all the processes without children are.
-func isSuspended(info supervisor.Info, processes []supervisor.Process) bool {
-	isParent := map[int]bool{}
-	for _, p := range processes {
-		if p.PID == info.PID && (p.Suspended || info.REPL) {
-			return p.Suspended
-		}
-		isParent[p.Parent] = true
-	}
-	works := func(p supervisor.Process) bool { return !p.Suspended && !isParent[p.PID] }
-	return len(processes) > 0 && !slices.ContainsFunc(processes, works)
 }
 
 // lasted returns the seconds until ended, or until now if that is zero.
@@ -158,10 +150,13 @@ func describeInDetail(s *supervisor.Session, target *repl.REPL, brief bool) api.
 	}
 	info := s.Info()
 	for _, c := range s.History() {
-		d.History = append(d.History, api.Command{
-			Status: commandStatus(info, c.Status), Number: c.Number, Text: c.Text, Typed: c.Typed,
-			Started: c.Started, Seconds: lasted(c.Started, c.Ended), Line: c.Line,
-		})
+		command := api.Command{
+			Status: commandStatus(info, c.Status), Number: c.Number, Text: c.Text, Typed: c.Typed, Started: c.Started, Line: c.Line,
+		}
+		if c.Status.State != supervisor.Lost {
+			command.Seconds = lasted(c.Started, c.Ended)
+		}
+		d.History = append(d.History, command)
 	}
 	return d
 }

@@ -26,7 +26,7 @@ func examineTrees(reports []stack.Report) map[string]treeFacts {
 		for _, p := range tree.Processes() {
 			processes = append(processes, supervisor.Process{PID: p.PID, Parent: p.Parent, Suspended: p.Suspended})
 		}
-		facts[report.Name] = treeFacts{ports: tree.Ports(), suspended: isSuspended(report.Info, processes)}
+		facts[report.Name] = treeFacts{ports: tree.Ports(), suspended: report.Info.Suspended(processes)}
 	}
 	return facts
 }

@@ -65,6 +65,10 @@ func condition(s api.Session) string {
 		return "restarting"
 	case s.Suspended:
 		return "suspended"
+	case s.Stopping:
+		return "stopping"
+	case s.Unhealthy:
+		return "unhealthy"
 	case s.EndedByLinger:
 		return "by linger"
 	}
@@ -117,6 +121,14 @@ func seconds(s float64) string {
 	return d.Round(time.Second).String()
 }
 
+// uptimeCell is "-" for a session whose end nobody saw.
+func uptimeCell(s api.Session) string {
+	if !s.Live && s.Ended.IsZero() && s.Uptime == 0 {
+		return "-"
+	}
+	return seconds(s.Uptime)
+}
+
 func megabytes(bytes int64) string { return fmt.Sprintf("%.1fMB", float64(bytes)/(1<<20)) }
 
 func usageCells(s api.Session) (cpu, memory, ports string) {
@@ -145,7 +157,7 @@ func Table(w io.Writer, l api.Listing, howToSeeAll string) {
 				command += "  (in " + OneLine(s.Workspace, shortText) + ")"
 			}
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n",
-				s.ID, cmp.Or(OneLine(s.Name, longText), "-"), stateCell(s), seconds(s.Uptime), cpu, memory, ports, endsCell(s), command)
+				s.ID, cmp.Or(OneLine(s.Name, longText), "-"), stateCell(s), uptimeCell(s), cpu, memory, ports, endsCell(s), command)
 		}
 		_ = table.Flush()
 	}
@@ -203,7 +215,7 @@ func Details(w io.Writer, s api.Session, commands int) {
 	cpu, memory, ports := usageCells(s)
 	for _, row := range [][2]string{
 		{"name", s.Name}, {"command", s.Command}, {"directory", s.Dir}, {"workspace", s.Workspace}, {"environment", s.Environment},
-		{"started", s.Created.Format(time.DateTime)}, {"uptime", seconds(s.Uptime)}, {"ends", endsRow(s)},
+		{"started", s.Created.Format(time.DateTime)}, {"uptime", uptimeCell(s)}, {"ends", endsRow(s)},
 		{"cpu", cpu}, {"memory", memory}, {"ports", ports}, {"log lines", strconv.FormatInt(s.Lines, 10)},
 	} {
 		if row[1] != "" && row[1] != "-" {
@@ -218,7 +230,11 @@ func Details(w io.Writer, s api.Session, commands int) {
 			if c.Typed {
 				text += "  (typed)"
 			}
-			fmt.Fprintf(table, "  %d\t%s\t%s\t%d\t%s\n", c.Number, summary(c.Status), seconds(c.Seconds), c.Line, text)
+			took := seconds(c.Seconds)
+			if c.State == api.Lost {
+				took = "-"
+			}
+			fmt.Fprintf(table, "  %d\t%s\t%s\t%d\t%s\n", c.Number, summary(c.Status), took, c.Line, text)
 		}
 		_ = table.Flush()
 	}
@@ -231,5 +247,5 @@ func Details(w io.Writer, s api.Session, commands int) {
 // Usage is the session's uptime and what it uses, on one line.
 func Usage(s api.Session) string {
 	cpu, memory, ports := usageCells(s)
-	return fmt.Sprintf("(up %s, cpu %s, memory %s, ports %s)", seconds(s.Uptime), cpu, memory, ports)
+	return fmt.Sprintf("(up %s, cpu %s, memory %s, ports %s)", uptimeCell(s), cpu, memory, ports)
 }

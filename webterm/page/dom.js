@@ -65,8 +65,9 @@ export function list(parent, template, items, keyOf, update) {
  * @param {Session} session
  */
 export function listPorts(parent, session) {
-  list(parent, '#port', session.usage.ports ?? [], String, (link, port) => {
-    link.textContent = `:${port}`;
-    link.setAttribute('href', `http://localhost:${port}/`);
+  list(parent, '#port', session.ports, ({ port }) => port, (link, { port, host }) => {
+    if (link.textContent !== `:${port}`) link.textContent = `:${port}`;
+    link.title = `${host}:${port}`;
+    link.setAttribute('href', `http://${host}:${port}/`);
   });
 }

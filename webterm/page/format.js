@@ -1,13 +1,24 @@
 // Words for numbers and states.
 
+const CONDITIONS = /** @type {const} */ ({
+  restarting: { label: 'Restarting', tone: 'bad' },
+  stopping: { label: 'Stopping', tone: 'over' },
+  unhealthy: { label: 'Unhealthy', tone: 'bad' },
+  suspended: { label: 'Suspended', tone: 'over' },
+});
+
 /**
- * @param {{started: string, ended?: string}} span
- * @returns {number} in seconds
+ * @param {{started: string, ended?: string, live?: boolean, status?: Status}} span
+ * @returns {number} in seconds, or NaN for what was lost, since nobody saw its end
  */
-export const lasted = ({ started, ended }) => Math.max(0, (ended ? Date.parse(ended) : Date.now()) - Date.parse(started)) / 1000;
+export function lasted({ started, ended, live, status }) {
+  if (status?.state === 'lost' || (live === false && !ended)) return NaN;
+  return Math.max(0, (ended ? Date.parse(ended) : Date.now()) - Date.parse(started)) / 1000;
+}
 
 /** @param {number} seconds */
 export function duration(seconds) {
+  if (Number.isNaN(seconds)) return '';
   const whole = Math.floor(seconds);
   const [minutes, hours, days] = [60, 3600, 86400].map((unit) => Math.floor(whole / unit));
   if (days) return `${days}d ${hours % 24}h`;
@@ -44,7 +55,10 @@ export const nameOf = (session) => session.name || (session.repl ? session.title
  * @param {Status} status
  * @returns {{label: string, tone: 'busy' | 'asking' | 'calm' | 'good' | 'bad' | 'over'}}
  */
-export function describe({ state, exit, hidden }) {
+export function describe({ state, exit, hidden, condition, gave_up: gaveUp, unhealthy, accepted }) {
+  if (condition) return CONDITIONS[condition];
+  if (gaveUp) return { label: exit ? `Gave up, exit ${exit}` : 'Gave up', tone: 'bad' };
+  if (unhealthy) return CONDITIONS.unhealthy;
   switch (state) {
     case 'running':
       return { label: 'Running', tone: 'busy' };
@@ -54,7 +68,7 @@ export function describe({ state, exit, hidden }) {
       return { label: 'Idle', tone: 'calm' };
     case 'done':
     case 'exited':
-      return exit ? { label: `Exit ${exit}`, tone: 'bad' } : { label: state === 'done' ? 'Done' : 'Exited', tone: 'good' };
+      return exit ? { label: `Exit ${exit}`, tone: accepted ? 'good' : 'bad' } : { label: state === 'done' ? 'Done' : 'Exited', tone: 'good' };
     case 'stopped':
       return { label: 'Stopped', tone: 'over' };
     case 'timeout':

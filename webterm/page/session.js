@@ -56,7 +56,7 @@ function notice() {
   if (Date.now() < problem.until) return [problem.text, 'bad'];
   if (!session) return ['', ''];
   const { label, tone } = describe(session.status);
-  if (!session.live) return [`${label} after ${duration(lasted(session))}. The session has ended; its log is kept.`, tone];
+  if (!session.live) return [`${label}${session.ended ? ` after ${duration(lasted(session))}` : ''}. The session has ended; its log is kept.`, tone];
   if (tone === 'asking' && readOnly.checked) return ['It is waiting for an answer. Turn off read-only to give one.', tone];
   if (tone === 'asking') return [session.status.hidden ? 'It is waiting for a password. The agent will not see what you type.' : 'It is waiting for an answer.', tone];
   if (readOnly.checked) return ['Read-only: your keys go nowhere.', ''];

@@ -1,4 +1,4 @@
-// What the server sends: see dashboard.go and session.go.
+// What the server sends: see summary.go, dashboard.go and session.go.
 
 interface Status {
   state: 'running' | 'input' | 'idle' | 'done' | 'timeout' | 'stopped' | 'limit' | 'exited' | 'lost';
@@ -6,6 +6,10 @@ interface Status {
   hidden?: boolean;
   restarts?: number;
   left?: number;
+  gave_up?: boolean;
+  unhealthy?: boolean;
+  accepted?: boolean;
+  condition?: 'restarting' | 'stopping' | 'unhealthy' | 'suspended';
 }
 
 interface Process {
@@ -29,8 +33,12 @@ interface Session {
   terminal: boolean;
   resettable: boolean;
   started: string;
+  /** A session that was lost has none. */
   ended?: string;
+  /** When it last started, printed or was given input. */
+  active: string;
   status: Status;
+  ports: { port: number; host: string }[];
   usage: { cpu_percent: number; memory_bytes: number; ports?: number[]; processes?: Process[] };
   latest: string;
   question: string;

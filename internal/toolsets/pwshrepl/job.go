@@ -174,6 +174,9 @@ func (t *toolset) stdio(ctx context.Context, a mcptool.Arguments) (string, error
 		state, ending = "stopped", "["+adapter.Outcome(info.Status)+"]"
 	}
 	runtime := time.Time{}.Add(cmp.Or(info.Ended, time.Now()).Sub(info.Created)).Format(time.TimeOnly)
+	if !info.Live && info.Ended.IsZero() {
+		runtime = "unknown"
+	}
 	text = cmp.Or(text, fmt.Sprintf("Background process %s: %s (runtime: %s)", job.label(), state, runtime))
 	return adapter.JoinLines(text, ending, t.cacheIfEnded(ctx, s, job)), nil
 }

@@ -1,0 +1,45 @@
+package supervisor
+
+import (
+	"slices"
+	"strings"
+)
+
+// PromptText returns what to show a person of a session in the state Input, on one line. Unlike
+// Question it does not judge the wording. It is a form's heading, or else the last line of the
+// output, after the lines that it needs to make sense: a numbered menu with its heading, or the
+// line above a bare "> ". What has been answered is left out.
+func (s *Session) PromptText() string {
+	lines := s.lastLines()
+	if form := s.openForm(lines); form.kind != AwaitsUnknown {
+		return strings.TrimSpace(form.text)
+	}
+	unfinished := strings.TrimSpace(s.output.lastLine())
+	if unfinished == "" && s.finishedLine(lines) == "" {
+		return ""
+	}
+	mark := s.answered.Load()
+	var texts []string
+	for _, line := range lines {
+		text := strings.TrimSpace(line.text)
+		if text != "" && (mark == nil || line.start.Line >= mark.line) {
+			texts = append(texts, text)
+		}
+	}
+	if len(texts) == 0 {
+		return unfinished
+	}
+	return strings.Join(texts[promptStart(texts):], "  ")
+}
+
+// promptStart returns the index of the first of the lines that belong with the last one.
+func promptStart(lines []string) int {
+	for i, line := range slices.Backward(lines) {
+		followsMenu := i > 0 && i == len(lines)-1 && numberedItem().MatchString(lines[i-1])
+		isBare := !hasLetter(offeredAnswers().ReplaceAllString(line, ""))
+		if !followsMenu && !isBare && !numberedItem().MatchString(line) {
+			return i
+		}
+	}
+	return 0
+}
