@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/debugger"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -137,15 +135,10 @@ func TestBrowserCatchesUp(t *testing.T) {
 	_, a, b := browse(t)
 	id := a.call("run", args{"command": "read go; yes $(printf %099d 0) | head -c 100000000; echo the end", "background": true}).id
 	b.watch(a, id)
-	b.check(chromedp.Call(b.ctx, debugger.Enable, debugger.EnableParams{}))
-	paused := chromedp.Events(b.ctx, debugger.Paused)
-	b.check(chromedp.Call(b.ctx, debugger.Pause, cdp.Empty{}))
-	for range paused {
-		break
-	}
+	resume := b.pause()
 	a.call("send", args{"id": id, "text": "go", "wait_s": 0})
 	a.call("read", args{"id": id, "tail": 1, "wait_s": 4 * long}).is("state=done").has("the end")
-	b.check(chromedp.Call(b.ctx, debugger.Resume, debugger.ResumeParams{}))
+	resume()
 	b.sees(rows, strings.Repeat("0", 99)+"\nthe end")
 }
 

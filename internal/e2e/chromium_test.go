@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/debugger"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
@@ -215,6 +217,18 @@ func (b tab) presses(keys string) {
 			b.check(chromedp.Call(b.ctx, input.DispatchKeyEvent, *event))
 		}
 	}
+}
+
+// pause holds up the page's scripts.
+func (b tab) pause() (resume func()) {
+	b.t.Helper()
+	b.check(chromedp.Call(b.ctx, debugger.Enable, debugger.EnableParams{}))
+	paused := chromedp.Events(b.ctx, debugger.Paused)
+	b.check(chromedp.Call(b.ctx, debugger.Pause, cdp.Empty{}))
+	for range paused {
+		break
+	}
+	return func() { b.check(chromedp.Call(b.ctx, debugger.Resume, debugger.ResumeParams{})) }
 }
 
 // downloadsTo makes the tab save its downloads in a folder.
