@@ -35,7 +35,7 @@ func main() {
 		{"eval", (*bench).eval}, {"run", (*bench).runTrue}, {"start", (*bench).start},
 		{"terminal", (*bench).terminalFlood}, {"pipe", (*bench).pipeFlood}, {"read", (*bench).read},
 		{"stop", (*bench).stop}, {"idle", (*bench).idle}, {"noisy", (*bench).noisy}, {"digest", (*bench).digest},
-		{"scaling", (*bench).scaling}, {"stack", (*bench).stack}, {"syntax", (*bench).syntax},
+		{"logview", (*bench).logView}, {"scaling", (*bench).scaling}, {"stack", (*bench).stack}, {"syntax", (*bench).syntax},
 		{"first", func(b *bench) { b.firstEvals(only) }},
 	} {
 		if isChosen(benchmark.name) {

@@ -73,7 +73,7 @@ func offsetToShow(ctx context.Context, log *logstore.Log, re *regexp.Regexp, lin
 	}
 	var at int64
 	if line.Cut > 0 {
-		at = indexInHugeLine(ctx, log, re, line.Start, line)
+		at = indexInHugeLine(ctx, log, re, line)
 	} else {
 		at = int64(logstore.NewMatcher(re, logstore.WhenDone(ctx)).Index(line.Text))
 	}

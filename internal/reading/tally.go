@@ -48,23 +48,29 @@ func TallyMatches(ctx context.Context, log *logstore.Log, re *regexp.Regexp, fro
 			tally.To = at.Line
 			break
 		}
-		last, found := firstLine(log, logstore.Pos{Offset: min(at.Offset+strideBytes, end.Offset)}, end)
-		next := end
-		if found {
-			next = last.End
-		}
-		for line := range log.GrepContext(ctx, re, at, next, logstore.Both) {
-			tally.add(line.Number)
-		}
-		if found && last.Number != tally.Last {
-			start := log.LinePos(last.Number)
-			if next.Offset-start.Offset > strideBytes && indexInHugeLine(ctx, log, re, start, last) >= 0 {
-				tally.add(last.Number)
-			}
-		}
-		at = next
+		at = tally.addStride(ctx, log, re, at, end)
 	}
 	return tally, ctx.Err()
+}
+
+// addStride counts the lines that begin within strideBytes of from, and returns where they end.
+func (t *Tally) addStride(ctx context.Context, log *logstore.Log, re *regexp.Regexp, from, end logstore.Pos) logstore.Pos {
+	grepTo, isHuge := end, false
+	last, found := firstLine(log, logstore.Pos{Offset: min(from.Offset+strideBytes, end.Offset)}, end)
+	if found {
+		end, last.Start = last.End, log.LinePos(last.Number)
+		grepTo, isHuge = end, textEnd(last)-last.Start.Offset > strideBytes
+	}
+	if isHuge {
+		grepTo = last.Start
+	}
+	for line := range log.GrepContext(ctx, re, from, grepTo, logstore.Both) {
+		t.add(line.Number)
+	}
+	if isHuge && indexInHugeLine(ctx, log, re, last) >= 0 {
+		t.add(last.Number)
+	}
+	return end
 }
 
 // firstLine returns what there is of a line between two positions, without its text.
@@ -76,10 +82,10 @@ func firstLine(log *logstore.Log, from, to logstore.Pos) (first logstore.Line, f
 	return first, false
 }
 
-// indexInHugeLine returns how far after start the first match is in a line that is too
+// indexInHugeLine returns where the first match is in a line that is too
 // long to hold in memory, or -1.
-func indexInHugeLine(ctx context.Context, log *logstore.Log, re *regexp.Regexp, start logstore.Pos, line logstore.Line) int64 {
-	text := log.Reader(start, logstore.Pos{Offset: textEnd(line)}, logstore.Both)
+func indexInHugeLine(ctx context.Context, log *logstore.Log, re *regexp.Regexp, line logstore.Line) int64 {
+	text := log.Reader(line.Start, logstore.Pos{Offset: textEnd(line)}, logstore.Both)
 	at := re.FindReaderIndex(stoppableRunes{ctx, bufio.NewReader(text)})
 	if at == nil {
 		return -1

@@ -34,7 +34,8 @@ export class LogSearch {
       if (event.key === 'Escape') this.#stop();
     });
     for (const button of [find('#case'), find('#regex')]) {
-      button.addEventListener('click', () => {
+      button.addEventListener('click', (event) => {
+        if (event.detail > 0) query.focus(); // After a click, though not after a key, typing goes on.
         button.ariaPressed = String(!isOn(button.id));
         this.start();
       });

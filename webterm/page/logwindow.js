@@ -105,7 +105,7 @@ export class LogWindow {
     const nearBottom = scrollHeight - scrollTop < 2 * clientHeight && last < this.extent.last;
     if (!this.#outdated && (this.following || !(nearTop || nearBottom))) return;
     const visible = this.visible();
-    void this.#load(this.following ? undefined : visible[visible.length >> 1]);
+    void this.#load(this.following ? undefined : (visible[Math.floor(visible.length / 2)] ?? this.marked.from));
   }
 
   /**

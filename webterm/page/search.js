@@ -35,7 +35,7 @@ export function addSearch(terminal) {
 
   addon.onDidChangeResults(({ resultIndex, resultCount }) => {
     const count = resultIndex < 0 ? `${resultCount}+` : `${resultIndex + 1} of ${resultCount}`;
-    fill(box, { output: resultCount > 0 ? count : query.value && 'No match' });
+    fill(box, { output: resultCount > 0 ? count : query.value && 'Not in the terminal' });
   });
   query.addEventListener('input', () => {
     fill(box, { output: '' });

@@ -4,6 +4,7 @@ import { control, fill, find } from './dom.js';
 import { baseName, describe, duration, lasted, nameOf, showStatus } from './format.js';
 import { addKeys } from './keys.js';
 import { Link, setTitle, token } from './link.js';
+import { LogLinks } from './loglinks.js';
 import { showPictures } from './pictures.js';
 import { Screen } from './screen.js';
 import { addSearch } from './search.js';
@@ -18,6 +19,7 @@ const id = location.pathname.split('/')[2];
 const hasMouse = !matchMedia('(pointer: coarse)').matches;
 const screen = new Screen(find('#terminal'));
 const { terminal } = screen;
+const logLinks = new LogLinks(terminal);
 const readOnly = control('#read-only');
 
 /** @type {Session | undefined} */
@@ -40,12 +42,13 @@ const link = new Link({
     if (message.echo) screen.echo(message.echo);
     if (message.problem) problem = { text: message.problem.replace(/^./, (first) => first.toUpperCase()), until: Date.now() + PROBLEM_MS };
     if (message.missing) document.body.classList.add('missing');
+    if (message.log) logLinks.setExtent(message.log);
     if (message.pictures) showPictures(id, message.pictures);
     session = message.session ?? session;
     commands = message.history ?? commands;
     render();
   },
-  onFrame: (frame) => screen.draw(frame).then(() => link.send({ do: 'drawn' })),
+  onFrame: (frame) => logLinks.noteFrame(frame, screen.draw(frame).then(() => link.send({ do: 'drawn' }))),
 });
 
 const canAct = () => linkState === 'open' && !readOnly.checked;
