@@ -50,6 +50,9 @@ func TestTalliesCountEachLineOnce(t *testing.T) {
 	if want := (Tally{From: 10, To: 12, Count: 3, First: 10, Last: 12}); got != want {
 		t.Errorf("lines 10 to 12: %+v", got)
 	}
+	if got, _ = TallyMatches(t.Context(), log, regexp.MustCompile("東"), lines, lines); !got.Editable {
+		t.Errorf("the unfinished last line counts as final: %+v", got)
+	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := TallyMatches(cancelled, log, regexp.MustCompile("東"), 1, lines); !errors.Is(err, context.Canceled) {

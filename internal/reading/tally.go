@@ -25,6 +25,8 @@ type Tally struct {
 	// First and Last are matching lines, or 0 if there are none.
 	First int64 `json:"first"`
 	Last  int64 `json:"last"`
+	// Editable says that the program may yet finish or rewrite some of the lines.
+	Editable bool `json:"editable,omitempty"`
 }
 
 func (t *Tally) add(line int64) {
@@ -41,6 +43,7 @@ func (t *Tally) add(line int64) {
 // TallyMatches searches the lines from from to to, however long they are. It stops after
 // a few megabytes, and the result's To says where. It gives up when ctx ends.
 func TallyMatches(ctx context.Context, log *logstore.Log, re *regexp.Regexp, from, to int64) (Tally, error) {
+	final := log.Final()
 	tally := Tally{From: from, To: min(to, log.Stats().Lines)}
 	at, end := log.LinePos(from), log.LinePos(tally.To+1)
 	for stride := 0; at.Offset < end.Offset; stride++ {
@@ -50,6 +53,7 @@ func TallyMatches(ctx context.Context, log *logstore.Log, re *regexp.Regexp, fro
 		}
 		at = tally.addStride(ctx, log, re, at, end)
 	}
+	tally.Editable = tally.To > final.Line
 	return tally, ctx.Err()
 }
 

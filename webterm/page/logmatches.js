@@ -9,6 +9,7 @@ export class Matches {
   #stopper = new AbortController();
   /** @type {Promise<void> | undefined} the step that is under way */
   #step;
+  #outdated = false;
   /** How far the log has been searched. */
   through = 0;
 
@@ -44,40 +45,39 @@ export class Matches {
     return ask('tally', { ...this.query, from, to }, this.#stopper.signal);
   }
 
-  /** @param {() => Promise<void>} work is done unless a step is under way, which is then awaited in its place */
-  #takeStep(work) {
-    this.#step ??= work().finally(() => {
-      this.#step = undefined;
-      this.progressed();
-    });
-    return this.#step;
-  }
-
-  /** @param {number} from */
-  async #countFrom(from) {
-    const { last } = this.extent();
-    const tally = await this.#tally(from);
-    this.#tallies = [...this.#tallies.filter(({ to }) => to < from), tally];
-    this.through = tally.to < from ? Math.max(last, tally.to) : tally.to;
-  }
-
-  /** @param {() => unknown} [isEnough] */
-  async search(isEnough) {
-    while (this.through < this.extent().last && !isEnough?.()) {
-      await this.#takeStep(() => this.#countFrom(Math.max(this.through + 1, this.extent().first)));
-    }
-  }
-
-  /** Counts again what a live log may have changed: its oldest lines go, and its last may be rewritten. */
-  async refresh() {
-    await this.#takeStep(async () => {
-      const { first } = this.extent();
+  /** Counts the next lines, after those that a live log may have changed. */
+  async #countMore() {
+    const { first, last } = this.extent();
+    let from = Math.max(this.through + 1, first);
+    if (this.#outdated) {
+      this.#outdated = false;
       this.#tallies = this.#tallies.filter(({ to }) => to >= first);
       const [oldest] = this.#tallies;
       if (oldest && oldest.from < first) this.#tallies[0] = await this.#tally(first, oldest.to);
-      await this.#countFrom(this.#tallies.at(-1)?.from ?? first);
-    });
-    await this.search();
+      from = this.#tallies.find(({ editable }) => editable)?.from ?? from;
+    }
+    const tally = await this.#tally(from);
+    this.#tallies = this.#tallies.filter(({ to }) => to < from);
+    if (tally.to >= from) this.#tallies.push(tally);
+    this.through = tally.to >= from ? tally.to : last;
+  }
+
+  /**
+   * Counts to the end of the log. Several callers share its steps.
+   * @param {() => unknown} [isEnough]
+   */
+  async search(isEnough) {
+    while ((this.#outdated || this.through < this.extent().last) && !isEnough?.()) {
+      this.#step ??= this.#countMore().finally(() => (this.#step = undefined));
+      await this.#step;
+      this.progressed();
+    }
+  }
+
+  /** Takes in a change of the log: its oldest lines may have gone, and its last been rewritten. */
+  refresh() {
+    this.#outdated = true;
+    return this.search();
   }
 
   /**

@@ -29,6 +29,7 @@ interface Tally {
   count: number;
   first: number;
   last: number;
+  editable?: boolean;
 }
 
 /** A matching line, and its place among the matches, from 1. */
