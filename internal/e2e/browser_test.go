@@ -140,7 +140,7 @@ func TestBrowserCatchesUp(t *testing.T) {
 	a.call("read", args{"id": id, "tail": 1, "wait_s": 4 * long}).is("state=done").has("the end")
 	resume()
 	b.sees(rows, strings.Repeat("0", 99)+"\nthe end")
-	b.sees("#partial:not([hidden])", "redrawn and skipped some output")
+	b.sees("#partial:not([hidden])", "had to be redrawn")
 }
 
 func TestBrowserSaysWhatIsWrong(t *testing.T) {

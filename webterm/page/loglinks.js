@@ -88,10 +88,9 @@ export class LogLinks {
     const isFull = buffer.normal.length >= rows + (options.scrollback ?? 0);
     // A character takes at most four bytes.
     const isPartial = isFull || held.lines < last || 4 * held.characters < bytes;
-    const what = this.#redrawn ? 'The terminal was redrawn and skipped some output.' : 'The terminal holds only the end of the output.';
+    const what = this.#redrawn ? 'The terminal had to be redrawn, and holds only the end of the output.' : 'The terminal holds only the end of the output.';
     find('#partial').hidden = !isPartial;
     fill(document, { '#partial span': what, '#partial a': `Open the log (${counted(last, 'line')})` });
-    this.#redrawn &&= isPartial;
   }
 
   #search() {
