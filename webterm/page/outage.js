@@ -3,7 +3,7 @@
 
 /** @type {Partial<Record<LinkState, {label: string, advice: string}>>} */
 const OUTAGES = {
-  silent: { label: 'Not answering', advice: 'Paddock is not answering. This page goes on when it does.' },
+  silent: { label: 'Not answering', advice: 'Paddock is not answering. Still trying…' },
   away: { label: 'Disconnected', advice: 'Paddock cannot be reached. If it has stopped, run “paddock web”.' },
   locked: { label: 'Link expired', advice: 'This link has expired. Run “paddock web” for a new one.' },
 };
