@@ -218,6 +218,7 @@ func TestFirefox(t *testing.T) {
 	f.sees(rows, "\n48\n$")
 	f.screenshot("firefox-session")
 
+	f.eval(`window.states = []; new MutationObserver(() => states.push(document.body.dataset.link)).observe(document.body, {attributeFilter: ["data-link"]})`)
 	f.click("#download")
 	testkit.Eventually(t, "the log is downloaded", func() bool {
 		log, _ := os.ReadFile(filepath.Join(p.folder, "paddock-"+id+".log"))
@@ -225,6 +226,9 @@ func TestFirefox(t *testing.T) {
 	})
 	a.eval("bash", "echo still watched", "session", id)
 	f.sees(rows, "\nstill watched\n$")
+	if states, _ := f.eval("states.join()").(string); strings.Contains(states, "connecting") {
+		t.Errorf("the download broke the connection: %s", states)
+	}
 
 	f.eval("history.back()")
 	a.eval("bash", "echo back", "session", id)
