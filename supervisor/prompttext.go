@@ -11,6 +11,9 @@ import (
 // line above a bare "> ". What has been answered is left out.
 func (s *Session) PromptText() string {
 	lines := s.lastLines()
+	if len(lines) == 0 {
+		return s.endOfHugeLine()
+	}
 	if form := s.openForm(lines); form.kind != AwaitsUnknown {
 		return strings.TrimSpace(form.text)
 	}
@@ -42,4 +45,20 @@ func promptStart(lines []string) int {
 		}
 	}
 	return 0
+}
+
+// endOfHugeLine returns the end of the last line, where that is too long for lastLines.
+func (s *Session) endOfHugeLine() string {
+	const mostBytes = 1024
+	log := s.output.log.Load()
+	if log == nil {
+		return ""
+	}
+	end := log.End().Offset
+	from := max(0, end-mostBytes)
+	if c := s.history.running(); c != nil {
+		from = max(from, c.Span().From.Offset)
+	}
+	text := strings.TrimSpace(strings.ToValidUTF8(string(log.Slice(from, end, Both)), ""))
+	return text[strings.LastIndexByte(text, '\n')+1:]
 }
