@@ -76,7 +76,7 @@ func TestBrowserSaysWhatIsDoneToASession(t *testing.T) {
 	ids := map[string]string{}
 	b.open(p, "/")
 	for _, c := range []struct{ name, label, listed string }{
-		{"flaky", "Restarting", `\(restarting\)`}, {"hopeless", "Gave up, exit 4", "gave_up"}, {"sick", "Unhealthy", `\(unhealthy\)`},
+		{"flaky", "Restarting", `\(restarting\) +- `}, {"hopeless", "Gave up, exit 4", "gave_up"}, {"sick", "Unhealthy", `\(unhealthy\)`},
 		{"paused", "Suspended", `\(suspended\)`}, {"deaf", "Stopping", `running \(stopping\)`},
 	} {
 		ids[c.name] = a.call("list", args{"id": c.name}).id
@@ -210,8 +210,10 @@ time.sleep(600)`
 		for _, width := range []int64{1400, 320} {
 			b.viewport(width, 800)
 			b.screenshot(fmt.Sprint("ports-", len(path), "-", width))
-			b.until(fmt.Sprintf(`[...document.querySelectorAll(%q)].every(link =>
-				link.getBoundingClientRect().right <= Math.min(link.parentElement.getBoundingClientRect().right + 1, innerWidth))`, links))
+			b.until(fmt.Sprintf(`[...document.querySelectorAll(%q)].every(link => {
+				const port = link.getBoundingClientRect(), box = link.parentElement.getBoundingClientRect();
+				return port.right <= Math.min(box.right + 1, innerWidth) && port.bottom <= box.bottom + 1;
+			})`, links))
 		}
 	}
 }

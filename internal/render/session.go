@@ -121,9 +121,9 @@ func seconds(s float64) string {
 	return d.Round(time.Second).String()
 }
 
-// uptimeCell is "-" for a session whose end nobody saw.
+// uptimeCell is "-" for a session that is not up just now, or whose end nobody saw.
 func uptimeCell(s api.Session) string {
-	if !s.Live && s.Ended.IsZero() && s.Uptime == 0 {
+	if s.Restarting || (!s.Live && s.Ended.IsZero() && s.Uptime == 0) {
 		return "-"
 	}
 	return seconds(s.Uptime)

@@ -39,11 +39,15 @@ export function bytes(count) {
 }
 
 /** @param {Session} session */
-export const usage = (session) => ({
-  '.uptime': duration(lasted(session)),
-  '.cpu': session.live ? `${Math.round(session.usage.cpu_percent)}%` : '',
-  '.memory': session.live ? bytes(session.usage.memory_bytes) : '',
-});
+export function usage(session) {
+  const restarting = session.status.condition === 'restarting';
+  const runs = session.live && !restarting;
+  return {
+    '.uptime': restarting ? '' : duration(lasted(session)),
+    '.cpu': runs ? `${Math.round(session.usage.cpu_percent)}%` : '',
+    '.memory': runs ? bytes(session.usage.memory_bytes) : '',
+  };
+}
 
 /** @param {string} path */
 export const baseName = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
