@@ -3,8 +3,6 @@ package repl
 import (
 	"cmp"
 	"crypto/rand"
-	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -22,7 +20,7 @@ import (
 // "", is the reason to leave out the user's start-up files.
 func (r *REPL) launch(options Options, bare string, start func(supervisor.Spec) error) error {
 	if options.Preset == nil {
-		return errors.New("cannot start a REPL without a preset")
+		return errNoPreset
 	}
 	p := newProcess(r, options.Preset, bare)
 	if err := p.start(options, start); err != nil {
@@ -32,36 +30,17 @@ func (r *REPL) launch(options Options, bare string, start func(supervisor.Spec) 
 	return nil
 }
 
-func (p *process) start(options Options, start func(supervisor.Spec) error) (err error) {
-	r := p.repl
-	options.Dir, err = filepath.Abs(options.Dir)
-	if err != nil {
-		return err
-	}
+func (p *process) start(options Options, start func(supervisor.Spec) error) error {
 	// A restart that is bound to fail must not cost the REPL that is there.
-	if _, err := os.Stat(options.Dir); err != nil {
-		return fmt.Errorf("directory %s: %w (create it, or give another cwd)", options.Dir, errors.Unwrap(err))
-	}
-	spec := supervisor.Spec{
-		Name: options.Name, Workspace: options.Workspace, Dir: options.Dir, Env: options.Env, Attributes: options.Attributes,
-		Terminal: true, Transient: options.Transient, Owner: options.Owner, Preset: p.preset.Name, Environment: options.Environment,
-		Variables: options.Variables,
-	}
-	if spec.Environment == "" {
-		spec.Environment = defaultEnvironment(p.preset, options)
-	}
-	if r.session != nil {
-		spec.Cols, spec.Rows = r.session.Size()
-	}
-	active, err := activate(&spec, p.preset.ProjectVariable)
+	plan, err := options.plan()
 	if err != nil {
 		return err
 	}
-	program, err := findProgram(p.preset, spec.Env, spec.Dir, active.programs)
-	if err != nil {
-		return err
+	spec := plan.spec
+	if session := p.repl.session; session != nil {
+		spec.Cols, spec.Rows = session.Size()
 	}
-	options.Environment, p.dir = spec.Environment, newWorkingDir(spec.Dir)
+	options.Dir, options.Environment, p.dir = spec.Dir, spec.Environment, newWorkingDir(spec.Dir)
 	if p.bare == "" {
 		p.startUpFiles = findStartUpFiles(p.preset, spec.Env, spec.Dir)
 	}
@@ -74,13 +53,13 @@ func (p *process) start(options Options, start func(supervisor.Spec) error) (err
 		if err := p.files.create(folder, p.preset, s.SetDriverBytes); err != nil {
 			return nil, nil, err
 		}
-		argv, env = p.prepareHook(folder, spec.Env, active.programs)
+		argv, env = p.prepareHook(folder, spec.Env, plan.active.programs)
 		p.cache = openCache(options.CacheDir, p.preset)
 		if p.cache != "" {
 			env = platform.MergeEnv(env, "PADDOCK_HOOK_CACHE="+p.cache)
 		}
 		previous = p.begin(options)
-		return append([]string{program}, argv...), env, nil
+		return append([]string{plan.program}, argv...), env, nil
 	}
 	if err := start(spec); err != nil {
 		p.abort(err, previous)

@@ -48,7 +48,7 @@
 //
 //  1. A Driver's own lock, which it may hold while it calls Print, Begin,
 //     BeginAtPrompt, Finish, Claim, Type, Tree and Answers
-//  2. unsentSecret.mu, secretLine.mu, and then the lock of output.plainFilter
+//  2. keyboards.mu, keyboard.mu, unsentSecret.mu, secretLine.mu, and then the lock of output.plainFilter
 //  3. output.mu
 //  4. echoFilter.mu
 //  5. The lock of output.logFilter or of output.screenFilter

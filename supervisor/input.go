@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+var errNoStdin = errors.New("the session's stdin is not open: start it with background or tty")
+
 // Send types p on the terminal or writes it to stdin. It returns when the OS has
 // taken all of it. If ctx ends first it returns ctx's error, and the rest
 // follows when the program reads. While TakesSecret is true, the line that p begins
@@ -25,22 +27,7 @@ func (s *Session) SendSecret(ctx context.Context, p []byte) error {
 func (s *Session) SendEOF(ctx context.Context) error { return s.send(ctx, inputItem{eof: true}, false) }
 
 func (s *Session) send(ctx context.Context, item inputItem, secret bool) error {
-	l, r := s.lifecycle.current()
-	if r == nil {
-		return s.errNoProcess()
-	}
-	if !l.spec.takesInput() {
-		return errors.New("the session's stdin is not open: start it with background or tty")
-	}
-	if err := r.input.checkLines(item.data); err != nil {
-		return err
-	}
-	s.noteTyped(item.data, secret, &l.spec)
-	if l.spec.Driver != nil {
-		l.spec.Driver.Typed(item.data, secret)
-	}
-	s.noteAnswer(item.data, l.spec.Terminal)
-	done, err := r.input.add(item)
+	done, err := s.queueInput(item, secret)
 	if err != nil {
 		return err
 	}
@@ -52,10 +39,41 @@ func (s *Session) send(ctx context.Context, item inputItem, secret bool) error {
 	}
 }
 
-// TakesInput reports whether the session has a terminal or an open stdin now.
-func (s *Session) TakesInput() bool {
-	l := s.lifecycle.currentLife()
-	return l != nil && l.spec.takesInput()
+// queueInput queues all of item or none of it. The channel gets the result of writing it.
+func (s *Session) queueInput(item inputItem, secret bool) (<-chan error, error) {
+	l, r := s.lifecycle.current()
+	if r == nil {
+		return nil, s.errNoProcess()
+	}
+	if !l.spec.takesInput() {
+		return nil, errNoStdin
+	}
+	if err := r.input.checkLines(item.data); err != nil {
+		return nil, err
+	}
+	s.noteTyped(item.data, secret, &l.spec)
+	if l.spec.Driver != nil {
+		l.spec.Driver.Typed(item.data, secret)
+	}
+	s.noteAnswer(item.data, l.spec.Terminal)
+	return r.input.add(item)
+}
+
+// TakesInput reports whether the session has a terminal or an open stdin now. That the
+// program has closed its own end is known from the first write that fails.
+func (s *Session) TakesInput() bool { return s.checkTakesInput() == nil }
+
+// checkTakesInput returns why the session takes no input now, or nil.
+func (s *Session) checkTakesInput() error {
+	switch l, r := s.lifecycle.current(); {
+	case r == nil:
+		return s.errNoProcess()
+	case !l.spec.takesInput():
+		return errNoStdin
+	case !l.spec.Terminal && r.input.ended.Load():
+		return errors.New("its stdin is closed")
+	}
+	return nil
 }
 
 // Type is Send for a Driver: it does not wait for the program to read, and

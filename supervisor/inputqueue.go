@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/paddock/paddock/platform"
@@ -29,6 +30,8 @@ const (
 type inputQueue struct {
 	tree     *platform.Tree
 	activity *activity
+	// ended is set once an end of file is queued or a write has failed. A pipe then takes no more.
+	ended atomic.Bool
 
 	mu     sync.Mutex
 	items  []inputItem // begins with the one that is being written
@@ -55,6 +58,9 @@ func (q *inputQueue) add(item inputItem) (<-chan error, error) {
 	item.data, item.done = bytes.Clone(item.data), make(chan error, 1)
 	q.items = append(q.items, item)
 	q.queued += len(item.data)
+	if item.eof {
+		q.ended.Store(true)
+	}
 	q.activity.touch()
 	if len(q.items) == 1 {
 		go q.drain(item, q.column)
@@ -87,6 +93,9 @@ func (q *inputQueue) advance(column int, result error) (next inputItem, more boo
 	q.items = q.items[1:]
 	q.queued -= len(written.data)
 	q.column = column
+	if result != nil {
+		q.ended.Store(true)
+	}
 	written.done <- result
 	if len(q.items) == 0 {
 		return inputItem{}, false

@@ -65,6 +65,22 @@ func (sup *Supervisor) create(spec Spec) (*Session, error) {
 func (sup *Supervisor) admit(s *Session) error {
 	sup.mu.Lock()
 	defer sup.mu.Unlock()
+	if err := sup.checkAdmissionLocked(s); err != nil {
+		return err
+	}
+	sup.live[s] = true
+	return nil
+}
+
+// CheckRestart returns why this supervisor would refuse to Restart the session now, whatever
+// the Spec, or nil.
+func (s *Session) CheckRestart() error {
+	s.sup.mu.Lock()
+	defer s.sup.mu.Unlock()
+	return s.sup.checkAdmissionLocked(s)
+}
+
+func (sup *Supervisor) checkAdmissionLocked(s *Session) error {
 	switch limit := sup.limits.Load().Sessions; {
 	case sup.closed:
 		return errors.New("the supervisor is shutting down")
@@ -83,7 +99,6 @@ func (sup *Supervisor) admit(s *Session) error {
 			return err
 		}
 	}
-	sup.live[s] = true
 	return nil
 }
 

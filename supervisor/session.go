@@ -40,6 +40,7 @@ type Session struct {
 	answered     atomic.Pointer[answered] // is nil before the first input
 	secretLine   secretLine
 	unsentSecret unsentSecret
+	keyboards    keyboards
 }
 
 // newSession returns a session that has no processes, in memory only.

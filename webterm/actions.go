@@ -29,6 +29,13 @@ func (s *Server) act(session *supervisor.Session, action string) error {
 	return fmt.Errorf("there is no action %q", action)
 }
 
+// offerReset completes a summary that is about to be sent. It looks at the disk, and so
+// is no part of summarize.
+func (s *Server) offerReset(m *summary, session *supervisor.Session) {
+	m.WhyNoReset = textOf(s.checkReset(session))
+	m.Resettable = m.WhyNoReset == ""
+}
+
 // checkReset returns why a reset is bound to fail, or nil.
 func (s *Server) checkReset(session *supervisor.Session) error {
 	switch {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"sync"
 
 	"github.com/gorilla/websocket"
 
@@ -23,17 +24,20 @@ const framesAhead = 4
 //
 // Binary messages are keys one way and frames (appendFrame) the other. Text
 // messages are a pageMessage one way, and the other way an object with one key:
-// session, history, log, pictures, echo, problem or missing.
+// session, history, log, pictures, typing, problem or missing. A client that gives its
+// keyboard no name gets echo in place of typing.
 type terminal struct {
 	*socket
 	server  *Server
 	session *supervisor.Session
 	viewer  *supervisor.Viewer
 	undrawn chan struct{} // It holds a value for each frame that the page has yet to draw.
+	named   bool          // It is set if the page has named its keyboard, and draws the unsent line itself.
+	showing sync.Mutex    // It keeps a line's echo ahead of the program's answer to it.
 }
 
 type pageMessage struct {
-	Do         string // Do is drawn, resize, interrupt, stop or reset.
+	Do         string // Do is drawn, resize, lost, interrupt, stop or reset.
 	Cols, Rows int
 }
 
@@ -45,14 +49,20 @@ func (s *Server) serveTerminal(k *socket, r *http.Request) {
 		return
 	}
 	position, _ := strconv.ParseInt(r.URL.Query().Get("from"), 10, 64) // Any other text gets a repaint.
+	keyboard := r.URL.Query().Get("keyboard")
 	t := &terminal{
-		socket: k, server: s, session: session, viewer: session.Attach(position),
+		socket: k, server: s, session: session, viewer: session.AttachAs(keyboard, position), named: keyboard != "",
 		undrawn: make(chan struct{}, framesAhead),
 	}
 	defer t.viewer.Close()
+	t.viewer.Undelivered = func(err error) { t.report(fmt.Errorf("the end of your earlier input was not sent: %w", err)) }
+	k.conn.SetReadLimit(maxPaste)
+	t.typeKeys(nil)
 	go t.sendFrames()
 	go k.keepUpdated(session.Changed, func() {
-		k.update("session", s.summarize(session))
+		m := s.summarize(session)
+		s.offerReset(&m, session)
+		k.update("session", m)
 		k.update("history", session.History())
 		k.update("log", extentOf(session))
 		k.update("pictures", pictureNames(session))
@@ -63,7 +73,7 @@ func (s *Server) serveTerminal(k *socket, r *http.Request) {
 			return
 		}
 		if kind == websocket.BinaryMessage {
-			t.report(t.typeKeys(data))
+			t.typeKeys(data)
 		} else {
 			t.report(t.handleMessage(data))
 		}
@@ -74,14 +84,6 @@ func (t *terminal) report(err error) {
 	if err != nil && t.ctx.Err() == nil {
 		t.sendUpdate("problem", err.Error())
 	}
-}
-
-func (t *terminal) typeKeys(keys []byte) error {
-	echo, err := t.viewer.Type(keys)
-	if len(echo) > 0 {
-		t.sendUpdate("echo", string(echo))
-	}
-	return err
 }
 
 func (t *terminal) handleMessage(message []byte) error {
@@ -99,7 +101,14 @@ func (t *terminal) handleMessage(message []byte) error {
 		return t.session.Resize(o.Cols, o.Rows)
 	case o.Do == "interrupt":
 		return t.session.Signal(signals.Interrupt)
-	case o.Do == "stop" || o.Do == "reset":
+	case o.Do == "lost":
+		t.viewer.KeysLost()
+		t.typeKeys(nil)
+	case o.Do == "reset":
+		t.viewer.StartOver()
+		t.typeKeys(nil)
+		fallthrough
+	case o.Do == "stop":
 		go func() { t.report(t.server.act(t.session, o.Do)) }() // The page goes on drawing.
 	default:
 		return fmt.Errorf("there is no action %q", o.Do)
@@ -121,7 +130,9 @@ func (t *terminal) sendFrames() {
 			return
 		}
 		flowing := !t.session.Info().Terminal
+		t.showing.Lock()
 		t.write(websocket.BinaryMessage, appendFrame(nil, frame, flowing))
+		t.showing.Unlock()
 	}
 }
 

@@ -16,7 +16,7 @@ const (
 	// protocol is the WebSocket subprotocol. A page offers the token as a second
 	// one, which is the only header that it can set.
 	protocol = "paddock"
-	// maxMessage is the most that a page may send at once. It splits a long paste.
+	// maxMessage is the most that a page may send at once. A session's page may send maxPaste.
 	maxMessage = 1 << 20
 
 	// A page is brought up to date every samplePeriod, and after a change, but no

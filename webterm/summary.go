@@ -24,6 +24,7 @@ type summary struct {
 	TakesInput  bool             `json:"takesInput"`
 	Terminal    bool             `json:"terminal"`
 	Resettable  bool             `json:"resettable"`
+	WhyNoReset  string           `json:"whyNoReset,omitempty"`
 	Started     time.Time        `json:"started"`
 	Ended       time.Time        `json:"ended,omitzero"`
 	Active      time.Time        `json:"active"`

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/paddock/paddock/internal/api"
 	"github.com/paddock/paddock/internal/problem"
@@ -25,6 +26,8 @@ func (d *daemon) attach(c *call, r api.AttachRequest) (api.Reply, error) {
 	}
 	a := &attachment{session: s, viewer: s.Attach(0), out: c.out, size: r.Size}
 	defer a.viewer.Close()
+	defer a.finish()
+	a.viewer.Undelivered = a.reportUndelivered
 	if !r.ReadOnly {
 		a.fit()
 	}
@@ -50,7 +53,13 @@ type attachment struct {
 	session *supervisor.Session
 	viewer  *supervisor.Viewer
 	out     *responder
-	size    api.Size // belongs to forwardInput once that has begun
+
+	// showing keeps a line's echo ahead of the program's answer to it, and guards the rest.
+	showing  sync.Mutex
+	size     api.Size // is changed only by forwardInput
+	unsent   string   // is the line that is being typed on pipes, as it was last drawn
+	broken   bool     // is set while the rest of a line is held back, which the person has been told
+	finished bool
 }
 
 // showNext waits for the next frame and sends it. It returns io.EOF when the
@@ -60,10 +69,12 @@ func (a *attachment) showNext(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	a.showing.Lock()
+	defer a.showing.Unlock()
 	if frame.Repaint {
-		return a.out.emit(api.FrameRepaint, frame.Data)
+		return a.showLocked(api.FrameRepaint, frame.Data, a.unsent)
 	}
-	return a.out.emit(api.FrameStdout, frame.Data)
+	return a.showLocked(api.FrameStdout, frame.Data, a.unsent)
 }
 
 func (a *attachment) fits() bool {
@@ -88,23 +99,15 @@ func (a *attachment) forwardInput(frames io.Reader) {
 		}
 		switch kind {
 		case api.FrameSize:
-			if err := json.Unmarshal(data, &a.size); err == nil {
+			a.showing.Lock()
+			err := json.Unmarshal(data, &a.size)
+			a.showing.Unlock()
+			if err == nil {
 				a.fit()
 			}
 		case api.FrameInput:
 			a.fit() // Of several viewers, the one who types decides the size.
 			a.typeKeys(data)
 		}
-	}
-}
-
-// typeKeys rings the bell if the session does not take the keys.
-func (a *attachment) typeKeys(keys []byte) {
-	echo, err := a.viewer.Type(keys)
-	if err != nil {
-		echo = append(echo, '\a')
-	}
-	if len(echo) > 0 {
-		_ = a.out.emit(api.FrameStdout, echo) // If the client has gone, the call ends too.
 	}
 }

@@ -60,7 +60,7 @@ func (d *daemon) openWeb(caller repls.Caller) (server *webterm.Server, err error
 	}
 	w.caller = caller
 	if w.server == nil {
-		w.server, err = webterm.Listen(d.sup, webterm.Options{Port: firstWebPort, Reset: d.resetFromPage, Stacks: d.stacksForPage, Opened: d.pageOpened, Patterns: d.patterns})
+		w.server, err = webterm.Listen(d.sup, webterm.Options{Port: firstWebPort, Reset: d.resetFromPage, CheckReset: d.checkResetFromPage, Stacks: d.stacksForPage, Opened: d.pageOpened, Patterns: d.patterns})
 	}
 	return w.server, err
 }
@@ -87,13 +87,21 @@ func (d *daemon) pageOpened() (closed func()) {
 	}
 }
 
-// resetFromPage is the reset of manage, for a caller in the session's own directory.
-func (d *daemon) resetFromPage(s *supervisor.Session) error {
+// pageCaller stands for a page, as a caller in the session's own directory.
+func (d *daemon) pageCaller(s *supervisor.Session) repls.Caller {
 	info := s.Info()
 	_, configErr := d.reload()
 	d.web.mu.Lock()
-	caller := repls.Caller{Dir: info.Dir, Workspace: info.Workspace, Env: d.web.caller.Env, Attributes: d.web.caller.Attributes, StartErr: configErr}
-	d.web.mu.Unlock()
-	_, err := d.repls.Reset(context.Background(), caller, s, nil, time.Now().Add(pagePatience))
+	defer d.web.mu.Unlock()
+	return repls.Caller{Dir: info.Dir, Workspace: info.Workspace, Env: d.web.caller.Env, Attributes: d.web.caller.Attributes, StartErr: configErr}
+}
+
+func (d *daemon) checkResetFromPage(s *supervisor.Session) error {
+	return d.repls.CheckReset(d.pageCaller(s), s)
+}
+
+// resetFromPage is the reset of manage.
+func (d *daemon) resetFromPage(s *supervisor.Session) error {
+	_, err := d.repls.Reset(context.Background(), d.pageCaller(s), s, nil, time.Now().Add(pagePatience))
 	return err
 }

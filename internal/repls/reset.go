@@ -53,25 +53,37 @@ func (r *Registry) resetREPL(caller Caller, request Request, s *supervisor.Sessi
 }
 
 func (r *Registry) resetCommand(caller Caller, s *supervisor.Session, changes []string) error {
-	known, err := s.Recall()
+	spec, partial, err := r.planCommand(caller, s, changes)
 	if err != nil {
 		return err
 	}
-	id := problem.Session(s.ID())
-	if missing := missingNames(known.Forgotten, changes); missing != "" {
-		return problem.Errorf("session %s was given variables, whose values are kept in memory only and are gone: reset it with env for %s", id, missing)
+	if err := s.Restart(spec); err != nil {
+		return cannotReset(s, err)
 	}
-	spec, err := r.commandSpec(caller, s, known, changes)
-	if err == nil {
-		err = s.Restart(spec)
-	}
-	if err != nil {
-		return problem.Errorf("cannot reset session %s: %w", id, err)
-	}
-	if known.Partial {
+	if partial {
 		s.AddShortfall(partialWarning)
 	}
 	return nil
+}
+
+// planCommand returns the Spec of a command's next start, and whether its record is Partial.
+func (r *Registry) planCommand(caller Caller, s *supervisor.Session, changes []string) (spec supervisor.Spec, partial bool, err error) {
+	known, err := s.Recall()
+	if err != nil {
+		return spec, false, err
+	}
+	if missing := missingNames(known.Forgotten, changes); missing != "" {
+		return spec, false, problem.Errorf("session %s was given variables, whose values are kept in memory only and are gone: reset it with env for %s", problem.Session(s.ID()), missing)
+	}
+	spec, err = r.commandSpec(caller, s, known, changes)
+	if err != nil {
+		return spec, false, cannotReset(s, err)
+	}
+	return spec, known.Partial, nil
+}
+
+func cannotReset(s *supervisor.Session, cause error) error {
+	return problem.Errorf("cannot reset session %s: %w", problem.Session(s.ID()), cause)
 }
 
 // commandSpec completes what is known of a command, for its next start.

@@ -32,24 +32,10 @@ func (r *Registry) start(caller Caller, request Request) (*repl.REPL, error) {
 // The environment and attributes are the caller's, since they are never recorded, and
 // the variables that it was given are added for as long as they are in memory.
 func (r *Registry) revive(caller Caller, request Request, s *supervisor.Session) (*repl.REPL, error) {
-	info, missing := s.Info(), ""
-	if request.Preset == "" || request.Preset == info.Preset {
-		request.Preset = info.Preset
-		request.Cwd = cmp.Or(request.Cwd, info.Dir)
-		request.Environment = cmp.Or(request.Environment, info.Environment)
-		known, err := s.Recall()
-		if err != nil {
-			return nil, err
-		}
-		missing = missingNames(known.Forgotten, request.Env)
-		request.Env = slices.Concat(known.Spec.Variables, request.Env)
-	}
-	request.Keep = request.Keep || !info.Transient
-	options, err := r.options(caller, request)
+	options, missing, err := r.revivalOptions(caller, request, s)
 	if err != nil {
 		return nil, err
 	}
-	options.Name, options.Workspace, options.Owner = info.Name, info.Workspace, info.Owner
 	target := r.Known(s)
 	if target == nil {
 		target = repl.Attach(s)
@@ -62,6 +48,26 @@ func (r *Registry) revive(caller Caller, request Request, s *supervisor.Session)
 	}
 	r.remember(target)
 	return target, nil
+}
+
+// revivalOptions also lists the variables whose values are gone, or returns "" for them.
+func (r *Registry) revivalOptions(caller Caller, request Request, s *supervisor.Session) (options repl.Options, missing string, err error) {
+	info := s.Info()
+	if request.Preset == "" || request.Preset == info.Preset {
+		request.Preset = info.Preset
+		request.Cwd = cmp.Or(request.Cwd, info.Dir)
+		request.Environment = cmp.Or(request.Environment, info.Environment)
+		known, err := s.Recall()
+		if err != nil {
+			return options, "", err
+		}
+		missing = missingNames(known.Forgotten, request.Env)
+		request.Env = slices.Concat(known.Spec.Variables, request.Env)
+	}
+	request.Keep = request.Keep || !info.Transient
+	options, err = r.options(caller, request)
+	options.Name, options.Workspace, options.Owner = info.Name, info.Workspace, info.Owner
+	return options, missing, err
 }
 
 // options says what to run and how, but not under which name or for which owner.

@@ -3,6 +3,9 @@ import { find } from './dom.js';
 
 const isApple = /Mac|iPhone|iPad/.test(navigator.userAgent);
 
+/** @param {KeyboardEvent} event */
+export const isCopyKey = (event) => event.key.toLowerCase() === 'c' && (isApple ? event.metaKey : event.ctrlKey) && !event.altKey;
+
 /**
  * @param {import('../third_party/xterm/xterm.mjs').Terminal} terminal
  * @param {() => void} openSearch

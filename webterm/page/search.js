@@ -1,6 +1,7 @@
 // Finding text in the terminal and its scrollback.
 import { SearchAddon } from '../third_party/addon-search/addon-search.mjs';
 import { control, fill, find } from './dom.js';
+import { isCopyKey } from './keys.js';
 
 const decorations = {
   matchBorder: '#d9a520',
@@ -33,6 +34,12 @@ export function addSearch(terminal) {
     terminal.focus();
   };
 
+  /** @param {KeyboardEvent} event A part of the query that the person has selected goes before the match. */
+  const copiesQuery = ({ target, shiftKey }) => {
+    const selected = (query.selectionEnd ?? 0) - (query.selectionStart ?? 0);
+    return target === query && !shiftKey && selected > 0 && selected < query.value.length;
+  };
+
   addon.onDidChangeResults(({ resultIndex, resultCount }) => {
     const count = resultIndex < 0 ? `${resultCount}+` : `${resultIndex + 1} of ${resultCount}`;
     fill(box, { output: resultCount > 0 ? count : query.value && 'Not in the terminal' });
@@ -44,7 +51,16 @@ export function addSearch(terminal) {
   box.addEventListener('keydown', (event) => {
     if (event.key === 'Escape') close();
     else if (event.key === 'Enter' && event.target === query) (event.shiftKey ? previous : next)();
+    else if (isCopyKey(event) && terminal.hasSelection() && !copiesQuery(event)) {
+      event.preventDefault();
+      void navigator.clipboard.writeText(terminal.getSelection());
+    }
   });
+  // New output makes the add-on select its match again, which would undo the person's own selection.
+  find('#terminal').addEventListener('mousedown', () => {
+    addon.clearDecorations();
+    fill(box, { output: '' });
+  }, { capture: true });
   find('#find').addEventListener('click', open);
   find('#next').addEventListener('click', () => next());
   find('#previous').addEventListener('click', previous);

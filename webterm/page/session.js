@@ -1,6 +1,7 @@
 // A session's page: its terminal, and the controls around it.
 import { showDetails, showHistory } from './details.js';
 import { control, fill, find } from './dom.js';
+import { returnFocusTo } from './focus.js';
 import { baseName, describe, duration, lasted, nameOf, showStatus } from './format.js';
 import { addKeys } from './keys.js';
 import { Link, setTitle, token } from './link.js';
@@ -9,8 +10,8 @@ import { showPictures } from './pictures.js';
 import { Screen } from './screen.js';
 import { addSearch } from './search.js';
 import { followTheme } from './theme.js';
+import { Keyboard, keyboardName } from './typing.js';
 
-const PASTE_BYTES = 64 * 1024;
 const PROBLEM_MS = 6000;
 /** What a terminal sends of its own accord, about focus and the mouse. */
 const REPORT = /^.\[(?:[IO]$|[M<])/;
@@ -29,37 +30,54 @@ let commands = [];
 /** @type {LinkState} */
 let linkState = 'connecting';
 let problem = { text: '', until: 0 };
+/** What to say of a stop or a reset until the daemon has answered. */
+let asked = '';
 /** @type {{cols: number, rows: number} | undefined} the size that this page last gave the session */
 let claimed;
 
 const link = new Link({
-  path: () => `/socket/session/${id}?from=${screen.position}`,
+  path: () => `/socket/session/${id}?from=${screen.position}&keyboard=${keyboardName}`,
   onState(state) {
     linkState = state;
+    keyboard.setConnected(state === 'open');
     render();
   },
   onMessage(message) {
-    if (message.echo) screen.echo(message.echo);
-    if (message.problem) problem = { text: message.problem.replace(/^./, (first) => first.toUpperCase()), until: Date.now() + PROBLEM_MS };
+    if (message.typing) keyboard.update(message.typing);
+    if (message.problem) showProblem(message.problem);
     if (message.missing) document.body.classList.add('missing');
     if (message.log) logLinks.setExtent(message.log);
     if (message.pictures) showPictures(id, message.pictures);
+    if (message.session || message.problem) asked = '';
     session = message.session ?? session;
     commands = message.history ?? commands;
     render();
   },
-  onFrame: (frame) => logLinks.noteFrame(frame, screen.draw(frame).then(() => link.send({ do: 'drawn' }))),
+  onFrame: (frame) => logLinks.noteFrame(frame, keyboard.drawFrame(frame).then(() => link.send({ do: 'drawn' }))),
 });
+
+const keyboard = new Keyboard(screen, { send: (message) => link.send(message), onProblem: showProblem });
+
+/** @param {string} text or '' to take the last one away */
+function showProblem(text) {
+  problem = { text: text.replace(/^./, (first) => first.toUpperCase()), until: text ? Date.now() + PROBLEM_MS : 0 };
+}
 
 const canAct = () => linkState === 'open' && !readOnly.checked;
 
 /** @returns {[text: string, tone: string]} */
 function notice() {
-  if (linkState !== 'open') return [linkState === 'connecting' ? 'Connecting…' : '', ''];
+  if (linkState === 'open' && keyboard.broken && session?.takesInput) {
+    return [`The rest of the line is held back until Enter or Ctrl+U, because a part was not sent: ${keyboard.broken}.`, 'bad'];
+  }
   if (Date.now() < problem.until) return [problem.text, 'bad'];
+  if (linkState !== 'open') return [linkState === 'connecting' ? 'Connecting…' : '', ''];
+  if (asked) return [asked, 'busy'];
   if (!session) return ['', ''];
   const { label, tone } = describe(session.status);
   if (!session.live) return [`${label}${session.ended ? ` after ${duration(lasted(session))}` : ''}. The session has ended; its log is kept.`, tone];
+  if (session.status.condition === 'stopping') return ['Stopping… If it does not end within its grace period, it is killed.', 'busy'];
+  if (session.status.condition === 'restarting') return ['Restarting…', 'busy'];
   if (tone === 'asking' && readOnly.checked) return ['It is waiting for an answer. Turn off read-only to give one.', tone];
   if (tone === 'asking') return [session.status.hidden ? 'It is waiting for a password. The agent will not see what you type.' : 'It is waiting for an answer.', tone];
   if (readOnly.checked) return ['Read-only: your keys go nowhere.', ''];
@@ -73,15 +91,18 @@ function render() {
   fill(document, { '#notice': text, '#size': `${terminal.cols}×${terminal.rows}` });
   find('footer').dataset.tone = tone;
   const live = canAct() && Boolean(session?.live);
-  terminal.options.disableStdin = !live;
+  terminal.options.disableStdin = readOnly.checked; // Other keys that cannot be sent must be noticed.
+  keyboard.setClosed(session?.takesInput === false);
   document.body.classList.toggle('watching', !live || !session?.takesInput);
-  control('#interrupt').disabled = control('#stop').disabled = !live;
+  control('#interrupt').disabled = !live;
+  control('#stop').disabled = !live || session?.status.condition === 'stopping';
   control('#fit').disabled = !live || !session?.terminal;
   control('#reset').disabled = !canAct() || !session?.resettable;
+  find('#reset').title = session?.whyNoReset ?? '';
   control('#download').disabled = linkState !== 'open' || !session;
   if (!session || linkState !== 'open') return;
   setTitle(`${nameOf(session)} · Paddock`, session.status.state === 'input' ? '● ' : '');
-  fill(document, { h1: nameOf(session), '#workspace': baseName(session.workspace) });
+  fill(document, { h1: nameOf(session), '#workspace': baseName(session.workspace), '#no-reset': session.whyNoReset ?? '' });
   showStatus(find('#state'), session.status);
   showDetails(session);
   showHistory(commands);
@@ -96,28 +117,39 @@ function claimSize() {
   if (!hasClaim()) link.send({ do: 'resize', ...claimed });
 }
 
-/** @param {Uint8Array<ArrayBuffer>} keys */
-function type(keys) {
-  for (let at = 0; at < keys.length; at += PASTE_BYTES) link.send(keys.subarray(at, at + PASTE_BYTES));
+/** @param {Uint8Array<ArrayBuffer>} bytes about the focus or the mouse, whose loss breaks no line */
+function report(bytes) {
+  if (canAct() && session?.takesInput && !keyboard.broken) keyboard.report(bytes);
 }
 
 /**
  * @param {string} action
  * @param {string} verb
+ * @param {string} underWay
  * @param {string} effect
  */
-function confirmThen(action, verb, effect) {
+function confirmThen(action, verb, underWay, effect) {
   const dialog = /** @type {HTMLDialogElement} */ (find('dialog'));
   fill(dialog, { h2: `${verb} ${session ? nameOf(session) : id}?`, p: effect, '#confirm': verb });
-  find('#confirm').onclick = () => link.send({ do: action });
+  find('#confirm').onclick = () => {
+    showProblem(linkState === 'open' ? '' : 'Nothing was done: there is no connection.');
+    if (linkState === 'open') {
+      asked = underWay;
+      link.send({ do: action });
+    }
+    render();
+  };
   dialog.showModal();
 }
 
 terminal.onData((keys) => {
-  if (!REPORT.test(keys) && !hasClaim()) claimSize();
-  type(new TextEncoder().encode(keys));
+  const bytes = new TextEncoder().encode(keys);
+  if (REPORT.test(keys)) return report(bytes);
+  if (!hasClaim()) claimSize();
+  keyboard.type(bytes);
+  render();
 });
-terminal.onBinary((keys) => type(Uint8Array.from(keys, (key) => key.charCodeAt(0))));
+terminal.onBinary((keys) => report(Uint8Array.from(keys, (key) => key.charCodeAt(0))));
 terminal.onResize(render);
 
 let settling = 0;
@@ -135,13 +167,10 @@ readOnly.addEventListener('change', () => {
   render();
 });
 find('#fit').addEventListener('click', claimSize);
-find('#interrupt').addEventListener('click', () => {
-  link.send({ do: 'interrupt' });
-  terminal.focus();
-});
-find('#stop').addEventListener('click', () => confirmThen('stop', 'Stop', 'This ends it and every process that it started. Its log is kept.'));
+find('#interrupt').addEventListener('click', () => link.send({ do: 'interrupt' }));
+find('#stop').addEventListener('click', () => confirmThen('stop', 'Stop', 'Stopping…', 'This ends it and every process that it started. Its log is kept.'));
 find('#reset').addEventListener('click', () =>
-  confirmThen('reset', 'Reset', `This ends its processes and starts it again.${session?.repl ? ' Its variables are lost.' : ''}`),
+  confirmThen('reset', 'Reset', 'Restarting…', `This ends its processes and starts it again.${session?.repl ? ' Its variables are lost.' : ''}`),
 );
 find('#log').setAttribute('action', `/session/${id}/log`);
 find('#log').addEventListener('submit', () => (control('#log input').value = token()));
@@ -149,6 +178,7 @@ find('#panel').addEventListener('click', () => find('#panel').setAttribute('aria
 
 followTheme((dark) => screen.setTheme(dark));
 addKeys(terminal, addSearch(terminal));
+returnFocusTo(terminal);
 setInterval(render, 1000);
 render();
 if (hasMouse) terminal.focus();

@@ -32,6 +32,7 @@ interface Session {
   takesInput: boolean;
   terminal: boolean;
   resettable: boolean;
+  whyNoReset?: string;
   started: string;
   /** A session that was lost has none. */
   ended?: string;
@@ -74,13 +75,21 @@ interface Command {
   status: Status;
 }
 
+interface Typing {
+  answers: boolean;
+  echo: string;
+  unsent: string;
+  broken: string;
+  refused: string;
+}
+
 interface Message {
   sessions?: Session[];
   stacks?: Stack[];
   session?: Session;
   history?: Command[];
   pictures?: string[];
-  echo?: string;
+  typing?: Typing;
   problem?: string;
   missing?: boolean;
 }
