@@ -130,6 +130,18 @@ func TestBrowserSaysWhatALogLacks(t *testing.T) {
 	b.sees("#losses", "Line 5 is no longer kept")
 	b.sees("#count", "No match in what is kept")
 	b.screenshot("log-dropped")
+
+	// A search that gets no answer stays under way until it is stopped.
+	b.eval(`{
+		const answer = fetch;
+		fetch = (url, options) => url.includes("/tally") ? new Promise(() => window.waiting = options.signal) : answer(url, options);
+	}`)
+	b.searchesLog("7")
+	b.sees("#count", "so far (0% searched)")
+	b.click("#cancel")
+	b.sees("#count", "in the first 0%; stopped")
+	b.until("waiting.aborted")
+
 	b.downloadsTo(p.folder)
 	b.click("#download")
 	testkit.Eventually(t, "the download says what it lacks", func() bool {
