@@ -24,7 +24,7 @@ const framesAhead = 4
 //
 // Binary messages are keys one way and frames (appendFrame) the other. Text
 // messages are a pageMessage one way, and the other way an object with one key:
-// session, history, log, pictures, typing, problem or missing. A client that gives its
+// session, history or historyChanges, log, pictures, typing, problem or missing. A client that gives its
 // keyboard no name gets echo in place of typing.
 type terminal struct {
 	*socket
@@ -59,11 +59,12 @@ func (s *Server) serveTerminal(k *socket, r *http.Request) {
 	k.conn.SetReadLimit(maxPaste)
 	t.typeKeys(nil)
 	go t.sendFrames()
+	updateHistory := historyUpdater(k, session, r)
 	go k.keepUpdated(session.Changed, func() {
 		m := s.summarize(session)
 		s.offerReset(&m, session)
 		k.update("session", m)
-		k.update("history", session.History())
+		updateHistory()
 		k.update("log", extentOf(session))
 		k.update("pictures", pictureNames(session))
 	})

@@ -123,6 +123,7 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("POST /session/{id}/log/part", s.withLog(logPart))
 	mux.HandleFunc("POST /session/{id}/log/tally", s.withLog(logTally))
 	mux.HandleFunc("POST /session/{id}/log/findings", s.withLog(s.logFindings))
+	mux.HandleFunc("POST /session/{id}/history/{number}", s.guard.withToken(s.serveCode))
 	mux.HandleFunc("POST /session/{id}/pictures/{name}", s.guard.withToken(s.servePicture))
 	mux.HandleFunc("POST /check", s.guard.withToken(func(http.ResponseWriter, *http.Request) {}))
 	return s.guard.admit(mux)

@@ -1,6 +1,6 @@
-// The panel beside the terminal: usage, processes and history.
+// The panel beside the terminal: usage and processes.
 import { fill, find, list, listPorts } from './dom.js';
-import { bytes, describe, duration, exactDuration, lasted, usage } from './format.js';
+import { bytes, usage } from './format.js';
 
 /** The deepest that a process is indented. */
 const MOST_DEPTH = 8;
@@ -29,20 +29,6 @@ export function showDetails(session) {
       code: process.command.replace(/^\S*\//, ''),
       '.pid': String(process.pid),
       '.size': process.suspended ? 'paused' : bytes(process.memory_bytes),
-    });
-  });
-}
-
-/** @param {Command[]} history oldest first */
-export function showHistory(history) {
-  list(find('#history'), '#entry', history.toReversed(), ({ number }) => number, (item, command) => {
-    const { label, tone } = describe(command.status);
-    item.dataset.tone = tone;
-    fill(item, {
-      code: command.text.trim(),
-      '.outcome': label,
-      '.by': command.typed ? 'typed' : '',
-      '.took': (command.ended ? exactDuration : duration)(lasted(command)),
     });
   });
 }

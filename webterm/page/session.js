@@ -1,8 +1,9 @@
 // A session's page: its terminal, and the controls around it.
-import { showDetails, showHistory } from './details.js';
+import { showDetails } from './details.js';
 import { control, fill, find } from './dom.js';
 import { returnFocusTo } from './focus.js';
 import { baseName, describe, duration, lasted, nameOf, showStatus } from './format.js';
+import { CommandHistory } from './history.js';
 import { addKeys } from './keys.js';
 import { Link, setTitle, token } from './link.js';
 import { LogLinks } from './loglinks.js';
@@ -21,12 +22,11 @@ const hasMouse = !matchMedia('(pointer: coarse)').matches;
 const screen = new Screen(find('#terminal'));
 const { terminal } = screen;
 const logLinks = new LogLinks(terminal);
+const commands = new CommandHistory(id);
 const readOnly = control('#read-only');
 
 /** @type {Session | undefined} */
 let session;
-/** @type {Command[]} */
-let commands = [];
 /** @type {LinkState} */
 let linkState = 'connecting';
 let problem = { text: '', until: 0 };
@@ -36,7 +36,7 @@ let asked = '';
 let claimed;
 
 const link = new Link({
-  path: () => `/socket/session/${id}?from=${screen.position}&keyboard=${keyboardName}`,
+  path: () => `/socket/session/${id}?history=changes&from=${screen.position}&keyboard=${keyboardName}`,
   onState(state) {
     linkState = state;
     keyboard.setConnected(state === 'open');
@@ -47,10 +47,10 @@ const link = new Link({
     if (message.problem) showProblem(message.problem);
     if (message.missing) document.body.classList.add('missing');
     if (message.log) logLinks.setExtent(message.log);
+    if (message.historyChanges) commands.update(message.historyChanges);
     if (message.pictures) showPictures(id, message.pictures);
     if (message.session || message.problem) asked = '';
     session = message.session ?? session;
-    commands = message.history ?? commands;
     render();
   },
   onFrame: (frame) => logLinks.noteFrame(frame, keyboard.drawFrame(frame).then(() => link.send({ do: 'drawn' }))),
@@ -105,7 +105,6 @@ function render() {
   fill(document, { h1: nameOf(session), '#workspace': baseName(session.workspace), '#no-reset': session.whyNoReset ?? '' });
   showStatus(find('#state'), session.status);
   showDetails(session);
-  showHistory(commands);
 }
 
 const hasClaim = () => claimed?.cols === terminal.cols && claimed.rows === terminal.rows;

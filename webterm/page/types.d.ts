@@ -66,9 +66,21 @@ interface Stack {
   services: Service[];
 }
 
+interface HistoryChanges {
+  numbers: number[];
+  changed: Command[];
+  cut: boolean;
+}
+
 interface Command {
   number: number;
   text: string;
+  more?: boolean;
+  bytes?: number;
+  follows?: 'reset' | 'restart';
+  line: number;
+  firstLine?: number;
+  lastLine?: number;
   typed?: boolean;
   started: string;
   ended?: string;
@@ -87,7 +99,7 @@ interface Message {
   sessions?: Session[];
   stacks?: Stack[];
   session?: Session;
-  history?: Command[];
+  historyChanges?: HistoryChanges;
   pictures?: string[];
   typing?: Typing;
   problem?: string;
