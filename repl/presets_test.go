@@ -65,6 +65,7 @@ func TestHookedPresets(t *testing.T) {
 		{"question", subject.question},
 		{"sleep is no question", subject.sleep},
 		{"typed command", subject.typedCommand},
+		{"transcript", subject.transcript},
 		{"history", subject.history},
 		{"half-typed line", subject.halfTypedLine},
 		{"interrupt", subject.interrupt},
