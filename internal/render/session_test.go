@@ -19,7 +19,10 @@ func TestASessionsConditionAndEnd(t *testing.T) {
 		{api.Session{Status: running, Live: true, EndsIn: new(90.2)}, "- in 1m30s ", "ends: in 1m30s"},
 		{api.Session{Status: running, Restarting: true}, "running (restarting)", "state: running (restarting)"},
 		{api.Session{Status: running, Suspended: true}, "running (suspended)", "state: running (suspended)"},
-		{api.Session{Status: api.Status{State: api.Done, GaveUp: true}, Keep: true}, "done gave_up 0s - - - - ", "gave_up=true"},
+		{api.Session{Status: api.Status{State: api.Done, GaveUp: true}, Keep: true, Uptime: 2}, "done gave_up 2s - - - - ", "gave_up=true"},
+		{api.Session{Status: api.Status{State: api.Lost}}, "lost - - - - - ", "state=lost"},
+		{api.Session{Status: running, Stopping: true}, "running (stopping)", "state: running (stopping)"},
+		{api.Session{Status: running, Unhealthy: true}, "running (unhealthy)", "state: running (unhealthy)"},
 		{api.Session{Status: api.Status{State: api.Stopped}, EndedByLinger: true}, "stopped (by linger)", "state: stopped (by linger)"},
 	} {
 		var table, details strings.Builder
