@@ -39,12 +39,14 @@ type emulator struct {
 
 	lastTextPen, lastBlankPen *pen // Cells of one style share these.
 
-	// scrolledOff, unless it is nil, is given each row that scrolls off the top of the main screen.
-	scrolledOff func(*gridRow)
+	// history has the latest rows that left the top of the main screen, each as wide as it was then.
+	history      grid
+	historyLimit int
+	staleRows    int // So many of the next rows to scroll off may be wrong, because output was skipped.
 }
 
 func newEmulator(cols, rows int) *emulator {
-	e := &emulator{cols: cols, rows: rows, shown: make(grid, rows), hidden: make(grid, rows)}
+	e := &emulator{cols: cols, rows: rows, shown: make(grid, rows), hidden: make(grid, rows), historyLimit: historyRows}
 	e.reset()
 	return e
 }
@@ -53,6 +55,7 @@ func (e *emulator) reset() {
 	e.shown.erase(nil)
 	e.hidden.erase(nil)
 	e.settings, e.saved, e.lastChar = settings{}, cellPos{}, ""
+	e.history = nil
 	e.resetTabStops()
 	e.moveTo(cellPos{1, 1})
 }
@@ -152,8 +155,12 @@ func (e *emulator) repeat(n int) {
 // wrapFor goes to the next row if a character of this width is not to go on this one.
 func (e *emulator) wrapFor(width int) {
 	if (e.pendingWrap || e.cursor.col+width-1 > e.cols) && e.settings.isSet(modeWrap) {
+		if !e.pendingWrap {
+			e.cursorRow().cut(e.cursor.col - 1) // A wide character leaves the last cell empty.
+		}
 		e.cursor.col = 1
 		e.lineFeed()
+		e.cursorRow().continues = true
 	}
 }
 
@@ -233,22 +240,12 @@ func (e *emulator) changeSettings(to *settings) {
 			e.mainCursor = at
 			e.shown.erase(nil)
 		} else {
-			at = e.mainCursor
+			at, e.saved = e.mainCursor, e.mainCursor
 		}
 	}
 	e.settings = *to
 	e.moveTo(at)
 	e.pendingWrap = pending && to.isSet(modeWrap)
-}
-
-func (e *emulator) resize(cols, rows int) {
-	if over := e.cursor.row - rows; over > 0 { // Terminals keep the cursor's line in view.
-		e.shown.scroll(over, nil)
-	}
-	e.shown, e.hidden = e.shown.resized(cols, rows), e.hidden.resized(cols, rows)
-	e.cols, e.rows, e.settings.top, e.settings.bottom = cols, rows, 0, 0
-	e.resetTabStops()
-	e.moveTo(e.cursor)
 }
 
 func (e *emulator) text() []string {

@@ -17,6 +17,8 @@ type gridCell struct {
 type gridRow struct {
 	cells []gridCell
 	rest  *pen // This is the style of the blanks after cells.
+	// continues is set if the row goes on with the line of the row above, which reached the edge.
+	continues bool
 }
 
 func (r *gridRow) at(x int) gridCell {
@@ -99,7 +101,7 @@ type grid []gridRow
 
 func (g grid) erase(style *pen) {
 	for i := range g {
-		g[i].cells, g[i].rest = g[i].cells[:0], style
+		g[i] = gridRow{cells: g[i].cells[:0], rest: style}
 	}
 }
 

@@ -15,7 +15,7 @@ type chunk struct {
 
 	switchesScreen bool // It enters or leaves the alternate screen.
 	leavesLine     bool // It reaches beyond the cursor's line.
-	namesRows      bool // It addresses a row of the main screen by number.
+	resizes        bool // The size changes in it.
 	stale          bool // Later output has replaced all that it drew.
 }
 
@@ -103,6 +103,9 @@ func (s *Screen) feed(c *chunk) {
 		s.snapshot = nil
 	}
 	if s.fed < c.pos {
+		if !c.settings.altScreen {
+			s.emulator.history, s.emulator.staleRows = nil, s.rows
+		}
 		s.emulator.changeSettings(&c.settings)
 		s.fed = c.pos
 	}

@@ -2,9 +2,9 @@ package terminal
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"sort"
-	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -31,6 +31,9 @@ type Screen struct {
 	// These are when a full-screen program took each screen over: see Takeover.
 	altTaken, mainTaken time.Time
 	paging              bool // The main screen was taken by a pager, which draws by scrolling.
+
+	resizes     []resize // These are the latest, and the oldest is first.
+	resizesFrom int64    // Any before this position have been forgotten.
 
 	emulator *emulator
 	snapshot []byte // It repaints the emulator that Close freed.
@@ -137,9 +140,6 @@ func (s *Screen) addCSI(answers, token []byte, hide bool) []byte {
 	s.settings.applyCSI(&c, s.rows)
 	s.noteSequence(tokenCSI, token, wasAlt)
 	s.noteTakeover(&c)
-	if c.plain() && !wasAlt && (c.params[0] > 1 && strings.IndexByte("Hfd", c.final) >= 0 || s.settings.bottom > 0) {
-		s.last().namesRows = true
-	}
 	if c.plain() && c.final == 'J' && c.params[0] == 2 {
 		// The move that goes with clearing comes just before or after it.
 		s.last().leavesLine = true
@@ -155,34 +155,6 @@ func (s *Screen) noteSequence(kind tokenKind, token []byte, wasAlt bool) {
 	if wasAlt != s.settings.altScreen {
 		s.last().switchesScreen = true
 	}
-}
-
-// Resize changes the size. Each side is brought into the range 1 to 1000.
-func (s *Screen) Resize(cols, rows int) {
-	s.mu.Lock()
-	defer s.unlock()
-	cols, rows = clampSide(cols), clampSide(rows)
-	if cols == s.cols && rows == s.rows {
-		return
-	}
-	if s.rewraps() {
-		s.emulator, s.snapshot, s.fed, s.partial = nil, nil, 0, s.ring[0].pos > 0
-		for i := max(0, len(s.ring)-3); i < len(s.ring); i++ {
-			s.ring[i].stale = false // A taller screen may show it.
-		}
-	} else {
-		s.catchUp().resize(cols, rows)
-		s.partial = true
-	}
-	s.cols, s.rows, s.settings.top, s.settings.bottom = cols, rows, 0, 0
-	s.jumped()
-}
-
-// rewraps reports whether the ring gives the screen at any size. That wraps long lines anew,
-// where resizing the emulator would cut them.
-func (s *Screen) rewraps() bool {
-	whole := s.ring[0].pos == 0 || s.ring[0].stale
-	return whole && !s.settings.altScreen && s.settings.bottom == 0 && !slices.ContainsFunc(s.ring, func(c chunk) bool { return c.namesRows })
 }
 
 // Size returns the size in cells.
@@ -224,51 +196,80 @@ func (s *Screen) Text() (lines []string, col, row int) {
 // Since returns up to 64 KiB that a viewer at pos has not seen, and where it is afterwards.
 // If pos is negative or not in the ring, repaint is set and data takes a freshly reset terminal of
 // this size to the current state. Data never ends inside a character or sequence.
-func (s *Screen) Since(pos int64) (data []byte, next int64, repaint bool) { return s.since(pos, false) }
+func (s *Screen) Since(pos int64) (data []byte, next int64, repaint bool) {
+	return s.since(pos, sameSize)
+}
 
 // SinceAnySize is Since for a terminal that may have another size. A repaint of the main screen
 // only replays the latest output, and leaves its layout to that terminal.
 func (s *Screen) SinceAnySize(pos int64) (data []byte, next int64, repaint bool) {
-	return s.since(pos, true)
+	return s.since(pos, anySize)
 }
 
-func (s *Screen) since(pos int64, anySize bool) (data []byte, next int64, repaint bool) {
+// SinceWithResizes is Since for a terminal that takes its size from the data, by the sequences
+// in resize.go. It goes through each change of size where the screen did, in a repaint too.
+func (s *Screen) SinceWithResizes(pos int64) (data []byte, next int64, repaint bool) {
+	return s.since(pos, toldSize)
+}
+
+// A viewerSize says how a viewer's terminal gets its size.
+type viewerSize int
+
+const (
+	sameSize viewerSize = iota
+	anySize
+	toldSize
+)
+
+func (s *Screen) since(pos int64, size viewerSize) (data []byte, next int64, repaint bool) {
 	s.mu.Lock()
 	defer s.unlock()
-	if end := s.last().end(); pos < s.ring[0].pos || pos > end {
-		return s.repaint(pos < 0, anySize), end, true
+	if end := s.last().end(); pos < s.ring[0].pos || pos > end || size == toldSize && pos < s.resizesFrom {
+		return s.repaint(pos < 0, size), end, true
 	}
 	i := sort.Search(len(s.ring), func(i int) bool { return s.ring[i].pos > pos }) - 1
 	data = slices.Clone(s.ring[i].data[pos-s.ring[i].pos:])
 	if i+1 < len(s.ring) {
 		data = append(data, s.ring[i+1].data...)
 	}
-	return data, pos + int64(len(data)), false
+	next = pos + int64(len(data))
+	if size == toldSize {
+		data = s.withRedraws(data, pos)
+	}
+	return data, next, false
 }
 
 // repaint replays the ring, so that the viewer's own terminal builds its scrollback, and then draws
 // the screen over that. A viewer that could not keep up gets a short replay.
-func (s *Screen) repaint(wholeRing, anySize bool) (b []byte) {
+func (s *Screen) repaint(wholeRing bool, size viewerSize) (b []byte) {
 	first := 0
 	if !wholeRing {
 		first = max(len(s.ring)-2, 0)
 	}
 	exact := !s.partial && first == 0
+	if size == toldSize {
+		cols, rows := s.sizeAt(s.ring[first].pos)
+		b = fmt.Appendf(b, sizeSequence, cols, rows)
+	}
 	current := &settings{}
 	for i := first; i < len(s.ring); i++ {
 		c := &s.ring[i]
-		if !exact && c.settings.altScreen && !c.switchesScreen {
+		if !exact && c.settings.altScreen && !c.switchesScreen && !c.resizes {
 			continue
 		}
 		if *current != c.settings {
 			b = current.appendChange(b, &c.settings)
 		}
-		b, current = appendWithoutBells(b, c.data), &s.settings
+		data := c.data
+		if size == toldSize {
+			data = s.withRedraws(data, c.pos)
+		}
+		b, current = appendWithoutBells(b, data), &s.settings
 		if i+1 < len(s.ring) {
 			current = &s.ring[i+1].settings
 		}
 	}
-	if exact || anySize && !s.settings.altScreen {
+	if exact || size == anySize && !s.settings.altScreen {
 		return b
 	}
 	b = append(current.appendChange(b, &settings{}), "\x1b[r"...)

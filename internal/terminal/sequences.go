@@ -8,6 +8,7 @@ func (e *emulator) control(b byte) {
 	switch b {
 	case '\n', '\v', '\f':
 		e.lineFeed()
+		e.cursorRow().continues = false
 	case '\r':
 		e.moveToColumn(1)
 	case '\b':
@@ -162,6 +163,9 @@ func (e *emulator) tabStop(n int) int {
 
 func (e *emulator) lineFeed() {
 	if top, bottom := e.region(); e.cursor.row == bottom {
+		if top == 1 && !e.settings.altScreen {
+			e.keepTopRow()
+		}
 		e.scrollFrom(top, 1)
 	} else {
 		e.moveRows(1)
@@ -179,11 +183,6 @@ func (e *emulator) reverseLineFeed() {
 // scrollFrom scrolls the region from this row on up by n, or down if n is negative.
 func (e *emulator) scrollFrom(row, n int) {
 	_, bottom := e.region()
-	if e.scrolledOff != nil && row == 1 && !e.settings.altScreen {
-		for y := range min(n, bottom) {
-			e.scrolledOff(&e.shown[y])
-		}
-	}
 	e.shown[row-1:bottom].scroll(n, e.blankPen())
 	e.pendingWrap = false
 }
@@ -202,6 +201,7 @@ const (
 	fromCursor = iota
 	toCursor
 	entirely
+	scrollback
 )
 
 func (e *emulator) eraseRow(part int) {
@@ -215,10 +215,19 @@ func (e *emulator) eraseRow(part int) {
 	default:
 		return
 	}
+	if part == entirely || part == fromCursor && e.cursor.col == 1 {
+		e.cursorRow().continues = false
+	}
 	e.pendingWrap = false
 }
 
 func (e *emulator) eraseScreen(part int) {
+	if part == scrollback && !e.settings.altScreen {
+		e.history = nil
+	}
+	if part == toCursor {
+		e.cursorRow().continues = false
+	}
 	if part == toCursor || part == entirely {
 		e.shown[:e.cursor.row-1].erase(e.blankPen())
 	}
