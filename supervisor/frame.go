@@ -20,7 +20,7 @@ type Frame struct {
 // has ended and none does. After the zero Frame, or one that is too far behind,
 // comes a repaint. To resume, Position alone is enough. Terminal queries have
 // been answered, and are left out.
-func (s *Session) nextFrame(ctx context.Context, last Frame, anySize bool) (Frame, error) {
+func (s *Session) nextFrame(ctx context.Context, last Frame, anySize, redraws bool) (Frame, error) {
 	for {
 		printed, changed, live := s.Printed(), s.Changed(), s.Live()
 		ended := s.endedPosition()
@@ -36,6 +36,8 @@ func (s *Session) nextFrame(ctx context.Context, last Frame, anySize bool) (Fram
 		since := screen.Since
 		if anySize || !screen.onTerminal {
 			since = screen.SinceAnySize
+		} else if redraws {
+			since = screen.SinceWithResizes
 		}
 		frame.Data, frame.Position, frame.Repaint = since(last.Position - screen.base)
 		frame.Position += screen.base

@@ -22,6 +22,9 @@ type Viewer struct {
 	// Undelivered, if set, is told from another goroutine when keys that had to wait for
 	// the program could not be written after all.
 	Undelivered func(error)
+	// Redraws says that the person's terminal takes each change of size from the frames'
+	// data, as webterm's page does. It then shows the same whenever it attached.
+	Redraws bool
 
 	session *Session
 	release func()
@@ -64,7 +67,7 @@ func (v *Viewer) Next(ctx context.Context) (Frame, error) {
 			return Frame{}, ctx.Err()
 		}
 	}
-	frame, err := v.session.nextFrame(ctx, v.last, v.OtherSize)
+	frame, err := v.session.nextFrame(ctx, v.last, v.OtherSize, v.Redraws)
 	if err != nil {
 		return Frame{}, err
 	}

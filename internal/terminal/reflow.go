@@ -17,6 +17,7 @@ func (e *emulator) keepTopRow() {
 		e.staleRows--
 		return
 	}
+	e.shown[:min(2, e.rows)].padWrapped(e.cols)
 	var spare gridRow
 	if len(e.history) >= e.historyLimit {
 		spare, e.history = e.history[0], e.history[1:]
@@ -59,6 +60,7 @@ func (e *emulator) reflow(main *grid, cols, rows, maxLines int, places ...*cellP
 		used--
 	}
 	old := (*main)[:used]
+	old.padWrapped(e.cols)
 	// A screen that has room left, as after clear, stays apart from what is above it.
 	missingRows := 0
 	if used == len(*main) {
@@ -77,14 +79,13 @@ func (e *emulator) reflow(main *grid, cols, rows, maxLines int, places ...*cellP
 		}
 	}
 	laidOut := old.rewrapped(cols, places...)
+	laidOut.padWrapped(cols)
 	top := min(max(len(laidOut)-rows, 0), cursor.row-1)
 	moveDown(places, -top)
 	*main, pushedOff = laidOut[top:].resized(cols, rows), laidOut[:top]
 	e.history = append(e.history, pushedOff...)
 	e.history = e.history[max(len(e.history)-max(maxHistoryRows, e.historyLimit), 0):]
-	if top > 0 {
-		e.staleRows = 0
-	}
+	e.staleRows = 0
 	return takenLines, pushedOff
 }
 
@@ -143,7 +144,7 @@ func (g grid) rewrapped(cols int, places ...*cellPos) (wrapped grid) {
 		var cells []gridCell
 		offsets := map[int]int{} // For each place on this line, it has the index in cells.
 		for y := start; y < end; y++ {
-			content := g[y].content(y+1 < end)
+			content := g.content(y)
 			for i, place := range places {
 				if place.row == y+1 {
 					offsets[i] = len(cells) + place.col - 1
@@ -168,20 +169,32 @@ func (g grid) rewrapped(cols int, places ...*cellPos) (wrapped grid) {
 	return wrapped
 }
 
-// content returns a row's cells without the blanks at its end. Where the line goes on, a
-// space is part of it.
-func (r *gridRow) content(wraps bool) []gridCell {
-	cells := r.cells
-	for len(cells) > 0 {
-		last := cells[len(cells)-1]
-		unwritten := last.text == "" && !last.covered
-		if !unwritten && (wraps || !last.isEmpty()) {
-			break
+// padWrapped stores all the cells of each row that wraps, since the blanks at its end are inside a line.
+func (g grid) padWrapped(cols int) {
+	for y := range g {
+		if g.wraps(y) {
+			g[y].extend(cols)
 		}
+	}
+}
+
+// content returns the cells of row y that are part of its line. That leaves out the blanks at the
+// line's end, and the cell that a wide character on the next row did not fit in.
+func (g grid) content(y int) []gridCell {
+	cells := g[y].cells
+	if g.wraps(y) {
+		if n := len(cells); n > 0 && cells[n-1].unwritten() && g[y+1].at(1).covered {
+			return cells[:n-1]
+		}
+		return cells
+	}
+	for len(cells) > 0 && (cells[len(cells)-1].unwritten() || cells[len(cells)-1].isEmpty()) {
 		cells = cells[:len(cells)-1]
 	}
 	return cells
 }
+
+func (c gridCell) unwritten() bool { return c.text == "" && !c.covered }
 
 // wrapCells divides a line into rows, at least one, and keeps each wide character whole.
 func wrapCells(cells []gridCell, cols int) (line grid) {

@@ -3,11 +3,15 @@ import { FitAddon } from '../third_party/addon-fit/addon-fit.mjs';
 import { Unicode11Addon } from '../third_party/addon-unicode11/addon-unicode11.mjs';
 import { WebLinksAddon } from '../third_party/addon-web-links/addon-web-links.mjs';
 import { Terminal } from '../third_party/xterm/xterm.mjs';
+import { Viewport } from './viewport.js';
 
 const FONT_SIZE = 13;
 const LEAST_FONT_SIZE = 10;
 const HEADER_BYTES = 13;
 const RESET = '\x1bc\x1b[?25h';
+/** The two sequences by which the session changes the size: see internal/terminal/resize.go. */
+const TAKE_BACK = 7770;
+const SIZE = 7771;
 
 const DARK = {
   background: '#0d1014', foreground: '#d9dee6', cursor: '#5fd39a', cursorAccent: '#0d1014', selectionBackground: '#2f4a66',
@@ -30,6 +34,8 @@ export class Screen {
   #fit = new FitAddon();
   #drawing = Promise.resolve();
   #host;
+  #viewport;
+  #resized = false;
 
   /** @param {HTMLElement} host */
   constructor(host) {
@@ -45,7 +51,18 @@ export class Screen {
     for (const addon of [this.#fit, new Unicode11Addon(), new WebLinksAddon()]) this.terminal.loadAddon(addon);
     this.terminal.unicode.activeVersion = '11';
     this.terminal.open(host);
-    this.terminal.onCursorMove(() => this.#revealCursor());
+    this.#viewport = new Viewport(host, this.terminal);
+    this.terminal.parser.registerOscHandler(TAKE_BACK, (lines) => {
+      this.#takeBack(Number(lines));
+      return true;
+    });
+    this.terminal.parser.registerOscHandler(SIZE, (size) => {
+      const [cols, rows] = size.split(';').map(Number);
+      this.terminal.resize(cols, rows);
+      this.#resized = true;
+      return true;
+    });
+    new ResizeObserver(() => this.layOut()).observe(host, { box: 'border-box' });
   }
 
   /** @param {boolean} dark */
@@ -65,12 +82,25 @@ export class Screen {
       const repaint = (flags & 1) !== 0;
       this.flowing = (flags & 2) !== 0;
       if (repaint) await this.#write(RESET);
-      const resized = !this.flowing && (cols !== this.terminal.cols || rows !== this.terminal.rows);
-      if (resized) this.terminal.resize(cols, rows);
-      if (resized || repaint) this.layOut();
+      if (repaint && this.flowing) await this.#flow();
+      if (repaint && !this.flowing) this.terminal.resize(cols, rows);
       await this.#write(new Uint8Array(frame, HEADER_BYTES));
+      if (repaint || this.#resized) this.layOut();
+      this.#resized = false;
+      this.#viewport.follow();
     });
     return this.#drawing;
+  }
+
+  /** @param {number} lines of the scrollback, which growing brings onto the screen */
+  #takeBack(lines) {
+    const { normal } = this.terminal.buffer;
+    let top = normal.baseY;
+    for (let left = lines; left > 0 && top > 0; ) {
+      top--;
+      if (!normal.getLine(top)?.isWrapped) left--;
+    }
+    this.terminal.resize(this.terminal.cols, this.terminal.rows + normal.baseY - top);
   }
 
   /** @param {string} text what this viewer alone has typed */
@@ -100,22 +130,38 @@ export class Screen {
     return { cols: Math.min(Math.max(cols, 20), 1000), rows: Math.min(Math.max(rows, 4), 500) };
   }
 
+  /** Gives output that suits any size the window's. */
+  async #flow() {
+    if (!this.flowing) return;
+    const { terminal } = this;
+    const { cols, rows } = this.#roomAt(FONT_SIZE);
+    const buffer = terminal.buffer.active;
+    // xterm.js cuts off the line that has the cursor, such as a question, so the cursor steps off it.
+    const midLine = cols !== terminal.cols && buffer.cursorX > 0;
+    if (midLine) await this.#write('\r\n');
+    terminal.resize(cols, rows);
+    if (!midLine) return;
+    const line = buffer.getLine(buffer.baseY + buffer.cursorY - 1);
+    let end = cols;
+    while (end > 0 && line?.getCell(end - 1)?.getWidth() === 1 && !line.getCell(end - 1)?.getChars()) end--;
+    if (end < cols) await this.#write(`\x1b[A\x1b[${end + 1}G`);
+  }
+
   /** Shrinks the type until the session's screen fits. Past the least size, it scrolls. */
   layOut() {
     const { terminal } = this;
+    const { scrollLeft, scrollTop } = this.#host;
     this.#host.classList.remove('overflowing');
+    if (this.flowing) {
+      this.#drawing = this.#drawing.then(() => this.#flow());
+      return;
+    }
     for (let size = FONT_SIZE; size >= LEAST_FONT_SIZE; size -= 0.5) {
       const { cols, rows } = this.#roomAt(size);
-      if (this.flowing) terminal.resize(cols, rows);
       if (cols >= terminal.cols && rows >= terminal.rows) return;
     }
     this.#host.classList.add('overflowing');
-    this.#revealCursor();
-  }
-
-  #revealCursor() {
-    const host = this.#host;
-    if (!host.classList.contains('overflowing')) return;
-    host.scrollTop = (host.scrollHeight * (this.terminal.buffer.active.cursorY + 2)) / this.terminal.rows - host.clientHeight;
+    this.#host.scrollTo(scrollLeft, scrollTop);
+    this.#viewport.follow();
   }
 }
