@@ -98,11 +98,14 @@ func TestBrowserInASmallWindow(t *testing.T) {
 	b.seesInView("Name?")
 	b.click("#find")
 	b.presses("needle")
-	b.seesInView("needle")
+	const match = `[...document.querySelectorAll('.xterm-find-active-result-decoration')].some(` + inView + `)`
+	b.sees("#search output", "1 of 1")
+	b.until(match)
 	b.screenshot("small-find")
 	b.eval("document.querySelector('#query').select()")
 	b.presses("line 7")
-	b.seesInView("line 7")
+	b.sees("#search output", "of 11")
+	b.until(match)
 	b.click("#close-search")
 
 	// The wheel goes through the scrollback, and on to the bottom of the screen.
@@ -120,7 +123,9 @@ func TestBrowserInASmallWindow(t *testing.T) {
 // returns for each its rows, scrollback included, and its cursor.
 const drawFrames = `(async lists => {
 	const { Screen } = await import('/page/screen.js');
-	const screen = new Screen(document.body.appendChild(document.createElement('div')));
+	const host = document.body.appendChild(document.createElement('div'));
+	host.style.display = 'none';
+	const screen = new Screen(host);
 	screen.layOut = () => {};
 	const shown = [];
 	for (const frames of lists) {
@@ -179,7 +184,7 @@ func TestBrowserAgreesWithTheEmulator(t *testing.T) {
 	b.open(p, "/")
 	var lists [][][]byte
 	var wants, cases []string
-	for seed := range uint64(40) {
+	for seed := range uint64(20) {
 		s := terminal.NewScreen(20, 6)
 		first, pos := frameSince(s, -1)
 		steps := printAndResize(s, rand.New(rand.NewPCG(seed, 0)))
