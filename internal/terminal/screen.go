@@ -248,6 +248,7 @@ func (s *Screen) repaint(wholeRing bool, size viewerSize) (b []byte) {
 	}
 	exact := !s.partial && first == 0
 	if size == toldSize {
+		exact = s.ring[first].pos == 0 && s.resizesFrom == 0 // It gets all that a viewer from the start got.
 		cols, rows := s.sizeAt(s.ring[first].pos)
 		b = fmt.Appendf(b, sizeSequence, cols, rows)
 	}
