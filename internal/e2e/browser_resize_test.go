@@ -98,7 +98,7 @@ func TestBrowserInASmallWindow(t *testing.T) {
 	b.seesInView("Name?")
 	b.click("#find")
 	b.presses("needle")
-	const match = `[...document.querySelectorAll('.xterm-find-active-result-decoration')].some(` + inView + `)`
+	const match = `[...document.querySelectorAll('.xterm-selection div')].filter(mark => mark.offsetWidth && mark.offsetHeight).some(` + inView + `)`
 	b.sees("#search output", "1 of 1")
 	b.until(match)
 	b.screenshot("small-find")
