@@ -93,24 +93,24 @@ func (t *terminal) handleMessage(message []byte) error {
 	if err := json.Unmarshal(message, &o); err != nil {
 		return fmt.Errorf("cannot read the page's message: %w", err)
 	}
-	switch {
-	case o.Do == "drawn":
+	switch o.Do {
+	case "drawn":
 		select {
 		case <-t.undrawn:
 		default: // The page drew a frame from before it reconnected.
 		}
-	case o.Do == "resize":
+	case "resize":
 		return t.session.Resize(o.Cols, o.Rows)
-	case o.Do == "interrupt":
+	case "interrupt":
 		return t.session.Signal(signals.Interrupt)
-	case o.Do == "lost":
+	case "lost":
 		t.viewer.KeysLost()
 		t.typeKeys(nil)
-	case o.Do == "reset":
+	case "reset":
 		t.viewer.StartOver()
 		t.typeKeys(nil)
 		fallthrough
-	case o.Do == "stop":
+	case "stop":
 		go func() { t.report(t.server.act(t.session, o.Do)) }() // The page goes on drawing.
 	default:
 		return fmt.Errorf("there is no action %q", o.Do)
