@@ -31,6 +31,7 @@ type summary struct {
 	Status      status           `json:"status"`
 	Usage       supervisor.Usage `json:"usage"`
 	Ports       []port           `json:"ports"`
+	Stack       string           `json:"stack,omitempty"`
 	// Latest is a REPL's latest command, and Question what it asks while it waits for input.
 	Latest   string `json:"latest"`
 	Question string `json:"question"`
@@ -56,6 +57,7 @@ func (s *Server) summarize(session *supervisor.Session) summary {
 		Started: info.Started, Ended: info.KnownEnd(), Active: session.LastActive(), Usage: session.Usage(),
 	}
 	m.Status, m.Ports = statusOf(session, m.Usage), portsOf(m.Usage.Addresses)
+	m.Stack = stackKey(info.Workspace, info.Stack)
 	m.Resettable = s.options.Reset != nil
 	if last := session.Last(); last != nil && info.REPL {
 		m.Latest = last.Info().Text

@@ -1,128 +1,200 @@
-// The dashboard: every session, by workspace.
-import { control, fill, find, list, listPorts } from './dom.js';
-import { baseName, duration, lasted, nameOf, showStatus, usage } from './format.js';
-import { Link, linkNotices } from './link.js';
+// The dashboard: the sessions that have just failed, and then every workspace's. The server
+// searches and sorts them (overview.go), and this page lays out its answer.
+import { control, fill, find, list } from './dom.js';
+import { baseName } from './format.js';
+import { heldAbove, hold, lockHeights, watchPointer } from './hold.js';
+import { Link, setTitle } from './link.js';
+import { extendTrends, showRow } from './row.js';
+import { abandonActions, addActions, showOutcome } from './rowactions.js';
+import { showStack } from './stack.js';
 import { followTheme } from './theme.js';
+import { focusSelector, PAGE, query, restoreFocus, restorePlace, setFilter, showSort } from './view.js';
 
-/** How many ended sessions a workspace shows until it is asked for all. */
-const RECENTLY_ENDED = 3;
-/** How many seconds of CPU use a trend shows. */
-const TREND_SECONDS = 30;
+/** The key of the section of sessions that have just failed. The others' is their workspace. */
+const FAILED = '';
 
-/** @type {Session[] | undefined} newest first */
-let sessions;
-/** @type {Map<string, number[]>} */
-let trends = new Map();
-/** @type {Set<string>} the workspaces that show all their ended sessions */
-const expanded = new Set();
 const filter = control('#filter');
+/** @type {Map<string, Session>} those that are live, listed or still shown */
+const sessions = new Map();
+/** @type {Overview | undefined} */
+let overview;
+/** @type {Stack[]} */
+let stacks = [];
+/** @type {Place[]} */
+let shown = [];
+/** The serial numbers of the latest query, and of the one that the rows answer. */
+const serial = { asked: 0, shown: -1 };
+/** The waiting session that the badge went to last, and whether its row is yet to be shown. */
+let step = { id: '', pending: false };
 
-/** @param {Session} session */
-const isAsking = (session) => session.status.state === 'input';
-
-/** @param {Session} session */
-function matches(session) {
-  const text = [session.id, session.name, session.title, session.latest, session.workspace].join('\n');
-  return text.toLowerCase().includes(filter.value.trim().toLowerCase());
-}
-
-/** @param {number[]} percents */
-function trendPoints(percents) {
-  if (percents.every((percent) => percent < 1)) return '';
-  const top = Math.max(50, ...percents);
-  return percents.map((percent, i) => `${2 * (TREND_SECONDS - percents.length + i + 1)},${(17 - (16 * percent) / top).toFixed(1)}`).join(' ');
+function ask() {
+  link.send({ do: 'query', query: { ...query, serial: ++serial.asked } });
 }
 
 /**
- * @param {HTMLElement} row
- * @param {Session} session
+ * @param {Overview} view
+ * @returns {Place[]}
  */
-function showSession(row, session) {
-  row.classList.toggle('asking', isAsking(session));
-  row.classList.toggle('ended', !session.live);
-  const name = nameOf(session);
-  const restarts = session.status.restarts;
-  const tags = [
-    session.repl && name !== session.title && session.title,
-    name !== session.id && session.id,
-    restarts && `restarted ${restarts}×`,
-    session.ended && `ended ${duration(lasted({ started: session.ended })).split(' ')[0]} ago`,
+function placesOf({ failed, sections }) {
+  // A stack is shown even if none of its services has a session.
+  const bare = stacks.filter(({ state, services }) => !query.filter && ['starting', 'failed'].includes(state) && services.every(({ id }) => !id));
+  return [
+    ...failed.map((id) => ({ section: FAILED, group: '', id })),
+    ...sections.flatMap(({ workspace, ids }) => ids.map((id) => ({ section: workspace, group: sessions.get(id)?.stack ?? '', id }))),
+    ...bare.map(({ workspace, key }) => ({ section: workspace, group: key, id: key })),
   ];
-  fill(row, {
-    ...usage(session),
-    '.name': name,
-    '.tags': tags.filter(Boolean).join(' · '),
-    '.command': session.repl ? session.latest : session.title,
-    '.question': session.question,
+}
+
+/**
+ * @param {HTMLElement} button
+ * @param {string} key in query.more
+ * @param {number} count how many sessions are left out
+ * @param {string} which
+ */
+function offerMore(button, key, count, which) {
+  button.hidden = count === 0 && !query.more[key];
+  fill(button, { span: count > 0 ? `${count.toLocaleString('en')} more ${which} · Show ${count > PAGE ? `the next ${PAGE}` : 'all'}` : 'Show fewer' });
+  button.onclick = () => {
+    query.more[key] = count > 0 ? (query.more[key] ?? 0) + PAGE : 0;
+    ask();
+  };
+}
+
+/**
+ * @param {HTMLElement} body
+ * @param {Place[]} places those of one section
+ */
+function showRows(body, places) {
+  const rows = [...Map.groupBy(places, ({ group }) => group)].flatMap(([group, members]) => {
+    const stack = stacks.find(({ key }) => key === group);
+    const ids = members.map(({ id }) => id).filter((id) => sessions.has(id));
+    return [...(stack ? [{ key: group, group, stack }] : []), ...ids.map((key) => ({ key, group, stack: undefined }))];
   });
-  find('.name', row).setAttribute('href', `/session/${encodeURIComponent(session.id)}`);
-  find('polyline', row).setAttribute('points', trendPoints(trends.get(session.id) ?? []));
-  showStatus(find('.badge', row), session.status);
-  listPorts(find('.ports', row), session);
+  list(body, ({ stack }) => (stack ? '#group' : '#row'), rows, ({ key }) => key, (row, { key, group, stack }) => {
+    row.dataset.group = group;
+    if (stack) showStack(find('td', row), stack);
+    else showRow(row, /** @type {Session} */ (sessions.get(key)), places[0].section === FAILED);
+  });
 }
 
 /**
  * @param {HTMLElement} section
- * @param {[string, Session[]]} workspace
+ * @param {[string, Place[]]} workspace
  */
-function showWorkspace(section, [path, members]) {
-  const ended = members.filter((session) => !session.live);
-  const spare = filter.value ? 0 : Math.max(0, ended.length - RECENTLY_ENDED);
-  const shown = [...members.filter((session) => session.live), ...ended.slice(0, expanded.has(path) ? undefined : ended.length - spare)];
-  fill(section, { h2: baseName(path), '.path': path, '.more': expanded.has(path) ? 'Show fewer' : `Show ${spare} more that ended` });
-  list(find('tbody', section), '#row', shown, (session) => session.id, showSession);
-  const more = find('.more', section);
-  more.hidden = spare === 0;
-  more.onclick = () => {
-    if (!expanded.delete(path)) expanded.add(path);
-    render();
-  };
+function showSection(section, [path, places]) {
+  fill(section, { h2: path === FAILED ? 'Just failed' : baseName(path), '.path': path });
+  showSort(find('thead', section), ask);
+  showRows(find('tbody', section), places);
+  const more = overview?.sections.find(({ workspace }) => workspace === path)?.more ?? 0;
+  if (path !== FAILED) offerMore(find('.more', section), path, more, 'that ended');
+}
+
+/**
+ * Chooses the rows. They move freely when the person has changed the query.
+ * @param {Overview} view
+ */
+function arrange(view) {
+  const wanted = placesOf(view);
+  const sameQuery = view.serial === serial.shown;
+  const line = sameQuery ? heldAbove() : undefined;
+  serial.shown = view.serial;
+  lockHeights(line ?? -Infinity);
+  const focused = sameQuery ? document.activeElement?.closest('tr')?.dataset.key : undefined;
+  const keptForFocus = wanted.some(({ id }) => id === focused) ? [] : shown.filter(({ id }) => id === focused);
+  shown = line === undefined ? [...wanted, ...keptForFocus] : hold(shown, wanted, line);
+  const present = new Set(shown.map(({ id }) => id));
+  const withheld = wanted.filter(({ id }) => !present.has(id)).length;
+  const differs = shown.some(({ id, section }, i) => id !== wanted[i]?.id || section !== wanted[i].section);
+  const held = line !== undefined && (differs || withheld > 0);
+  fill(document, { '#held': held ? `Rows stay put while you point or select${withheld ? ` · ${withheld} more to show` : ''}` : '' });
+}
+
+/** @param {Overview} view */
+function showHeader({ live, asking, failed }) {
+  fill(document, {
+    '#live': `${live} live`,
+    '#asking': asking.length > 0 ? `${asking.length} ${asking.length === 1 ? 'needs' : 'need'} input` : '',
+    '#failed': failed.length > 0 ? 'Just failed' : '',
+  });
+  setTitle('Paddock', asking.length > 0 ? `(${asking.length}) ` : '');
 }
 
 function render() {
-  if (!sessions) return;
-  /** @param {[string, Session[]]} workspace */
-  const quiet = ([, members]) => Number(!members.some((session) => session.live));
-  const workspaces = [...Map.groupBy(sessions.filter(matches), (session) => session.workspace)];
-  workspaces.sort((a, b) => quiet(a) - quiet(b) || a[0].localeCompare(b[0]));
-  list(find('#workspaces'), '#workspace', workspaces, ([path]) => path, showWorkspace);
-  find('#empty').hidden = sessions.length > 0;
-  find('#no-match').hidden = sessions.length === 0 || workspaces.length > 0;
-
-  const asking = sessions.filter(isAsking);
-  fill(document, {
-    '#live': `${sessions.filter((session) => session.live).length} live`,
-    '#asking': `${asking.length} ${asking.length === 1 ? 'needs' : 'need'} input`,
-  });
-  find('#asking').hidden = asking.length === 0;
-  find('#asking').setAttribute('href', `/session/${encodeURIComponent(asking[0]?.id ?? '')}`);
-  document.title = asking.length > 0 ? `(${asking.length}) Paddock` : 'Paddock';
+  if (!overview) return;
+  const focus = focusSelector();
+  arrange(overview);
+  list(find('#workspaces'), '#workspace', [...Map.groupBy(shown, ({ section }) => section)], ([path]) => path, showSection);
+  offerMore(find('#more'), '', overview.more, 'in other workspaces');
+  find('#empty').hidden = overview.kept > 0 || shown.length > 0;
+  find('#no-match').hidden = overview.kept === 0 || shown.length > 0;
+  showHeader(overview);
+  restoreFocus(focus);
+  restorePlace();
+  if (step.pending && overview.serial === serial.asked) {
+    step.pending = false;
+    const row = document.querySelector(`tr[data-key="${CSS.escape(step.id)}"]`);
+    row?.querySelector('a')?.focus({ preventScroll: true });
+    row?.scrollIntoView({ block: 'center' });
+  }
 }
 
-function tick() {
-  if (document.body.dataset.link !== 'open') return;
-  const live = (sessions ?? []).filter((session) => session.live);
-  trends = new Map(live.map(({ id, usage }) => [id, [...(trends.get(id) ?? []), usage.cpu_percent].slice(-TREND_SECONDS)]));
-  render();
+/** Goes to the row of the next session that waits, and clears a filter that hides it. */
+function stepToAsking() {
+  const asking = overview?.asking ?? [];
+  if (asking.length === 0) return;
+  step = { id: asking[(asking.indexOf(step.id) + 1) % asking.length], pending: true };
+  if (!shown.some(({ id }) => id === step.id)) setFilter('');
+  ask();
 }
+
+/** @param {Overview} view Call it with each, since the server has forgotten what it does not list. */
+function forgetUnlisted(view) {
+  const wanted = new Set([...placesOf(view), ...shown].map(({ id }) => id));
+  for (const { id, live } of sessions.values()) {
+    if (!live && !wanted.has(id)) sessions.delete(id);
+  }
+}
+
+const link = new Link({
+  path: () => '/socket/dashboard',
+  onState(state) {
+    if (state === 'open') ask();
+    else if (state !== 'silent') abandonActions();
+    render();
+  },
+  onMessage(message) {
+    for (const session of message.changed ?? []) sessions.set(session.id, session);
+    if (message.outcome) void showOutcome(message.outcome);
+    if (message.overview) forgetUnlisted(message.overview);
+    overview = message.overview ?? overview;
+    stacks = message.stacks ?? stacks;
+    render();
+  },
+});
 
 followTheme();
-filter.addEventListener('input', render);
+watchPointer(render);
+addActions({ send: (message) => link.send(message), render });
+filter.addEventListener('input', () => {
+  setFilter(filter.value);
+  scrollTo(0, 0);
+  ask();
+});
+find('#asking').addEventListener('click', stepToAsking);
+find('#failed').addEventListener('click', () => {
+  scrollTo(0, 0);
+  ask();
+});
 addEventListener('keydown', (event) => {
-  if (event.key === '/' && event.target !== filter) {
+  if (event.target === filter || event.ctrlKey || event.metaKey || document.querySelector('dialog[open]')) return;
+  if (event.key === 'n') stepToAsking();
+  if (event.key === '/') {
     event.preventDefault();
     filter.focus();
   }
 });
-setInterval(tick, 1000);
-new Link({
-  path: () => '/socket/sessions',
-  onState(state) {
-    document.body.dataset.link = state;
-    fill(document, { '#notice': linkNotices[state] });
-  },
-  onMessage(message) {
-    sessions = message.sessions;
-    render();
-  },
-});
+setInterval(() => {
+  if (document.body.dataset.link !== 'open') return;
+  extendTrends([...sessions.values()]);
+  render();
+}, 1000);

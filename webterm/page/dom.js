@@ -34,13 +34,14 @@ export function fill(root, texts) {
  * so that an update does not take the focus from it.
  * @template T
  * @param {HTMLElement} parent
- * @param {string} template its selector
+ * @param {string | ((item: T) => string)} template its selector, which may depend on the item
  * @param {T[]} items
  * @param {(item: T) => string | number} keyOf
  * @param {(element: HTMLElement, item: T) => void} update
  */
 export function list(parent, template, items, keyOf, update) {
-  const model = /** @type {HTMLTemplateElement} */ (find(template)).content.children[0];
+  /** @param {T} item */
+  const model = (item) => /** @type {HTMLTemplateElement} */ (find(typeof template === 'string' ? template : template(item))).content.children[0];
   const wanted = new Set(items.map((item) => String(keyOf(item))));
   /** @type {Map<string, HTMLElement>} */
   const kept = new Map();
@@ -52,7 +53,7 @@ export function list(parent, template, items, keyOf, update) {
   let next = parent.firstElementChild;
   for (const item of items) {
     const key = String(keyOf(item));
-    const element = kept.get(key) ?? /** @type {HTMLElement} */ (document.importNode(model, true));
+    const element = kept.get(key) ?? /** @type {HTMLElement} */ (document.importNode(model(item), true));
     element.dataset.key = key;
     if (element === next) next = element.nextElementSibling;
     else parent.insertBefore(element, next);

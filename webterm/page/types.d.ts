@@ -95,8 +95,41 @@ interface Typing {
   refused: string;
 }
 
+interface Query {
+  filter: string;
+  sort: string;
+  descending: boolean;
+  more: Record<string, number>;
+}
+
+interface Overview {
+  failed: string[];
+  sections: { workspace: string; ids: string[]; more: number }[];
+  more: number;
+  asking: string[];
+  live: number;
+  kept: number;
+  serial: number;
+}
+
+interface Outcome {
+  id: string;
+  do: string;
+  command?: string;
+  problem?: string;
+}
+
+/** Where the dashboard shows a session: in which workspace, and in which stack's group there. */
+interface Place {
+  section: string;
+  group: string;
+  id: string;
+}
+
 interface Message {
-  sessions?: Session[];
+  changed?: Session[];
+  overview?: Overview;
+  outcome?: Outcome;
   stacks?: Stack[];
   session?: Session;
   historyChanges?: HistoryChanges;
