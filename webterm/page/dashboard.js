@@ -22,13 +22,19 @@ let overview;
 let stacks = [];
 /** @type {Place[]} */
 let shown = [];
+/** Whether the rows are being held still. */
+let holding = false;
 /** The serial numbers of the latest query, and of the one that the rows answer. */
 const serial = { asked: 0, shown: -1 };
 /** The waiting session that the badge went to last, and whether its row is yet to be shown. */
 let step = { id: '', pending: false };
 
+const sendQuery = () => link.send({ do: 'query', query: { ...query, serial: serial.asked } });
+
+/** Asks anew for the person's sake, which frees the rows to move once. */
 function ask() {
-  link.send({ do: 'query', query: { ...query, serial: ++serial.asked } });
+  serial.asked++;
+  sendQuery();
 }
 
 /**
@@ -52,7 +58,8 @@ function placesOf({ failed, sections }) {
  * @param {string} which
  */
 function offerMore(button, key, count, which) {
-  button.hidden = count === 0 && !query.more[key];
+  // Appearing or going would push the rows below it.
+  if (!holding) button.hidden = count === 0 && !query.more[key];
   fill(button, { span: count > 0 ? `${count.toLocaleString('en')} more ${which} · Show ${count > PAGE ? `the next ${PAGE}` : 'all'}` : 'Show fewer' });
   button.onclick = () => {
     query.more[key] = count > 0 ? (query.more[key] ?? 0) + PAGE : 0;
@@ -98,6 +105,7 @@ function arrange(view) {
   const sameQuery = view.serial === serial.shown;
   const line = sameQuery ? heldAbove() : undefined;
   serial.shown = view.serial;
+  holding = line !== undefined;
   lockHeights(line ?? -Infinity);
   const focused = sameQuery ? document.activeElement?.closest('tr')?.dataset.key : undefined;
   const keptForFocus = wanted.some(({ id }) => id === focused) ? [] : shown.filter(({ id }) => id === focused);
@@ -105,7 +113,7 @@ function arrange(view) {
   const present = new Set(shown.map(({ id }) => id));
   const withheld = wanted.filter(({ id }) => !present.has(id)).length;
   const differs = shown.some(({ id, section }, i) => id !== wanted[i]?.id || section !== wanted[i].section);
-  const held = line !== undefined && (differs || withheld > 0);
+  const held = holding && (differs || withheld > 0);
   fill(document, { '#held': held ? `Rows stay put while you point or select${withheld ? ` · ${withheld} more to show` : ''}` : '' });
 }
 
@@ -158,7 +166,7 @@ function forgetUnlisted(view) {
 const link = new Link({
   path: () => '/socket/dashboard',
   onState(state) {
-    if (state === 'open') ask();
+    if (state === 'open') sendQuery();
     else if (state !== 'silent') abandonActions();
     render();
   },
