@@ -79,7 +79,7 @@ func (d *dashboard) measure(last map[string]measurement) map[string]measurement 
 		m, found := last[info.ID]
 		if !found || m.entry.Live || session.Live() || !m.info.Ended.Equal(info.Ended) || m.info.Name != info.Name {
 			m = measurement{newEntry(d.server.summarize(session), info), info}
-			m.entry.Usage.Processes = nil
+			m.entry.session, m.entry.Usage.Processes = session, nil
 		}
 		known[info.ID], entries[i] = m, m.entry
 	}
@@ -107,7 +107,9 @@ func (d *dashboard) sendLocked() {
 		if !e.Live && !listed[e.ID] && !d.wasLive[e.ID] {
 			continue
 		}
-		data, _ := json.Marshal(e.summary) // Plain data always encodes.
+		m := e.summary
+		d.server.offerReset(&m, e.session)
+		data, _ := json.Marshal(m) // Plain data always encodes.
 		if !bytes.Equal(data, d.sent[e.ID]) {
 			changed = append(changed, data)
 		}

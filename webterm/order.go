@@ -12,8 +12,9 @@ import (
 // An entry is a session as the dashboard searches and sorts it.
 type entry struct {
 	summary
-	text  string // It is the summary's searchText.
-	state string // It is the summary's stateWords.
+	session *supervisor.Session
+	text    string // It is the summary's searchText.
+	state   string // It is the summary's stateWords.
 	// rankTime is when the session ended, or was last active if it is lost. While it is
 	// live it is when it was created, so that a restart does not move its row.
 	rankTime time.Time

@@ -64,6 +64,7 @@ export function showActions(row, session) {
     button.ariaDisabled = String(!possible || !isConnected());
     button.onclick = possible && isConnected() ? act : null;
   }
+  if (session.whyNoReset) find('.restart', row).title = session.whyNoReset;
   const { text = '', tone = '' } = notes.get(session.id) ?? {};
   fill(row, { '.note span': text });
   find('.note', row).dataset.tone = tone;
