@@ -35,7 +35,8 @@ func TestBrowserHistory(t *testing.T) {
 
 	b.click(historyEntry(2) + "summary")
 	b.sees(historyEntry(2)+"pre", kept)
-	b.click(historyEntry(2) + ".copy")
+	b.do(chromedp.Focus(chromedp.CSS(historyEntry(2) + ".copy")))
+	b.presses("\r")
 	b.until(fmt.Sprintf("window.copied === %q", kept))
 	b.screenshot("history-open")
 
