@@ -126,6 +126,8 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("POST /session/{id}/log/findings", s.withLog(s.logFindings))
 	mux.HandleFunc("POST /session/{id}/history/{number}", s.guard.withToken(s.serveCode))
 	mux.HandleFunc("POST /session/{id}/pictures/{name}", s.guard.withToken(s.servePicture))
+	mux.Handle("GET /stack/{key}/log", file("page/stacklog.html"))
+	mux.HandleFunc("GET /socket/stack/{key}/log", s.withSocket(s.serveStackLog))
 	mux.HandleFunc("POST /check", s.guard.withToken(func(http.ResponseWriter, *http.Request) {}))
 	return s.guard.admit(mux)
 }

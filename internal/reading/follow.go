@@ -39,6 +39,8 @@ type Follower struct {
 	Call context.Context
 	// Timestamps puts the time before each line. JSON makes each line an object.
 	Timestamps, JSON bool
+	// Each, if set, gets each line in place of Out.
+	Each func(logstore.Line)
 
 	search contextSearch
 	missed int64
@@ -107,13 +109,19 @@ func (f *Follower) CopyTo(to logstore.Pos) error {
 	return f.err
 }
 
-func (f *Follower) byLine() bool { return f.Selection.Grep != nil || f.Timestamps || f.JSON }
+func (f *Follower) byLine() bool {
+	return f.Selection.Grep != nil || f.Timestamps || f.JSON || f.Each != nil
+}
 
 func (f *Follower) writeLines(out *bufio.Writer, span supervisor.Span) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	ctx := cmp.Or(f.Call, context.Background())
 	for line := range f.search.lines(ctx, f.Log, span, f.Selection) {
+		if f.Each != nil {
+			f.Each(line.Line)
+			continue
+		}
 		if line.apart && !f.JSON {
 			_, _ = out.WriteString(groupSeparator) // The line's own write reports any error.
 		}

@@ -1,0 +1,110 @@
+// A stack's combined log: the latest lines of all its services, each under its name.
+import { fill, find } from './dom.js';
+import { baseName } from './format.js';
+import { Link, setTitle } from './link.js';
+import { counted, drawLine, element, gapNote } from './logline.js';
+import { showStack, stackName } from './stack.js';
+import { followTheme } from './theme.js';
+
+/** How many lines and notes the page keeps. One batch more may wait for a reader who has scrolled up. */
+const WINDOW = 2000;
+/** Steps of this angle keep any number of hues far apart. */
+const GOLDEN_ANGLE = 137.5;
+
+const view = find('#view');
+const lines = find('#lines');
+/** @type {Map<string, number>} by the service's name */
+const hues = new Map();
+/** Whether the daemon waits to hear that the last batch was drawn. */
+let owesAnswer = false;
+let longestNumber = 0;
+
+const isAtEnd = () => view.scrollHeight - view.scrollTop - view.clientHeight < 8;
+
+/** @param {string} text */
+const divider = (text) => element('h2', { className: 'divider', textContent: text });
+
+/**
+ * @param {NamedRow} row
+ * @returns {HTMLElement[]} its line, after a note if others were left out before it
+ */
+function draw(row) {
+  const log = `/session/${encodeURIComponent(row.id)}/log`;
+  const line = element('div', {});
+  drawLine(line, row, `${log}?line=${row.number}`);
+  const source = element('span', { className: 'source', textContent: row.name, title: row.name });
+  if (!hues.has(row.name)) hues.set(row.name, 250 + GOLDEN_ANGLE * hues.size);
+  source.style.setProperty('--hue', String(hues.get(row.name)));
+  line.prepend(source);
+  longestNumber = Math.max(longestNumber, row.number);
+  if (!row.skipped) return [line];
+  const note = gapNote(`${row.name}: ${counted(row.skipped, 'line')} left out here. `);
+  note.append(element('a', { href: `${log}?line=${row.number - row.skipped}&to=${row.number - 1}`, textContent: 'Open its log' }));
+  return [note, line];
+}
+
+/** @param {HTMLElement[]} elements */
+function append(elements) {
+  const following = isAtEnd();
+  lines.append(...elements);
+  lines.style.setProperty('--digits', String(Math.max(3, String(longestNumber).length)));
+  owesAnswer = true;
+  settle(following);
+}
+
+/**
+ * Keeps the window within its bound, and asks for more. Nothing is taken from under a reader
+ * who has scrolled up: once the window is full, the page pauses until they are back at the end.
+ * @param {boolean} following
+ */
+function settle(following) {
+  if (following) {
+    while (lines.childElementCount > WINDOW) {
+      // The heading of the earlier lines stays for as long as any of them does.
+      const [first, second] = lines.children;
+      (first.matches('.divider') && !second.matches('.divider') ? second : first).remove();
+      find('#trimmed').hidden = false;
+    }
+    view.scrollTop = view.scrollHeight;
+  }
+  const paused = lines.childElementCount > WINDOW;
+  const away = paused ? 'Paused until you return to the end' : 'Newer lines are below';
+  fill(document, { '#position': following ? 'Following' : away });
+  if (owesAnswer && !paused) {
+    owesAnswer = false;
+    link.send({ do: 'drawn' });
+  }
+}
+
+/** @param {NamedRow[]} rows from before this connection, one service after another */
+function begin(rows) {
+  lines.replaceChildren();
+  find('#trimmed').hidden = true;
+  find('#problem').hidden = true;
+  const earlier = rows.length > 0 ? [divider('Earlier lines, one service after another'), ...rows.flatMap(draw)] : [];
+  append([...earlier, divider(`New lines since ${new Date().toLocaleTimeString()}, as they come`)]);
+}
+
+/** @param {Stack} stack */
+function showHeading(stack) {
+  const following = isAtEnd();
+  showStack(find('#stack'), stack);
+  fill(document, { '#workspace': baseName(stack.workspace) });
+  setTitle(`${stackName(stack)} · ${baseName(stack.workspace)} · Paddock`);
+  lines.style.setProperty('--name-length', String(Math.max(...stack.services.map(({ name }) => name.length))));
+  settle(following);
+}
+
+followTheme();
+const link = new Link({
+  path: () => `/socket${location.pathname}`,
+  onMessage({ stack, earlier, rows, problem, missing }) {
+    if (stack) showHeading(stack);
+    if (earlier) begin(earlier);
+    if (rows) append(rows.flatMap(draw));
+    if (problem) Object.assign(find('#problem'), { textContent: problem, hidden: false });
+    if (missing !== undefined) document.body.classList.toggle('missing', missing);
+  },
+});
+view.addEventListener('scroll', () => settle(isAtEnd()));
+find('#follow').addEventListener('click', () => settle(true));
