@@ -85,7 +85,7 @@ func TestStackLogGivesAPageThatIsBehindOnlyTheEnd(t *testing.T) {
 	s.startService("/a", "/a/Procfile", "late", "seq", fmt.Sprint(printed)).Wait(t.Context(), supervisor.Wait{IgnoreInput: true})
 	check(t, conn.WriteJSON(map[string]string{"do": "drawn"}))
 	rows := nextOfKind[[]reading.NamedRow](t, conn, "rows")
-	if first := rows[0]; len(rows) != 500 || first.Name != "late" || first.Skipped != printed-500 || rows[499].Parts[0] != fmt.Sprint(printed) {
+	if first := rows[0]; len(rows) != 1000 || first.Name != "late" || first.Skipped != printed-1000 || rows[999].Parts[0] != fmt.Sprint(printed) {
 		t.Errorf("there are %d rows, from %+v", len(rows), first)
 	}
 }

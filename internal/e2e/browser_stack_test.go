@@ -102,6 +102,7 @@ func TestBrowserCombinesLogs(t *testing.T) {
 	b.sees("#lines .gap", "lines left out here")
 	b.until(`document.querySelector('#lines .gap a').href.endsWith('&to=' + (document.querySelector('#lines .gap + .line .number').textContent - 1))`)
 	b.viewport(340, 700)
+	b.until("innerWidth === 340 && document.querySelector('.line:last-child').getBoundingClientRect().top < innerHeight")
 	b.screenshot("stack-log-phone")
 
 	// A reader who has scrolled up keeps their lines, and the page pauses once it is full.

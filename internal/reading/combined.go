@@ -76,11 +76,27 @@ func (c *Combined) Merged(room int) (merged []NamedRow, err error) {
 }
 
 func (c *Combined) read(room int) (each [][]NamedRow, failures error) {
+	most := c.share(int64(room))
 	for _, part := range c.parts {
-		rows, err := part.read(int64(max(room/len(c.parts), leastShare)))
+		rows, err := part.read(most)
 		each, failures = append(each, rows), errors.Join(failures, err)
 	}
 	return each, failures
+}
+
+// share returns the most lines that one log may give. What quiet logs leave goes to the busy ones.
+func (c *Combined) share(room int64) int64 {
+	var needs []int64
+	for _, part := range c.parts {
+		needs = append(needs, max(0, part.Log.End().Line-part.From.Line))
+	}
+	slices.Sort(needs)
+	var most int64
+	for i, need := range needs {
+		most = room / int64(len(needs)-i)
+		room -= min(need, most)
+	}
+	return max(most, leastShare)
 }
 
 // read returns the last new lines. One that lacks its newline waits for that, or for the session's end.

@@ -69,7 +69,7 @@ func TestCombinedGivesTheEndOfAFloodAndAllOfAQuietLog(t *testing.T) {
 	gives(t, c.OneByOne, 20, "1:x")
 	logs[0].Write(logstore.Stdout, []byte(strings.Repeat("x\n", 999)))
 	logs[1].Write(logstore.Stdout, []byte("quiet\n"))
-	gives(t, c.OneByOne, 20, "+989 991:x 992:x 993:x 994:x 995:x 996:x 997:x 998:x 999:x 1000:x 1:quiet")
+	gives(t, c.OneByOne, 13, "+987 989:x 990:x 991:x 992:x 993:x 994:x 995:x 996:x 997:x 998:x 999:x 1000:x 1:quiet")
 }
 
 func TestCombinedHoldsAnUnfinishedLineUntilTheEnd(t *testing.T) {

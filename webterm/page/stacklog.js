@@ -8,8 +8,8 @@ import { followTheme } from './theme.js';
 
 /** How many lines and notes the page keeps. One batch more may wait for a reader who has scrolled up. */
 const WINDOW = 2000;
-/** Steps of this angle keep any number of hues far apart. */
-const GOLDEN_ANGLE = 137.5;
+/** The hues of the services' names. Red is left to stderr. */
+const HUES = [255, 150, 320, 85, 200, 290, 120];
 
 const view = find('#view');
 const lines = find('#lines');
@@ -18,8 +18,15 @@ const hues = new Map();
 /** Whether the daemon waits to hear that the last batch was drawn. */
 let owesAnswer = false;
 let longestNumber = 0;
+let following = true;
+let lastTop = 0;
 
-const isAtEnd = () => view.scrollHeight - view.scrollTop - view.clientHeight < 8;
+/** Only scrolling up leaves the end. A change of size does not. */
+function noteScrolling() {
+  const atEnd = view.scrollHeight - view.scrollTop - view.clientHeight < 2;
+  following = atEnd || (following && view.scrollTop >= lastTop);
+  lastTop = view.scrollTop;
+}
 
 /** @param {string} text */
 const divider = (text) => element('h2', { className: 'divider', textContent: text });
@@ -33,7 +40,7 @@ function draw(row) {
   const line = element('div', {});
   drawLine(line, row, `${log}?line=${row.number}`);
   const source = element('span', { className: 'source', textContent: row.name, title: row.name });
-  if (!hues.has(row.name)) hues.set(row.name, 250 + GOLDEN_ANGLE * hues.size);
+  if (!hues.has(row.name)) hues.set(row.name, HUES[hues.size % HUES.length]);
   source.style.setProperty('--hue', String(hues.get(row.name)));
   line.prepend(source);
   longestNumber = Math.max(longestNumber, row.number);
@@ -45,19 +52,18 @@ function draw(row) {
 
 /** @param {HTMLElement[]} elements */
 function append(elements) {
-  const following = isAtEnd();
+  noteScrolling();
   lines.append(...elements);
   lines.style.setProperty('--digits', String(Math.max(3, String(longestNumber).length)));
   owesAnswer = true;
-  settle(following);
+  settle();
 }
 
 /**
  * Keeps the window within its bound, and asks for more. Nothing is taken from under a reader
  * who has scrolled up: once the window is full, the page pauses until they are back at the end.
- * @param {boolean} following
  */
-function settle(following) {
+function settle() {
   if (following) {
     while (lines.childElementCount > WINDOW) {
       // The heading of the earlier lines stays for as long as any of them does.
@@ -66,6 +72,7 @@ function settle(following) {
       find('#trimmed').hidden = false;
     }
     view.scrollTop = view.scrollHeight;
+    lastTop = view.scrollTop;
   }
   const paused = lines.childElementCount > WINDOW;
   const away = paused ? 'Paused until you return to the end' : 'Newer lines are below';
@@ -87,12 +94,10 @@ function begin(rows) {
 
 /** @param {Stack} stack */
 function showHeading(stack) {
-  const following = isAtEnd();
   showStack(find('#stack'), stack);
   fill(document, { '#workspace': baseName(stack.workspace) });
   setTitle(`${stackName(stack)} · ${baseName(stack.workspace)} · Paddock`);
   lines.style.setProperty('--name-length', String(Math.max(...stack.services.map(({ name }) => name.length))));
-  settle(following);
 }
 
 followTheme();
@@ -106,5 +111,12 @@ const link = new Link({
     if (missing !== undefined) document.body.classList.toggle('missing', missing);
   },
 });
-view.addEventListener('scroll', () => settle(isAtEnd()));
-find('#follow').addEventListener('click', () => settle(true));
+view.addEventListener('scroll', () => {
+  noteScrolling();
+  settle();
+});
+new ResizeObserver(settle).observe(view);
+find('#follow').addEventListener('click', () => {
+  following = true;
+  settle();
+});
