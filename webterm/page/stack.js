@@ -1,6 +1,7 @@
 // A stack's heading, on the dashboard and above its combined log: its readiness, and each service's.
 import { fill, find, list } from './dom.js';
 import { baseName } from './format.js';
+import { element } from './logline.js';
 
 /** @type {Record<Readiness, [label: string, tone: string]>} */
 const WORDS = {
@@ -29,18 +30,18 @@ export function stackName({ file, workspace }) {
 }
 
 /**
- * @param {string} tag
+ * @param {'a' | 'div' | 'li' | 'span' | 'strong' | 'ul'} tag
  * @param {string} className
  * @param {(Node | string)[]} children
  */
 function make(tag, className, ...children) {
-  const element = Object.assign(document.createElement(tag), { className });
-  element.append(...children);
-  return element;
+  const made = element(tag, { className });
+  made.append(...children);
+  return made;
 }
 
 // The template is made here, so that the pages need not each have a copy.
-const template = Object.assign(document.createElement('template'), { id: 'service' });
+const template = element('template', { id: 'service' });
 template.content.append(make('li', 'service', make('a', 'service-name'), make('span', 'service-state'), make('span', 'service-detail')));
 document.head.append(template);
 
@@ -58,19 +59,19 @@ function showService(chip, { name, id, state, detail }) {
 
 /**
  * Builds the heading in an empty element, or brings it up to date.
- * @param {HTMLElement} element
+ * @param {HTMLElement} parent
  * @param {Stack} stack
  */
-export function showStack(element, stack) {
-  if (!element.firstElementChild) {
+export function showStack(parent, stack) {
+  if (!parent.firstElementChild) {
     const logLink = make('a', 'stack-log', 'Combined log');
     const title = make('div', 'stack-title', make('strong', 'stack-name'), make('span', 'badge stack-state'), make('span', 'stack-detail'), logLink);
-    element.append(make('div', 'stack', title, make('ul', 'services')));
+    parent.append(make('div', 'stack', title, make('ul', 'services')));
   }
   const [label, tone] = WORDS[stack.state];
-  fill(element, { '.stack-name': stackName(stack), '.stack-state': label, '.stack-detail': stack.state ? stack.detail : 'Readiness unknown' });
-  find('.stack-name', element).title = stack.file;
-  find('.stack-state', element).dataset.tone = tone;
-  find('.stack-log', element).setAttribute('href', `/stack/${stack.key}/log`);
-  list(find('.services', element), '#service', stack.services, (service) => service.name, showService);
+  fill(parent, { '.stack-name': stackName(stack), '.stack-state': label, '.stack-detail': stack.state ? stack.detail : 'Readiness unknown' });
+  find('.stack-name', parent).title = stack.file;
+  find('.stack-state', parent).dataset.tone = tone;
+  find('.stack-log', parent).setAttribute('href', `/stack/${stack.key}/log`);
+  list(find('.services', parent), '#service', stack.services, (service) => service.name, showService);
 }
