@@ -49,7 +49,7 @@ func background(a *agent, name, command string, more ...any) string {
 func TestDashboardFindsAndRanks(t *testing.T) {
 	p, a, b := browse(t)
 	testkit.Need(t, "python3")
-	crash := strings.TrimSpace(p.cli("run", "-d", "-n", "db", "-C", t.TempDir(), "--", "while [ ! -e "+p.folder+"/end ]; do sleep 0.1; done; exit 3").stdout)
+	crash := strings.TrimSpace(p.cli("run", "-d", "-n", "db", "--", "while [ ! -e "+p.folder+"/end ]; do sleep 0.1; done; exit 3").stdout)
 	a.call("run", args{"name": "yesterday", "command": "echo old build"})
 	for range 101 {
 		a.call("run", args{"argv": []string{"true"}})
@@ -157,6 +157,15 @@ func TestDashboardBadgeStepsThroughAllThatWait(t *testing.T) {
 		b.until(`(({top, bottom}) => top >= document.querySelector('header').offsetHeight && bottom <= innerHeight)(document.activeElement.getBoundingClientRect())`)
 	}
 	b.screenshot("dashboard-phone")
+
+	// Rows stay under a finger as they do under the pointer.
+	x, y := b.boxOf("tr:has(:focus)")
+	b.check(chromedp.Call(b.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x + 8, Y: y}}}))
+	a.call("stop", args{"id": "third"})
+	b.sees("tr:first-child .badge", "Stopped")
+	b.lists("third second first")
+	b.check(chromedp.Call(b.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchCancel", TouchPoints: []*input.TouchPoint{}}))
+	b.lists("second first third")
 }
 
 func TestDashboardKeepsItsPlace(t *testing.T) {
