@@ -143,6 +143,3 @@ export class Link {
     this.page.onState?.(state);
   }
 }
-
-/** The dashboard's own line, beside the banner. */
-export const linkNotices = { connecting: 'Connecting…', open: '', silent: '', away: '', locked: '' };
