@@ -79,9 +79,6 @@ func (k *socket) sendHeartbeats() {
 	}
 }
 
-// serveHeartbeat is the socket of a page that needs nothing else from one.
-func serveHeartbeat(k *socket, _ *http.Request) { k.discardInput() }
-
 // write blocks while the page is behind. If it fails, so does the reader.
 func (k *socket) write(kind int, data []byte) {
 	k.mu.Lock()

@@ -24,10 +24,10 @@ func TestHeartbeatsComeOnlyWhenAskedFor(t *testing.T) {
 			return message
 		}
 	}
-	plain, beating := dial("/socket/sessions"), dial("/socket/heartbeat?heartbeat")
-	for range 2 {
-		if message := beating(); message["heartbeat"] != true {
-			t.Fatalf("want a heartbeat, got %v", message)
+	plain, beating := dial("/socket/sessions"), dial("/socket/sessions?heartbeat")
+	for beats := 0; beats < 2; {
+		if beating()["heartbeat"] == true {
+			beats++
 		}
 	}
 	s.start(false, testkit.Helper("sleep")...)

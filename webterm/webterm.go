@@ -113,7 +113,6 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /{folder}/{path...}", func(w http.ResponseWriter, r *http.Request) {
 		file(r.URL.Path[1:]).ServeHTTP(w, r)
 	})
-	mux.HandleFunc("GET /socket/heartbeat", s.withSocket(serveHeartbeat))
 	mux.HandleFunc("GET /socket/sessions", s.withSocket(s.serveSessions))
 	mux.HandleFunc("GET /socket/dashboard", s.withSocket(s.serveDashboard))
 	mux.HandleFunc("GET /socket/session/{id}", s.withSocket(s.serveTerminal))

@@ -92,7 +92,7 @@ func TestGuard(t *testing.T) {
 		{"GET /", 200, false}, {"GET /session/" + id, 200, false}, {"GET /page/session.js", 200, false}, {"GET /third_party/xterm/xterm.mjs", 200, false},
 		{"GET /socket/sessions", 101, true}, {"GET /socket/session/" + id, 101, true}, {"POST /session/" + id + "/log", 200, true}, {"POST /check", 200, true},
 		{"GET /stack/0/log", 200, false}, {"GET /socket/stack/0/log", 101, true},
-		{"POST /session/" + id + "/pictures/record.jsonl", 404, true}, {"GET /socket/heartbeat", 101, true},
+		{"POST /session/" + id + "/pictures/record.jsonl", 404, true},
 		{"POST /session/" + id + "/history/1", 200, true}, {"POST /session/" + id + "/history/2", 404, true},
 	} {
 		try := func(token, name, value string) (int, string) {

@@ -42,18 +42,15 @@ export class Link {
   #timer = 0;
   #failures = 0;
   #unchecked = given;
-  #opening = Promise.withResolvers();
-  /** It resolves at the first connection. From then on, token() is one that was accepted. */
-  opened = this.#opening.promise;
 
   /**
    * @param {object} page
-   * @param {() => string} [page.path] asked for each connection; without it, only the heartbeat comes
+   * @param {() => string} page.path asked for each connection
    * @param {(state: LinkState) => void} [page.onState] called at each change
-   * @param {(message: Message) => void} [page.onMessage]
+   * @param {(message: Message) => void} page.onMessage
    * @param {(frame: ArrayBuffer) => void} [page.onFrame]
    */
-  constructor(page = {}) {
+  constructor(page) {
     this.page = page;
     // A browser may keep a page that was left, and show it again at Back.
     addEventListener('pagehide', () => {
@@ -84,7 +81,7 @@ export class Link {
     } catch {
       return signal.aborted ? undefined : this.#retry('away');
     }
-    const url = new URL(this.page.path?.() ?? '/socket/heartbeat', `ws://${location.host}`);
+    const url = new URL(this.page.path(), `ws://${location.host}`);
     url.searchParams.set('heartbeat', '1');
     const socket = new WebSocket(url, ['paddock', token()]);
     socket.binaryType = 'arraybuffer';
@@ -105,10 +102,9 @@ export class Link {
     this.#failures = 0;
     this.#countSilence(1);
     this.#enter('open');
-    this.#opening.resolve(undefined);
     if (typeof data !== 'string') return this.page.onFrame?.(data);
     const message = JSON.parse(data);
-    if (!message.heartbeat) this.page.onMessage?.(message);
+    if (!message.heartbeat) this.page.onMessage(message);
   }
 
   /**
