@@ -110,7 +110,7 @@ func TestBrowserInASmallWindow(t *testing.T) {
 
 	// The wheel goes through the scrollback, and on to the bottom of the screen.
 	testkit.Eventually(t, "the wheel reaches the last rows", func() bool {
-		b.check(chromedp.Call(b.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseWheel", X: 150, Y: 200, DeltaY: 300}))
+		b.check(chromedp.Call(b.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseWheel", X: 150, Y: 200, DeltaX: 1, DeltaY: 300}))
 		return b.eval(`[...document.querySelectorAll('.xterm-rows span')].filter(span => span.textContent === 'more 30').some(`+inView+`)`) == "true"
 	})
 
