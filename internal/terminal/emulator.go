@@ -42,6 +42,7 @@ type emulator struct {
 	// history has the latest rows that left the top of the main screen, each as wide as it was then.
 	history      grid
 	historyLimit int
+	spareRows    grid
 	staleRows    int // So many of the next rows to scroll off may be wrong, because output was skipped.
 }
 
@@ -55,7 +56,7 @@ func (e *emulator) reset() {
 	e.shown.erase(nil)
 	e.hidden.erase(nil)
 	e.settings, e.saved, e.lastChar = settings{}, cellPos{}, ""
-	e.history = nil
+	e.forgetHistory()
 	e.resetTabStops()
 	e.moveTo(cellPos{1, 1})
 }

@@ -21,9 +21,18 @@ func (e *emulator) keepTopRow() {
 	var spare gridRow
 	if len(e.history) >= e.historyLimit {
 		spare, e.history = e.history[0], e.history[1:]
+	} else if len(e.spareRows) > 0 {
+		spare, e.spareRows = e.spareRows[0], e.spareRows[1:]
 	}
 	e.history = append(e.history, e.shown[0])
 	e.shown[0] = spare
+}
+
+// forgetHistory empties the history, and keeps its memory for the rows to come.
+func (e *emulator) forgetHistory() {
+	if len(e.history) > 0 {
+		e.history, e.spareRows = nil, e.history
+	}
 }
 
 // resize changes the size. The alternate screen is cut, since its program draws it again. The main

@@ -104,7 +104,8 @@ func (s *Screen) feed(c *chunk) {
 	}
 	if s.fed < c.pos {
 		if !c.settings.altScreen {
-			s.emulator.history, s.emulator.staleRows = nil, s.rows
+			s.emulator.forgetHistory()
+			s.emulator.staleRows = s.rows
 		}
 		s.emulator.changeSettings(&c.settings)
 		s.fed = c.pos

@@ -223,7 +223,7 @@ func (e *emulator) eraseRow(part int) {
 
 func (e *emulator) eraseScreen(part int) {
 	if part == scrollback && !e.settings.altScreen {
-		e.history = nil
+		e.forgetHistory()
 	}
 	if part == toCursor {
 		e.cursorRow().continues = false
