@@ -42,8 +42,9 @@ type emulator struct {
 	// history has the latest rows that left the top of the main screen, each as wide as it was then.
 	history      grid
 	historyLimit int
-	spareRows    grid
-	staleRows    int // So many of the next rows to scroll off may be wrong, because output was skipped.
+	historyRoom  grid // The history moves through this array.
+	spareRows    grid // Their cells can be used again.
+	staleRows    int  // So many of the next rows to scroll off may be wrong, because output was skipped.
 }
 
 func newEmulator(cols, rows int) *emulator {

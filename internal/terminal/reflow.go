@@ -24,6 +24,10 @@ func (e *emulator) keepTopRow() {
 	} else if len(e.spareRows) > 0 {
 		spare, e.spareRows = e.spareRows[0], e.spareRows[1:]
 	}
+	if len(e.history) == cap(e.history) { // It slides back to the start of its room, so that scrolling allocates nothing.
+		e.historyRoom = slices.Grow(e.historyRoom[:0], 2*len(e.history)+1)
+		e.history = append(e.historyRoom, e.history...)
+	}
 	e.history = append(e.history, e.shown[0])
 	e.shown[0] = spare
 }
@@ -31,7 +35,7 @@ func (e *emulator) keepTopRow() {
 // forgetHistory empties the history, and keeps its memory for the rows to come.
 func (e *emulator) forgetHistory() {
 	if len(e.history) > 0 {
-		e.history, e.spareRows = nil, e.history
+		e.history, e.spareRows = nil, slices.Clone(e.history)
 	}
 }
 
