@@ -24,7 +24,8 @@ type dashboard struct {
 
 	mu      sync.Mutex
 	query   *query
-	entries []*entry          // It has every kept session as last measured, oldest first.
+	entries []*entry // It has every kept session as last measured, oldest first.
+	stacks  []*group
 	sent    map[string][]byte // It has the summaries that the page holds, encoded, by id.
 	wasLive map[string]bool   // It has the ids that were live when those were sent.
 }
@@ -86,7 +87,7 @@ func (d *dashboard) measure(last map[string]measurement) map[string]measurement 
 	stacks := d.server.stacks()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.entries = entries
+	d.entries, d.stacks = entries, stacks
 	d.update("stacks", stacks)
 	d.sendLocked()
 	return known
@@ -100,6 +101,7 @@ func (d *dashboard) sendLocked() {
 		return
 	}
 	view := d.query.answer(d.entries, time.Now())
+	view.Headings = parseFilter(d.query.Filter).headings(d.stacks)
 	listed := view.listed()
 	sent, live := map[string][]byte{}, map[string]bool{}
 	var changed []json.RawMessage

@@ -16,6 +16,8 @@ const previewLines, previewBytes = 3, 240
 // A historyEntry is a command, a new start of the session, or both. Its Text is a preview.
 type historyEntry struct {
 	supervisor.CommandInfo
+	// Status is the CommandInfo's, with its label.
+	Status status `json:"status"`
 	// More means that the preview is not all of the code.
 	More bool `json:"more,omitempty"`
 	// FirstLine and LastLine enclose an ended command's output, if it had any.
@@ -59,7 +61,7 @@ func historyUpdater(k *socket, session *supervisor.Session, r *http.Request) fun
 }
 
 func newHistoryEntry(session *supervisor.Session, c *supervisor.Command, info supervisor.CommandInfo) historyEntry {
-	entry := historyEntry{CommandInfo: info}
+	entry := historyEntry{CommandInfo: info, Status: newStatus(info.Status, "")}
 	code := strings.TrimSpace(session.Conceal(info.Text))
 	lines := strings.SplitN(code[:min(len(code), previewBytes)], "\n", previewLines+1)
 	entry.Text = strings.ToValidUTF8(strings.Join(lines[:min(len(lines), previewLines)], "\n"), "")

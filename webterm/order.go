@@ -22,7 +22,7 @@ type entry struct {
 
 func newEntry(m summary, info supervisor.Info) *entry {
 	state := strings.Join(stateWords(m, info), "\n")
-	e := &entry{summary: m, text: searchText(m, state), state: state, rankTime: info.Created}
+	e := &entry{summary: m, text: searchText(m, state, info.Stack), state: state, rankTime: info.Created}
 	if !m.Live {
 		e.rankTime = cmp.Or(m.Ended, m.Active)
 	}

@@ -40,6 +40,8 @@ type overview struct {
 	// Failed are the sessions that have just failed, in any workspace.
 	Failed   []string  `json:"failed"`
 	Sections []section `json:"sections"`
+	// Headings are the keys of stacks to show even without a row.
+	Headings []string `json:"headings"`
 	// More counts the matching sessions in the workspaces that were left out.
 	More int `json:"more"`
 	// Asking are all the sessions that wait for input, whatever the filter.

@@ -24,7 +24,8 @@ func entryOf(t testing.TB, id string, began, ended int, fields string) *entry {
 	if err := json.Unmarshal([]byte("{"+fields+"}"), &m); err != nil {
 		t.Fatal(err)
 	}
-	return newEntry(m, supervisor.Info{Created: m.Started})
+	m.Status = newStatus(m.Status.Status, m.Status.Condition)
+	return newEntry(m, supervisor.Info{Created: m.Started, Stack: m.Stack})
 }
 
 // outline gives the failures and each section, apart by " | ", with +N for those left out.
@@ -45,17 +46,31 @@ func TestFilter(t *testing.T) {
 		entryOf(t, "ask", 2, 0, `"status": {"state": "input", "hidden": true}, "question": "Passphrase:"`),
 		entryOf(t, "nap", 3, 0, `"status": {"condition": "suspended"}`),
 		entryOf(t, "one", 90, 60, `"title": "make ÉTÉ", "status": {"exit": 1}`),
-		entryOf(t, "sig", 90, 61, `"title": "make all", "status": {"exit": 130, "gave_up": true}`),
+		entryOf(t, "sig", 90, 61, `"title": "make deliver", "status": {"exit": 130, "gave_up": true}`),
 		entryOf(t, "big", 90, 62, `"status": {"state": "limit"}`),
-		entryOf(t, "off", 90, 63, `"status": {"state": "stopped", "exit": 143}`),
+		entryOf(t, "off", 90, 63, `"title": "pytest --last-failed", "stack": "/a/Procfile", "status": {"state": "stopped", "exit": 143}`),
 	}
 	for typed, want := range map[string]string{
 		"18802": "web", ":18802": "web", " dev  NPM ": "web", "running": "web", "npm stopped": "", "été": "one",
 		"input": "ask", "Needs password": "ask", "passphrase": "ask", "suspended": "nap", "live": "web ask nap",
 		"Exit 1": "one", "exit=1 make": "one", "exit 130": "sig", "Gave up, exit 130": "sig", "gave_up": "sig",
 		"limit": "big", "Out of memory": "big", "failed": "one sig big", "(": "",
+		"ended": "one sig big off", "last-failed": "off", "procfile": "off", "needs input": "ask",
+		"localhost:18802": "web", "http://127.0.0.1:18802/cart?a=1 npm": "web", "[::1]:18802": "web", "localhost:9": "",
 	} {
 		if got := outline(query{Filter: typed}.answer(entries, noon)); got != want {
+			t.Errorf("%q finds %q, want %q", typed, got, want)
+		}
+	}
+}
+
+func TestFilterFindsServicesThatHaveNotStarted(t *testing.T) {
+	stacks := []*group{
+		{Key: "shop", Stack: Stack{File: "/shop/Procfile", State: Starting, Services: []Service{{Name: "db", ID: "a"}, {Name: "Mailer", State: Pending}}}},
+		{Key: "blog", Stack: Stack{File: "/blog/Procfile", State: Failed, Services: []Service{{Name: "site", State: Skipped}}}},
+	}
+	for typed, want := range map[string]string{"": "blog", "mailer": "shop", "pending shop": "shop", "skipped": "blog", "procfile": "shop blog", "db": ""} {
+		if got := strings.Join(parseFilter(typed).headings(stacks), " "); got != want {
 			t.Errorf("%q finds %q, want %q", typed, got, want)
 		}
 	}

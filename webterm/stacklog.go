@@ -82,11 +82,11 @@ func (l *stackLog) sendRows() {
 		return
 	}
 	failures := l.add(*sessions)
-	kind, read, room := "rows", l.logs.Merged, batchRows
+	kind, room := "rows", batchRows
 	if !l.begun {
-		kind, read, room = "earlier", l.logs.OneByOne, earlierRows
+		kind, room = "earlier", earlierRows
 	}
-	rows, err := read(room)
+	rows, err := l.logs.Merged(room)
 	if len(rows) > 0 || !l.begun {
 		l.undrawn.Store(true)
 		l.sendUpdate(kind, append([]reading.NamedRow{}, rows...))

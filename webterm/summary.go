@@ -41,6 +41,11 @@ type summary struct {
 type status struct {
 	supervisor.Status
 	Condition supervisor.Condition `json:"condition,omitempty"`
+	label
+}
+
+func newStatus(s supervisor.Status, condition supervisor.Condition) status {
+	return status{s, condition, labelOf(s, condition)}
 }
 
 // A port is one on which a session listens, with the host under which a URL reaches it.
@@ -71,11 +76,11 @@ func (s *Server) summarize(session *supervisor.Session) summary {
 // statusOf has the state Input only where a person is wanted. To an agent, a full-screen
 // program is always in that state, since it is ready for keys, but it asks nothing.
 func statusOf(session *supervisor.Session, usage supervisor.Usage) status {
-	now := status{session.Status(nil), session.Condition(usage.Processes)}
-	if now.State == supervisor.Input && (now.Condition != "" || (session.TakenOver() && !now.Hidden)) {
+	now, condition := session.Status(nil), session.Condition(usage.Processes)
+	if now.State == supervisor.Input && (condition != "" || (session.TakenOver() && !now.Hidden)) {
 		now.State, now.Hidden = supervisor.Running, false
 	}
-	return now
+	return newStatus(now, condition)
 }
 
 // portsOf gives each port once, with the first of its addresses.

@@ -139,6 +139,17 @@ func TestDashboardGroupsAStack(t *testing.T) {
 	b.screenshot("dashboard-stack")
 }
 
+func TestDashboardCutsNoNameOnAPhone(t *testing.T) {
+	p, a, b := browse(t)
+	background(a, "import-the-catalogue-every-night-from-staging", "sleep 600")
+	background(a, "build", "exit 1")
+	b.phone(320, 700)
+	b.open(p, "/")
+	b.lists("build import-the-catalogue-every-night-from-staging")
+	b.until(`[...document.querySelectorAll('.name, section[data-key=""] .tags')].every((e) =>
+		e.scrollWidth <= e.clientWidth && e.getBoundingClientRect().right <= e.closest('tr').querySelector('.copy').getBoundingClientRect().left + 1)`)
+}
+
 func TestDashboardBadgeStepsThroughAllThatWait(t *testing.T) {
 	p, a, b := browse(t)
 	names := []string{"first", "second", "third"}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/paddock/paddock/internal/testkit"
 )
@@ -57,6 +58,12 @@ func TestBrowserGroupsStacks(t *testing.T) {
 	b.stackReads("jobs.yaml", "Failed seed Failed exit 3 worker Skipped needs seed: process_completed_successfully")
 	b.stackReads("shop.yaml", "Starting cache Ready migrate Running web Pending waits for migrate")
 	b.screenshot("stack-group")
+	b.filters("pending web")
+	b.until(`document.querySelectorAll('tbody tr').length === 1`)
+	b.sees(".stack-name", "shop.yaml")
+	b.filters("jobs.yaml skipped")
+	b.sees(".stack-name", "jobs.yaml")
+	b.filters("")
 	p.write("migrated", "")
 	b.stackReads("shop.yaml", `Starting cache Ready migrate Done web Starting it has not printed "listening"`)
 	p.write("booted", "")
@@ -74,6 +81,25 @@ func TestBrowserGroupsStacks(t *testing.T) {
 	b.logReads("migrate 1 migrating", "migrate 2 no newline")
 }
 
+func TestBrowserMergesWhatWasPrintedBeforeItOpened(t *testing.T) {
+	p, _, b := browse(t)
+	p.write("Procfile", "api: cat\ndb: cat\n")
+	p.cli("up", "-d")
+	for _, turn := range [][2]string{{"api", "query"}, {"db", "deadlock"}, {"api", "crash"}} {
+		p.cli("send", turn[0], turn[1])
+		testkit.Eventually(t, "it has printed", func() bool { return strings.Contains(p.cli("logs", turn[0]).stdout, turn[1]) })
+		printed := time.Now()
+		testkit.Eventually(t, "the clock moves on", func() bool { return time.Since(printed) > 20*time.Millisecond })
+	}
+	b.open(p, "/")
+	b.click(".stack-log")
+	b.logReads("api 1 query", "db 1 deadlock", "api 2 crash")
+
+	b.viewport(320, 500)
+	p.kill(p.daemonPID())
+	b.until(`outage.checkVisibility() && document.querySelector('main').getBoundingClientRect().bottom <= outage.getBoundingClientRect().top + 1`)
+}
+
 func TestBrowserCombinesLogs(t *testing.T) {
 	p, _, b := browse(t)
 	testkit.Need(t, "bash")
@@ -84,10 +110,9 @@ func TestBrowserCombinesLogs(t *testing.T) {
 	b.click(".stack-log")
 	b.logReads("migrate 1 migrating")
 	b.logReads("cache 1 accepting")
-	b.sees(".divider:first-child", "one service after another")
 
 	p.write("migrated", "")
-	const newOutput = ".divider:last-of-type ~ .line:not(.stderr) .text"
+	const newOutput = ".divider ~ .line:not(.stderr) .text"
 	b.sees(newOutput, "no newline")
 	b.sees(newOutput, "<b>booting</b>")
 	b.sees(".line.stderr .text", "deprecated")

@@ -49,16 +49,9 @@ func (c *Combined) Add(session *supervisor.Session) (added bool, err error) {
 	return true, nil
 }
 
-// OneByOne returns the new lines, one log after another. The logs share the room, a number of lines.
-// It is for old lines: the ends of logs cover different times, so a mix would show
-// a quiet log's lines with none of what a busy one printed between them.
-func (c *Combined) OneByOne(room int) ([]NamedRow, error) {
-	each, err := c.read(room)
-	return slices.Concat(each...), err
-}
-
-// Merged is like OneByOne, but goes by the times at which the lines were printed. Those
-// are precise to a few milliseconds. Each log keeps its own order, whatever the clock did.
+// Merged returns the new lines by the times at which they were printed. Those are precise to a
+// few milliseconds. Each log keeps its own order, whatever the clock did. The logs share the
+// room, a number of lines.
 func (c *Combined) Merged(room int) (merged []NamedRow, err error) {
 	each, err := c.read(room)
 	for {

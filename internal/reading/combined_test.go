@@ -27,9 +27,9 @@ func combine(t *testing.T, count int) (c *Combined, sessions []*supervisor.Sessi
 }
 
 // gives expects rows such as "+2 3:text!", which is line 3 on stderr after two that were left out.
-func gives(t *testing.T, read func(int) ([]NamedRow, error), room int, want string) {
+func gives(t *testing.T, c *Combined, room int, want string) {
 	t.Helper()
-	rows, err := read(room)
+	rows, err := c.Merged(room)
 	var words []string
 	for _, row := range rows {
 		if row.Skipped > 0 {
@@ -57,30 +57,30 @@ func TestCombinedOrder(t *testing.T) {
 		}
 	}
 	takeTurns()
-	gives(t, c.OneByOne, 100, "1:a 2:c! 1:b")
+	gives(t, c, 100, "1:a 1:b 2:c!")
 	takeTurns()
-	gives(t, c.Merged, 100, "3:a 2:b 4:c!")
-	gives(t, c.Merged, 100, "")
+	gives(t, c, 100, "3:a 2:b 4:c!")
+	gives(t, c, 100, "")
 }
 
 func TestCombinedGivesTheEndOfAFloodAndAllOfAQuietLog(t *testing.T) {
 	c, _, logs := combine(t, 2)
 	logs[0].Write(logstore.Stdout, []byte("x\n"))
-	gives(t, c.OneByOne, 20, "1:x")
+	gives(t, c, 20, "1:x")
 	logs[0].Write(logstore.Stdout, []byte(strings.Repeat("x\n", 999)))
 	logs[1].Write(logstore.Stdout, []byte("quiet\n"))
-	gives(t, c.OneByOne, 13, "+987 989:x 990:x 991:x 992:x 993:x 994:x 995:x 996:x 997:x 998:x 999:x 1000:x 1:quiet")
+	gives(t, c, 13, "+987 989:x 990:x 991:x 992:x 993:x 994:x 995:x 996:x 997:x 998:x 999:x 1000:x 1:quiet")
 }
 
 func TestCombinedHoldsAnUnfinishedLineUntilTheEnd(t *testing.T) {
 	c, sessions, logs := combine(t, 1)
 	logs[0].Write(logstore.Stdout, []byte("one\ntw"))
-	gives(t, c.Merged, 100, "1:one")
+	gives(t, c, 100, "1:one")
 	logs[0].Write(logstore.Stdout, []byte("o\nthree"))
-	gives(t, c.Merged, 100, "2:two")
+	gives(t, c, 100, "2:two")
 	sessions[0].Stop(0)
-	gives(t, c.Merged, 100, "3:three")
-	gives(t, c.Merged, 100, "")
+	gives(t, c, 100, "3:three")
+	gives(t, c, 100, "")
 	logs[0].Write(logstore.Stdout, []byte("\nfour\n"))
-	gives(t, c.Merged, 100, "4:four")
+	gives(t, c, 100, "4:four")
 }

@@ -41,13 +41,11 @@ function ask() {
  * @param {Overview} view
  * @returns {Place[]}
  */
-function placesOf({ failed, sections }) {
-  // A stack is shown even if none of its services has a session.
-  const bare = stacks.filter(({ state, services }) => !query.filter && ['starting', 'failed'].includes(state) && services.every(({ id }) => !id));
+function placesOf({ failed, sections, headings }) {
   return [
     ...failed.map((id) => ({ section: FAILED, group: '', id })),
     ...sections.flatMap(({ workspace, ids }) => ids.map((id) => ({ section: workspace, group: sessions.get(id)?.stack ?? '', id }))),
-    ...bare.map(({ workspace, key }) => ({ section: workspace, group: key, id: key })),
+    ...stacks.filter(({ key }) => headings.includes(key)).map(({ workspace, key }) => ({ section: workspace, group: key, id: key })),
   ];
 }
 

@@ -1,11 +1,4 @@
-// Words for numbers and states.
-
-const CONDITIONS = /** @type {const} */ ({
-  restarting: { label: 'Restarting', tone: 'bad' },
-  stopping: { label: 'Stopping', tone: 'over' },
-  unhealthy: { label: 'Unhealthy', tone: 'bad' },
-  suspended: { label: 'Suspended', tone: 'over' },
-});
+// Words for numbers and sessions. Those for states come from the server: see label.go.
 
 /**
  * @param {{started: string, ended?: string, live?: boolean, status?: Status}} span
@@ -56,41 +49,11 @@ export const baseName = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
 export const nameOf = (session) => session.name || (session.repl ? session.title : session.id);
 
 /**
- * @param {Status} status
- * @returns {{label: string, tone: 'busy' | 'asking' | 'calm' | 'good' | 'bad' | 'over'}}
- */
-export function describe({ state, exit, hidden, condition, gave_up: gaveUp, unhealthy, accepted }) {
-  if (condition) return CONDITIONS[condition];
-  if (gaveUp) return { label: exit ? `Gave up, exit ${exit}` : 'Gave up', tone: 'bad' };
-  if (unhealthy) return CONDITIONS.unhealthy;
-  switch (state) {
-    case 'running':
-      return { label: 'Running', tone: 'busy' };
-    case 'input':
-      return { label: hidden ? 'Needs password' : 'Needs input', tone: 'asking' };
-    case 'idle':
-      return { label: 'Idle', tone: 'calm' };
-    case 'done':
-    case 'exited':
-      return exit ? { label: `Exit ${exit}`, tone: accepted ? 'good' : 'bad' } : { label: state === 'done' ? 'Done' : 'Exited', tone: 'good' };
-    case 'stopped':
-      return { label: 'Stopped', tone: 'over' };
-    case 'timeout':
-      return { label: 'Timed out', tone: 'bad' };
-    case 'limit':
-      return { label: 'Out of memory', tone: 'bad' };
-    default:
-      return { label: 'Lost', tone: 'bad' };
-  }
-}
-
-/**
  * @param {HTMLElement} badge
  * @param {Status} status
  */
-export function showStatus(badge, status) {
-  const { label, tone } = describe(status);
-  const text = status.left ? `${label}, ${status.left} left` : label;
+export function showStatus(badge, { label, tone, left }) {
+  const text = left ? `${label}, ${left} left` : label;
   if (badge.textContent !== text) badge.textContent = text;
   badge.dataset.tone = tone;
 }

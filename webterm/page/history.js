@@ -1,6 +1,6 @@
 // A session's history, newest first. An entry opens to show its whole code.
 import { fill, find, list } from './dom.js';
-import { describe, duration, exactDuration, lasted } from './format.js';
+import { duration, exactDuration, lasted } from './format.js';
 import { token } from './link.js';
 
 const COPIED_MS = 1500;
@@ -84,7 +84,7 @@ export class CommandHistory {
    * @param {Command} command
    */
   #showOutcome(item, command) {
-    const { label, tone } = describe(command.status);
+    const { label, tone } = command.status;
     const { firstLine, lastLine } = command;
     item.dataset.tone = tone;
     fill(item, { '.outcome': label, '.took': (command.ended ? exactDuration : duration)(lasted(command)) });

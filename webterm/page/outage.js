@@ -10,6 +10,8 @@ const OUTAGES = {
 
 const banner = Object.assign(document.createElement('p'), { id: 'outage', role: 'alert', popover: 'manual' });
 document.body.append(banner);
+// The page makes room for the banner, which would hide a log's last lines.
+new ResizeObserver(() => document.body.style.setProperty('--outage', `${banner.offsetHeight}px`)).observe(banner);
 
 /** @type {LinkState} */
 let state = 'connecting';

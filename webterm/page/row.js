@@ -43,12 +43,13 @@ export function showRow(row, session, apart) {
   row.classList.toggle('ended', !session.live);
   const name = nameOf(session);
   const restarts = session.status.restarts;
+  // A narrow row cuts the last of these first.
   const tags = [
     apart && `in ${baseName(session.workspace)}`,
     session.repl && name !== session.title && session.title,
-    name !== session.id && session.id,
     restarts && `restarted ${restarts}×`,
     session.ended && `ended ${duration(lasted({ started: session.ended })).split(' ')[0]} ago`,
+    name !== session.id && session.id,
   ];
   fillUnselected(row, {
     ...usage(session),

@@ -2,7 +2,7 @@
 import { showDetails } from './details.js';
 import { control, fill, find } from './dom.js';
 import { returnFocusTo } from './focus.js';
-import { baseName, describe, duration, lasted, nameOf, showStatus } from './format.js';
+import { baseName, duration, lasted, nameOf, showStatus } from './format.js';
 import { CommandHistory } from './history.js';
 import { addKeys } from './keys.js';
 import { Link, setTitle, token } from './link.js';
@@ -74,7 +74,7 @@ function notice() {
   if (linkState !== 'open') return [linkState === 'connecting' ? 'Connecting…' : '', ''];
   if (asked) return [asked, 'busy'];
   if (!session) return ['', ''];
-  const { label, tone } = describe(session.status);
+  const { label, tone } = session.status;
   if (!session.live) return [`${label}${session.ended ? ` after ${duration(lasted(session))}` : ''}. The session has ended; its log is kept.`, tone];
   if (session.status.condition === 'stopping') return ['Stopping… If it does not end within its grace period, it is killed.', 'busy'];
   if (session.status.condition === 'restarting') return ['Restarting…', 'busy'];

@@ -28,9 +28,6 @@ function noteScrolling() {
   lastTop = view.scrollTop;
 }
 
-/** @param {string} text */
-const divider = (text) => element('h2', { className: 'divider', textContent: text });
-
 /**
  * @param {NamedRow} row
  * @returns {HTMLElement[]} its line, after a note if others were left out before it
@@ -66,9 +63,7 @@ function append(elements) {
 function settle() {
   if (following) {
     while (lines.childElementCount > WINDOW) {
-      // The heading of the earlier lines stays for as long as any of them does.
-      const [first, second] = lines.children;
-      (first.matches('.divider') && !second.matches('.divider') ? second : first).remove();
+      lines.children[0].remove();
       find('#trimmed').hidden = false;
     }
     view.scrollTop = view.scrollHeight;
@@ -83,13 +78,12 @@ function settle() {
   }
 }
 
-/** @param {NamedRow[]} rows from before this connection, one service after another */
+/** @param {NamedRow[]} rows from before this connection */
 function begin(rows) {
   lines.replaceChildren();
   find('#trimmed').hidden = true;
   find('#problem').hidden = true;
-  const earlier = rows.length > 0 ? [divider('Earlier lines, one service after another'), ...rows.flatMap(draw)] : [];
-  append([...earlier, divider(`New lines since ${new Date().toLocaleTimeString()}, as they come`)]);
+  append([...rows.flatMap(draw), element('h2', { className: 'divider', textContent: `New lines since ${new Date().toLocaleTimeString()}` })]);
 }
 
 /** @param {Stack} stack */

@@ -1,6 +1,8 @@
 // What the server sends: see summary.go, dashboard.go and session.go.
 
 interface Status {
+  label: string;
+  tone: 'busy' | 'asking' | 'calm' | 'good' | 'bad' | 'over';
   state: 'running' | 'input' | 'idle' | 'done' | 'timeout' | 'stopped' | 'limit' | 'exited' | 'lost';
   exit?: number;
   hidden?: boolean;
@@ -105,6 +107,7 @@ interface Query {
 interface Overview {
   failed: string[];
   sections: { workspace: string; ids: string[]; more: number }[];
+  headings: string[];
   more: number;
   asking: string[];
   live: number;
