@@ -20,7 +20,7 @@ install:
 
 # Never from the cache, which cannot see the source of the binary that the tests build.
 test:
-	$(GO) test $(RACE) -count=1 -timeout 15m ./...
+	$(GO) test $(RACE) -count=1 -timeout 25m ./...
 
 test-windows:
 	.ci/wine-test

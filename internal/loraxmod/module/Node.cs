@@ -53,9 +53,6 @@ namespace LoraxMod
             }
         }
 
-        // A node that is piped to another command is parsed as its text.
-        public override string ToString() { return Text; }
-
         // This does not recurse, because a stack overflow would end PowerShell.
         public Dictionary<string, object> ToDict()
         {

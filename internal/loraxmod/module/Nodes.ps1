@@ -26,7 +26,8 @@ function ConvertTo-LoraxAST {
     [OutputType([LoraxMod.ExtractedNode])]
     param(
         [Parameter(Mandatory, Position = 0)] [string] $Language,
-        [Parameter(Mandatory, ValueFromPipeline, ParameterSetName = 'Code')] [AllowEmptyString()] [string] $Code,
+        [Parameter(Mandatory, ValueFromPipeline, ValueFromPipelineByPropertyName, ParameterSetName = 'Code')]
+        [Alias('Text')] [AllowEmptyString()] [string] $Code,
         [Parameter(Mandatory, ValueFromPipelineByPropertyName, ParameterSetName = 'File')]
         [Alias('FullName', 'ProviderPath')] [string] $FilePath,
         [switch] $Recurse,
@@ -62,7 +63,8 @@ function Find-LoraxNode {
     param(
         [Parameter(Mandatory, Position = 0)] [string] $Language,
         [Parameter(Mandatory, Position = 1)] [string[]] $NodeTypes,
-        [Parameter(Mandatory, ValueFromPipeline, ParameterSetName = 'Code')] [AllowEmptyString()] [string] $Code,
+        [Parameter(Mandatory, ValueFromPipeline, ValueFromPipelineByPropertyName, ParameterSetName = 'Code')]
+        [Alias('Text')] [AllowEmptyString()] [string] $Code,
         [Parameter(Mandatory, ValueFromPipelineByPropertyName, ParameterSetName = 'File')]
         [Alias('FullName', 'ProviderPath')] [string] $FilePath,
         [string] $SchemaPath
@@ -96,7 +98,8 @@ function Find-LoraxFunction {
     [OutputType([LoraxMod.ExtractedNode])]
     param(
         [Parameter(Mandatory, Position = 0)] [string] $Language,
-        [Parameter(Mandatory, ValueFromPipeline, ParameterSetName = 'Code')] [AllowEmptyString()] [string] $Code,
+        [Parameter(Mandatory, ValueFromPipeline, ValueFromPipelineByPropertyName, ParameterSetName = 'Code')]
+        [Alias('Text')] [AllowEmptyString()] [string] $Code,
         [Parameter(Mandatory, ValueFromPipelineByPropertyName, ParameterSetName = 'File')]
         [Alias('FullName', 'ProviderPath')] [string] $FilePath,
         [string] $SchemaPath
@@ -130,7 +133,8 @@ function Get-LoraxDependency {
     [OutputType([LoraxMod.ExtractedNode])]
     param(
         [Parameter(Mandatory, Position = 0)] [string] $Language,
-        [Parameter(Mandatory, ValueFromPipeline, ParameterSetName = 'Code')] [AllowEmptyString()] [string] $Code,
+        [Parameter(Mandatory, ValueFromPipeline, ValueFromPipelineByPropertyName, ParameterSetName = 'Code')]
+        [Alias('Text')] [AllowEmptyString()] [string] $Code,
         [Parameter(Mandatory, ValueFromPipelineByPropertyName, ParameterSetName = 'File')]
         [Alias('FullName', 'ProviderPath')] [string] $FilePath,
         [string] $SchemaPath

@@ -51,7 +51,8 @@ function Invoke-LoraxParse {
     [OutputType([LoraxMod.ExtractedNode])]
     param(
         [Parameter(Mandatory, Position = 0)] [string] $SessionId,
-        [Parameter(Mandatory, ValueFromPipeline, ParameterSetName = 'Code')] [AllowEmptyString()] [string] $Code,
+        [Parameter(Mandatory, ValueFromPipeline, ValueFromPipelineByPropertyName, ParameterSetName = 'Code')]
+        [Alias('Text')] [AllowEmptyString()] [string] $Code,
         [Parameter(Mandatory, ValueFromPipeline, ValueFromPipelineByPropertyName, ParameterSetName = 'File')]
         [Alias('FullName', 'Path')] [string] $FilePath,
         [switch] $Recurse,
