@@ -148,6 +148,8 @@ func TestDashboardCutsNoNameOnAPhone(t *testing.T) {
 	b.lists("build import-the-catalogue-every-night-from-staging")
 	b.until(`[...document.querySelectorAll('.name, section[data-key=""] .tags')].every((e) =>
 		e.scrollWidth <= e.clientWidth && e.getBoundingClientRect().right <= e.closest('tr').querySelector('.copy').getBoundingClientRect().left + 1)`)
+	b.viewport(960, 700) // Half of a common screen has no room for the columns beside the names.
+	b.until(`innerWidth === 960 && document.querySelector('.title').offsetWidth >= 240`)
 }
 
 func TestDashboardBadgeStepsThroughAllThatWait(t *testing.T) {
