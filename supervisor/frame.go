@@ -22,7 +22,7 @@ type Frame struct {
 // been answered, and are left out.
 func (s *Session) nextFrame(ctx context.Context, last Frame, anySize, redraws bool) (Frame, error) {
 	for {
-		printed, changed, live := s.Printed(), s.Changed(), s.Live()
+		printed, changed, live := s.Printed(), s.Changed(), s.Live() || s.output.screenIsHeld()
 		ended := s.endedPosition()
 		if !live && last.Position == ended && last.Cols != 0 && s.output.screen.Load() == nil {
 			return last, io.EOF // The viewer has had the one repaint that there is.

@@ -93,10 +93,18 @@ func (e *lineEditor) flush() error {
 	if len(e.entered) == 0 {
 		return nil
 	}
-	if err := e.write(inputItem{data: e.entered}, false); err != nil {
-		return err
+	echo := printable(e.entered)
+	send := func() error { return e.write(inputItem{data: e.entered}, false) }
+	if e.SharesEcho {
+		if err := e.session.sendShown(echo, send); err != nil {
+			return err
+		}
+	} else {
+		if err := send(); err != nil {
+			return err
+		}
+		e.echo.WriteString(echo)
 	}
-	e.echo.WriteString(printable(e.entered))
 	e.entered = nil
 	return nil
 }

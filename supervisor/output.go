@@ -23,6 +23,7 @@ type output struct {
 	answer  func(reply []byte) // sends the screen's reply to a query of the program
 	printed event              // fires when the log or the screen changes
 	echo    echoFilter
+	sent    sentLines
 	// transcript gives what a new screen shows for the log between two offsets.
 	transcript func(log *logstore.Log, from, end int64) []byte
 
@@ -42,7 +43,7 @@ type output struct {
 	// mu makes one step of writing to the log and to the screen, so that a screen
 	// that is made from the log shows everything exactly once.
 	mu      sync.Mutex
-	seeding bool   // is set while the log is read to make a screen
+	holds   int    // counts the calls of holdScreen that are in force
 	backlog []byte // holds what is printed meanwhile
 }
 
@@ -105,7 +106,7 @@ func (o *output) writeLogAndScreen(stream Stream, p []byte) {
 	if !o.echo.swallow(p) {
 		o.writeLog(stream, p)
 	}
-	if o.seeding {
+	if o.holds > 0 {
 		o.backlog = append(o.backlog, p...)
 	} else {
 		o.writeScreen(p)

@@ -44,8 +44,8 @@ func (o *output) openScreen(log *logstore.Log, onTerminal bool) *screen {
 	if old := o.screen.Load(); old != nil && (old.onTerminal || !onTerminal) {
 		return old
 	}
-	end := o.beginSeeding(log)
-	defer o.endSeeding()
+	end := o.holdScreen(log)
+	defer o.releaseScreen()
 	made := newScreen(onTerminal)
 	if seed := o.transcript(log, seedStart(log, end), end.Offset); len(seed) > 0 {
 		made.Write(seed)
@@ -54,22 +54,30 @@ func (o *output) openScreen(log *logstore.Log, onTerminal bool) *screen {
 	return made
 }
 
-// beginSeeding returns the log's end, and keeps what is printed after that for
-// endSeeding. So the output path need not wait while the log is read.
-func (o *output) beginSeeding(log *logstore.Log) Pos {
+// holdScreen returns the log's end, and keeps what is printed after that off the screen
+// until releaseScreen. So the output path need not wait, as while the log is read.
+func (o *output) holdScreen(log *logstore.Log) Pos {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	end := log.End()
-	o.seeding = true
+	o.holds++
 	return end
 }
 
-func (o *output) endSeeding() {
+// screenIsHeld reports whether more may reach the screen, even if the session has ended.
+func (o *output) screenIsHeld() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	backlog := o.backlog
-	o.seeding, o.backlog = false, nil
-	if len(backlog) > 0 {
+	return o.holds > 0
+}
+
+func (o *output) releaseScreen() {
+	defer o.printed.fire()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.holds--
+	if backlog := o.backlog; o.holds == 0 && len(backlog) > 0 {
+		o.backlog = nil
 		o.writeScreen(backlog)
 	}
 }

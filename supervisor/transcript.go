@@ -74,7 +74,7 @@ func (s *Session) transcript(log *logstore.Log, from, end int64) []byte {
 		shown = append(shown, next.text...)
 		at = min(max(at, next.resume), end)
 	}
-	return append(shown, withReturns(log.Slice(at, end, Both))...)
+	return s.output.sent.appendWithLog(shown, log, at, end)
 }
 
 func (c *Command) insertion(log *logstore.Log, span Span) insertion {

@@ -25,6 +25,9 @@ type Viewer struct {
 	// Redraws says that the person's terminal takes each change of size from the frames'
 	// data, as webterm's page does. It then shows the same whenever it attached.
 	Redraws bool
+	// SharesEcho puts the lines that the person sends on pipes on the session's screen, and not in
+	// Typing.Echo. Every viewer then sees them, also after a repaint. They are not logged.
+	SharesEcho bool
 
 	session *Session
 	release func()

@@ -54,7 +54,7 @@ func (s *Server) serveTerminal(k *socket, r *http.Request) {
 		socket: k, server: s, session: session, viewer: session.AttachAs(keyboard, position), named: keyboard != "",
 		undrawn: make(chan struct{}, framesAhead),
 	}
-	t.viewer.Redraws = true
+	t.viewer.Redraws, t.viewer.SharesEcho = true, t.named
 	defer t.viewer.Close()
 	t.viewer.Undelivered = func(err error) { t.report(fmt.Errorf("the end of your earlier input was not sent: %w", err)) }
 	k.conn.SetReadLimit(maxPaste)

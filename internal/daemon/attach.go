@@ -27,6 +27,7 @@ func (d *daemon) attach(c *call, r api.AttachRequest) (api.Reply, error) {
 	a := &attachment{session: s, viewer: s.Attach(0), out: c.out, size: r.Size}
 	defer a.viewer.Close()
 	defer a.finish()
+	a.viewer.SharesEcho = true
 	a.viewer.Undelivered = a.reportUndelivered
 	if !r.ReadOnly {
 		a.fit()

@@ -103,6 +103,23 @@ func TestBrowserSendsWholeLinesOnPipes(t *testing.T) {
 	}
 }
 
+func TestBrowserKeepsSentLinesOnPipes(t *testing.T) {
+	_, a, b := browse(t)
+	id := a.call("run", args{"command": `printf 'Name? '; read -r name; echo "${#name} letters"; read -r more`, "background": true, "until": "Name"}).id
+	b.watch(a, id)
+	b.types("Grace\r")
+	const dialogue = "Name? Grace\n5 letters"
+	b.sees(rows, dialogue)
+	b.do(chromedp.Reload())
+	b.sees(rows, dialogue)
+	a.call("stop", args{"id": id})
+	for range 2 { // The second screen is made from the log.
+		b.do(chromedp.Reload())
+		b.sees(rows, dialogue)
+	}
+	a.call("read", args{"id": id, "from": 1}).has("5 letters").lacks("Grace")
+}
+
 func TestBrowserHoldsBackTheRestOfABrokenLine(t *testing.T) {
 	for _, tty := range []bool{false, true} {
 		t.Run(fmt.Sprint("tty=", tty), func(t *testing.T) {
