@@ -151,13 +151,13 @@ func frameSince(s *terminal.Screen, pos int64) (frame []byte, next int64) {
 }
 
 // printAndResize makes random output and changes of size, and ends on the main screen.
-// Nothing scrolls while the cursor is saved: xterm.js alone would move it with the text.
 func printAndResize(s *terminal.Screen, random *rand.Rand) (steps []string) {
 	for i := range 30 {
 		word := fmt.Sprint("w", i)
 		pieces := []string{
 			"\r\n", word + "\r\n", word + "\r\n", strings.Repeat(word+" ", random.IntN(12)) + ".", strings.Repeat("山", random.IntN(20)) + word,
-			"\x1b[31m" + word + "\x1b[m", "\r\x1b[K", "\r\x1b7" + word + "\x1b8", "\x1b[?1049h\x1b[Hvim", "\x1b[?1049l",
+			"\x1b[31m" + word + "\x1b[m", "\r\x1b[K", "\x1b7" + word + "\x1b8", "\x1b7\r\n" + word + "\x1b8", "\x1b[s\n\n\x1b[u",
+			"\x1b[?1049h\x1b[Hvim", "\x1b[?1049l",
 		}
 		step := pieces[random.IntN(len(pieces))]
 		inVim := s.Modes().AltScreen
@@ -185,7 +185,7 @@ func TestBrowserAgreesWithTheEmulator(t *testing.T) {
 	b.open(p, "/")
 	var lists [][][]byte
 	var wants, cases []string
-	for seed := range uint64(20) {
+	for seed := range uint64(40) {
 		s := terminal.NewScreen(20, 6)
 		first, pos := frameSince(s, -1)
 		steps := printAndResize(s, rand.New(rand.NewPCG(seed, 0)))

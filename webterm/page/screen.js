@@ -3,6 +3,7 @@ import { FitAddon } from '../third_party/addon-fit/addon-fit.mjs';
 import { Unicode11Addon } from '../third_party/addon-unicode11/addon-unicode11.mjs';
 import { WebLinksAddon } from '../third_party/addon-web-links/addon-web-links.mjs';
 import { Terminal } from '../third_party/xterm/xterm.mjs';
+import { pinSavedCursor } from './savedcursor.js';
 import { Viewport } from './viewport.js';
 
 const FONT_SIZE = 13;
@@ -52,6 +53,7 @@ export class Screen {
     this.terminal.unicode.activeVersion = '11';
     this.terminal.open(host);
     this.#viewport = new Viewport(host, this.terminal);
+    pinSavedCursor(this.terminal, () => !this.flowing); // On pipes it marks the unsent line, and must follow that.
     this.terminal.parser.registerOscHandler(TAKE_BACK, (lines) => {
       this.#takeBack(Number(lines));
       return true;
