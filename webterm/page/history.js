@@ -2,6 +2,7 @@
 import { fill, find, list } from './dom.js';
 import { duration, exactDuration, lasted } from './format.js';
 import { token } from './link.js';
+import { grouped } from './logline.js';
 
 const COPIED_MS = 1500;
 const IN_USE = 'li:has([open]), li:focus-within';
@@ -91,10 +92,10 @@ export class CommandHistory {
     const lines = find('.lines', item);
     lines.hidden = Boolean(command.ended) && !firstLine;
     if (firstLine) {
-      lines.textContent = firstLine === lastLine ? `line ${firstLine}` : `lines ${firstLine}–${lastLine}`;
+      lines.textContent = firstLine === lastLine ? `line ${grouped(firstLine)}` : `lines ${grouped(firstLine)}–${grouped(lastLine ?? firstLine)}`;
       lines.setAttribute('href', `${this.#path}/log?line=${firstLine}&to=${lastLine}`);
     } else {
-      lines.textContent = `from line ${command.line}`;
+      lines.textContent = `from line ${grouped(command.line)}`;
       lines.setAttribute('href', `${this.#path}/log?line=${command.line}`);
     }
   }

@@ -5,6 +5,8 @@ import { counted, drawLine, element, gapNote, grouped } from './logline.js';
 
 /** A long line comes in parts of this size (rowBytes in rows.go). */
 const PART_BYTES = 2000;
+/** So many pixels of a line stay in view at a change of width. */
+const LEAST_SHOWN = 19;
 
 export class LogWindow {
   /** @type {LogExtent} */
@@ -21,6 +23,9 @@ export class LogWindow {
   #loading;
   #outdated = false;
   #scrolledTo = 0;
+  #width = 0;
+  /** @type {{item: Element, top: number} | undefined} what keeps its place when the lines wrap anew */
+  #place;
   #view = find('#view');
   #list = find('#lines');
   #pictures = new IntersectionObserver((entries) => this.#loadPictures(entries), { root: this.#view, rootMargin: '50%' });
@@ -33,7 +38,7 @@ export class LogWindow {
     this.changed = changed;
     this.failed = failed;
     this.#view.addEventListener('scroll', () => this.#onScroll());
-    new ResizeObserver(() => this.following && this.#scrollTo(this.#view.scrollHeight)).observe(this.#view);
+    new ResizeObserver(() => this.#onResize()).observe(this.#view);
   }
 
   /** @param {LogExtent} extent */
@@ -87,12 +92,40 @@ export class LogWindow {
   #scrollTo(top) {
     this.#view.scrollTop = top;
     this.#scrolledTo = this.#view.scrollTop;
+    this.#notePlace();
+  }
+
+  /** @param {Element} item */
+  #topOf(item) {
+    return item.getBoundingClientRect().top - this.#view.getBoundingClientRect().top;
+  }
+
+  #notePlace() {
+    const inView = this.#inView();
+    const item = inView.find(({ classList }) => classList.contains('marked')) ?? inView[0];
+    this.#place = item && { item, top: this.#topOf(item) };
+  }
+
+  #onResize() {
+    const { clientWidth, scrollHeight, scrollTop } = this.#view;
+    const place = this.#place;
+    if (this.following) this.#scrollTo(scrollHeight);
+    else if (place?.item.isConnected && clientWidth !== this.#width) this.#scrollTo(scrollTop + this.#topOf(place.item) - this.#fitted(place));
+    this.#width = clientWidth;
+    this.changed();
+  }
+
+  /** @param {{item: Element, top: number}} place whose top is moved as far as needed to keep the item in view */
+  #fitted({ item, top }) {
+    return Math.max(Math.min(top, this.#view.clientHeight - LEAST_SHOWN), Math.min(0, LEAST_SHOWN - item.clientHeight));
   }
 
   #onScroll() {
+    if (this.#view.clientWidth !== this.#width) return; // The wrapping has moved it, and #onResize follows.
     const { scrollTop, scrollHeight, clientHeight } = this.#view;
     if (scrollTop < this.#scrolledTo && scrollTop + clientHeight < scrollHeight - 2) this.following = false;
     this.#scrolledTo = scrollTop;
+    this.#notePlace();
     this.#loadIfNeeded();
     this.changed();
   }

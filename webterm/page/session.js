@@ -2,7 +2,7 @@
 import { showDetails } from './details.js';
 import { control, fill, find } from './dom.js';
 import { returnFocusTo } from './focus.js';
-import { baseName, duration, lasted, nameOf, showStatus } from './format.js';
+import { baseName, exactDuration, lasted, nameOf, showStatus } from './format.js';
 import { CommandHistory } from './history.js';
 import { addKeys } from './keys.js';
 import { Link, setTitle, token } from './link.js';
@@ -75,7 +75,7 @@ function notice() {
   if (asked) return [asked, 'busy'];
   if (!session) return ['', ''];
   const { label, tone } = session.status;
-  if (!session.live) return [`${label}${session.ended ? ` after ${duration(lasted(session))}` : ''}. The session has ended; its log is kept.`, tone];
+  if (!session.live) return [`${label}${session.ended ? ` after ${exactDuration(lasted(session))}` : ''}. The session has ended; its log is kept.`, tone];
   if (session.status.condition === 'stopping') return ['Stopping… If it does not end within its grace period, it is killed.', 'busy'];
   if (session.status.condition === 'restarting') return ['Restarting…', 'busy'];
   if (tone === 'asking' && readOnly.checked) return ['It is waiting for an answer. Turn off read-only to give one.', tone];
