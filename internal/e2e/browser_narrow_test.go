@@ -18,13 +18,16 @@ func TestBrowserCutsNothingOffAtPhoneWidth(t *testing.T) {
 	_, a, b := browse(t)
 	b.phone(320, 640)
 	b.preload(unsteadyLink)
-	b.watch(a, a.call("run", args{"name": "build", "command": showsLines, "tty": true, "background": true, "until": "ready"}).id)
+	b.watch(a, a.call("run", args{"name": "worker", "command": showsLines, "tty": true, "background": true, "until": "ready"}).id)
 	b.cutLink()
 	b.types("lost")
 	b.mendLink()
 	b.sees("#notice", "the connection was down")
 	b.showsWhole("#notice, #stop, h1")
 	b.screenshot("narrow-notice")
+	b.click("#open-log")
+	b.sees("#name", "worker")
+	b.showsWhole("#name")
 }
 
 func TestBrowserKeepsItsPlaceInTheLogAtAnotherWidth(t *testing.T) {
