@@ -132,6 +132,8 @@ func (p *paddock) stored(text string) (found bool) {
 	return found
 }
 
+// command bounds the program's life. A parallel subtest can wait longer than that for its turn,
+// so it must not use a program that its parent has started.
 func (p *paddock) command(args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*testkit.Patience)
 	p.t.Cleanup(cancel)

@@ -44,8 +44,7 @@ var (
 )
 
 func TestREPLMCPBlocks(t *testing.T) {
-	p := newPaddock(t)
-	a := p.agent("--tools", "repl-mcp", "--no-web-ui")
+	t.Parallel()
 	for _, c := range []struct {
 		name, program string
 		block         guardedWrite
@@ -62,9 +61,9 @@ func TestREPLMCPBlocks(t *testing.T) {
 		{"zsh", "zsh", shellWrite, checkShellText, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			t.Parallel()
 			testkit.Need(t, c.program)
-			s := (&agent{t: t, ClientSession: a.ClientSession}).createSession(args{"presetConfig": c.name})
+			p := newPaddock(t)
+			s := p.agent("--tools", "repl-mcp", "--no-web-ui").createSession(args{"presetConfig": c.name})
 			file := filepath.Join(p.folder, c.name)
 			s.run(c.block.longSum).with("success", true).showsFortyTwo()
 			if c.particulars != nil {
@@ -73,9 +72,9 @@ func TestREPLMCPBlocks(t *testing.T) {
 			c.block.check(s, file)
 		})
 		t.Run("custom "+c.name, func(t *testing.T) {
-			t.Parallel()
 			testkit.Need(t, "bash", c.program)
-			s := (&agent{t: t, ClientSession: a.ClientSession}).
+			p := newPaddock(t)
+			s := p.agent("--tools", "repl-mcp", "--no-web-ui").
 				createSession(args{"customConfig": args{"type": c.name, "shell": "bash", "commands": []string{c.program}, "timeout": long * 1000}})
 			if c.raise != "" {
 				s.run(c.raise).with("error", "Command execution failed")
