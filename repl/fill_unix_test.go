@@ -53,6 +53,10 @@ func TestAFillOutlivesItsSessionButNotTheSupervisor(t *testing.T) {
 		c := d.start(t, "filling", "")
 		testkit.Eventually(t, "the fill runs", child.Alive)
 		c.reset()
+		// The new start asks for a fill too, which has a folder until it is refused.
+		if err := c.repl.Ready(t.Context()); err != nil {
+			t.Fatal(err)
+		}
 		c.repl.Session().Stop(0)
 		if !child.Alive() {
 			t.Error("the fill ended with the session")
