@@ -195,8 +195,12 @@ func locateCommands(commands []*recordedCommand, log *logstore.Log) []Span {
 	return spans
 }
 
-// endedBefore reports whether a later command followed c, rather than ran within it.
+// endedBefore reports whether a later command followed c, rather than ran within it. On a
+// coarse clock, as on Windows, an inner command can start in the tick in which c ends.
 func (c *recordedCommand) endedBefore(later *recordedCommand) bool {
+	if later.Started.Equal(c.Ended) && c.To != nil {
+		return !later.Nested // The recorded end is right either way.
+	}
 	return !later.Nested || !later.Started.Before(c.Ended)
 }
 
