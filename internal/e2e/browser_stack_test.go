@@ -78,7 +78,10 @@ func TestBrowserGroupsStacks(t *testing.T) {
 	b.open(p, "/")
 	b.stackReads("shop.yaml", "Readiness unknown cache migrate web")
 	b.eval(`[...document.querySelectorAll('.stack')].find(s => s.innerText.includes('shop.yaml')).querySelector('.stack-log').click()`)
-	b.logReads("migrate 1 migrating", "migrate 2 no newline")
+	// cache and migrate start together, so either can print first.
+	b.logReads("cache 1 accepting")
+	b.logReads("migrate 1 migrating")
+	b.logReads("migrate 2 no newline")
 }
 
 func TestBrowserMergesWhatWasPrintedBeforeItOpened(t *testing.T) {
