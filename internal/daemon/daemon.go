@@ -70,7 +70,8 @@ type daemon struct {
 
 // Serve runs the daemon until ctx ends, it is stopped, or it has been idle for
 // long. It calls ready once it listens. With beside it joins the daemons that run, and
-// otherwise it waits for them to leave. The process must start no children.
+// otherwise it waits for them to leave. If one has started first and stays, Serve calls
+// ready and returns. The process must start no children.
 func Serve(ctx context.Context, home config.Home, build api.Build, beside bool, ready func()) error {
 	dir, err := home.Run()
 	if err != nil {
@@ -80,6 +81,10 @@ func Serve(ctx context.Context, home config.Home, build api.Build, beside bool, 
 		return err
 	}
 	locks, err := takeLocks(ctx, dir, beside)
+	if errors.Is(err, errNotNeeded) {
+		ready()
+		return nil
+	}
 	if err != nil {
 		return err
 	}

@@ -57,13 +57,44 @@ func takeLocks(ctx context.Context, run string, beside bool) (l *locks, err erro
 	if beside {
 		err = l.makeOwnFolder()
 	} else {
-		l.primary, err = awaitLock(ctx, platform.TryLock, filepath.Join(run, primaryLock))
+		l.primary, err = awaitPrimaryLock(ctx, run)
 	}
 	if err != nil {
 		l.release()
 		return nil, err
 	}
 	return l, nil
+}
+
+// errNotNeeded says that another daemon has started first. That happens when its client was
+// killed while starting it, which let a second client start one too.
+var errNotNeeded = errors.New("another daemon serves this home")
+
+// awaitPrimaryLock waits for a predecessor to leave, but not for a daemon that has come to stay.
+func awaitPrimaryLock(ctx context.Context, run string) (*os.File, error) {
+	return awaitLock(ctx, func(path string) (*os.File, error) {
+		lock, err := platform.TryLock(path)
+		if lock == nil && err == nil && isServedAt(ctx, run) {
+			return nil, errNotNeeded
+		}
+		return lock, err
+	}, filepath.Join(run, primaryLock))
+}
+
+// isServedAt reports whether a daemon answers at dir, and is not leaving.
+func isServedAt(ctx context.Context, dir string) bool {
+	conn, err := platform.Dial(ctx, dir)
+	if err != nil {
+		return false
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(time.Second)) // One that is slower is asked again.
+	if api.WriteLine(conn, api.Greeting{Purpose: api.AskStatus}) != nil {
+		return false
+	}
+	var welcome api.Welcome
+	_, err = api.ReadLine(conn, &welcome)
+	return err == nil && !welcome.Leaving
 }
 
 func awaitLock(ctx context.Context, try func(string) (*os.File, error), path string) (*os.File, error) {

@@ -35,6 +35,19 @@ func TestTwentyClientsStartOneDaemon(t *testing.T) {
 	}
 }
 
+// A client that is killed while it starts a daemon lets the next client start a second.
+func TestASecondDaemonYieldsToTheFirst(t *testing.T) {
+	p := newPaddock(t)
+	p.cli("ls")
+	first := p.daemonPID()
+	if r := p.cli("daemon", "serve"); r.status != 0 || strings.TrimSpace(r.stdout) != api.DaemonReady {
+		t.Errorf("its client is told %+v", r)
+	}
+	if now := p.daemonPID(); now != first {
+		t.Errorf("daemon %d has taken the place of %d", now, first)
+	}
+}
+
 func (p *paddock) killDaemonAt(pid int) {
 	p.kill(pid)
 	testkit.Eventually(p.t, "the daemon has gone", func() bool { return p.daemonPID() != pid })
