@@ -18,6 +18,9 @@ import (
 	"github.com/paddock/paddock/internal/testkit"
 )
 
+// awkward would end, or be altered by, any way of quoting in PowerShell.
+const awkward = "it's \"a\" ‘b’ “c” $(exit 9) `n '@\r\n\"@ #> é"
+
 func TestPwshREPLScripts(t *testing.T) {
 	testkit.Need(t, "pwsh")
 	p := newPaddock(t)

@@ -32,9 +32,6 @@ function Get-Teal {
 	return filepath.Join(p.folder, "modules")
 }
 
-// awkward would end, or be altered by, any way of quoting in PowerShell.
-const awkward = "it's \"a\" ‘b’ “c” $(exit 9) `n '@\r\n\"@ #> é"
-
 // gather returns all that pwsh_output says until it has said this.
 func (a *agent) gather(arguments args, want string) (all reply) {
 	a.t.Helper()
