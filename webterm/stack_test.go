@@ -77,7 +77,7 @@ func TestStacksStayApartAndClaimNoReadinessOfTheirOwn(t *testing.T) {
 
 func TestStackLogGivesAPageThatIsBehindOnlyTheEnd(t *testing.T) {
 	s := newSite(t)
-	s.startService("/a", "/a/Procfile", "quiet")
+	s.startService("/a", "/a/Procfile", "quiet", "sleep")
 	key := nextOfKind[[]keyedStack](t, s.dialStacks("/socket/dashboard"), "stacks")[0].Key
 	conn := s.dialStacks("/socket/stack/" + key + "/log")
 	nextOfKind[[]reading.NamedRow](t, conn, "earlier")
