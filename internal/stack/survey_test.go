@@ -34,7 +34,7 @@ func TestSurveyCountsEarlierServicesThatWereLive(t *testing.T) {
 	web := after(p.server("web"), "migrate", plan.Succeeded)
 	web.Group = "web" // Otherwise it would pass for a surplus replica of the others.
 	p.expect(p.launch(p.service("migrate"), web), "migrate:ready web:ready")
-	p.expect(p.launch(p.service("broken", "exit", "1")), "broken:failed")
+	p.expect(p.launch(p.server("broken", "exit", "1")), "broken:failed")
 	p.surveys("broken:failed migrate:ready web:ready")
 	p.expect(p.launch(p.server("worker")), "worker:ready")
 	p.surveys("worker:ready migrate:ready web:ready")
