@@ -92,7 +92,7 @@ func (t *toolset) launch(ctx context.Context, s *replSession) (fields, error) {
 	if err != nil {
 		return nil, err
 	}
-	info, err := t.Describe(ctx, s.id)
+	info, err := t.describeStarted(ctx, s, last)
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +108,20 @@ func (t *toolset) launch(ctx context.Context, s *replSession) (fields, error) {
 		reply["warnings"] = warnings
 	}
 	return reply, nil
+}
+
+// describeStarted describes a session after its last command. What seems to be a question is
+// watched for a while, because a line editor that is starting reads the terminal's answers
+// and paints its prompt again before it waits for keys.
+func (t *toolset) describeStarted(ctx context.Context, s *replSession, last api.Reply) (api.Session, error) {
+	const patience, poll = 2 * time.Second, 20 * time.Millisecond
+	asks := last.State == api.Input && !last.Hidden
+	for deadline := time.Now().Add(patience); ; time.Sleep(poll) {
+		info, err := t.Describe(ctx, s.id)
+		if err != nil || !asks || info.AtPrompt || !info.Live || time.Now().After(deadline) {
+			return info, err
+		}
+	}
 }
 
 // openShell starts the session and sets s.id. A shell that has no preset is a program on a terminal.
