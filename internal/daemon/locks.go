@@ -89,11 +89,8 @@ func isServedAt(ctx context.Context, dir string) bool {
 	}
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(time.Second)) // One that is slower is asked again.
-	if api.WriteLine(conn, api.Greeting{Purpose: api.AskStatus}) != nil {
-		return false
-	}
 	var welcome api.Welcome
-	_, err = api.ReadLine(conn, &welcome)
+	_, err = exchangeLines(ctx, conn, api.Greeting{Purpose: api.AskStatus}, &welcome)
 	return err == nil && !welcome.Leaving
 }
 
