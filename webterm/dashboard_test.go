@@ -23,7 +23,7 @@ type dashboardUpdate struct {
 	Outcome           struct{ Do, Command, Problem string }
 }
 
-func (s *site) dialDashboard(path string) *websocket.Conn {
+func (s *site) dialSocket(path string) *websocket.Conn {
 	dialer := websocket.Dialer{Subprotocols: []string{"paddock", s.token}}
 	conn, response, err := dialer.Dial("ws://"+s.host+path, http.Header{"Cookie": {s.cookie}})
 	check(s.t, err)
@@ -38,7 +38,7 @@ func TestDashboardSendsOnlyWhatChanged(t *testing.T) {
 	ended := s.start(false, testkit.Helper("print", "early")...)
 	ended.Stop(0)
 	live := s.start(false, testkit.Helper("cat")...)
-	conn := s.dialDashboard("/socket/dashboard")
+	conn := s.dialSocket("/socket/dashboard")
 	var changed []listedSession
 	ask := func(message string, answered func(dashboardUpdate) bool) (update dashboardUpdate) {
 		t.Helper()
@@ -62,7 +62,7 @@ func TestDashboardSendsOnlyWhatChanged(t *testing.T) {
 	}
 
 	var plain dashboardUpdate
-	check(t, s.dialDashboard("/socket/sessions").ReadJSON(&plain))
+	check(t, s.dialSocket("/socket/sessions").ReadJSON(&plain))
 	if !slices.Equal(plain.Sessions, []listedSession{{live.ID(), false}, {ended.ID(), false}}) {
 		t.Errorf("the plain list is %v", plain.Sessions)
 	}

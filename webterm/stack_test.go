@@ -3,10 +3,8 @@ package webterm_test
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"os"
 	"testing"
-	"time"
 
 	"github.com/gorilla/websocket"
 
@@ -20,16 +18,6 @@ func (s *site) startService(workspace, file, name string, steps ...string) *supe
 	return must(s.sup.Start(supervisor.Spec{
 		Name: name, Workspace: workspace, Stack: file, Argv: testkit.Helper(steps...), Env: testkit.Env(s.t), Dir: os.TempDir(),
 	}))
-}
-
-func (s *site) dialStacks(path string) *websocket.Conn {
-	dialer := websocket.Dialer{Subprotocols: []string{"paddock", s.token}}
-	conn, response, err := dialer.Dial("ws://"+s.host+path, http.Header{"Cookie": {s.cookie}})
-	check(s.t, err)
-	_ = response.Body.Close()
-	s.t.Cleanup(func() { _ = conn.Close() })
-	_ = conn.SetReadDeadline(time.Now().Add(testkit.Patience))
-	return conn
 }
 
 // nextOfKind returns the value of the next message that has this key.
@@ -59,7 +47,7 @@ func TestStacksStayApartAndClaimNoReadinessOfTheirOwn(t *testing.T) {
 		session.Wait(t.Context(), supervisor.Wait{IgnoreInput: true})
 		want[place[0]+place[1]] = session.ID()
 	}
-	stacks := nextOfKind[[]keyedStack](t, s.dialStacks("/socket/dashboard"), "stacks")
+	stacks := nextOfKind[[]keyedStack](t, s.dialSocket("/socket/dashboard"), "stacks")
 	if len(stacks) != len(want) {
 		t.Fatalf("the stacks are %+v", stacks)
 	}
@@ -68,7 +56,7 @@ func TestStacksStayApartAndClaimNoReadinessOfTheirOwn(t *testing.T) {
 		if stack.State != "" || len(stack.Services) != 1 || stack.Services[0] != (webterm.Service{Name: "web", ID: want[place]}) {
 			t.Errorf("the stack is %+v", stack)
 		}
-		rows := nextOfKind[[]reading.NamedRow](t, s.dialStacks("/socket/stack/"+stack.Key+"/log"), "earlier")
+		rows := nextOfKind[[]reading.NamedRow](t, s.dialSocket("/socket/stack/"+stack.Key+"/log"), "earlier")
 		if len(rows) != 1 || rows[0].Parts[0] != place || rows[0].ID != want[place] {
 			t.Errorf("the log of %s is %+v", place, rows)
 		}
@@ -78,8 +66,8 @@ func TestStacksStayApartAndClaimNoReadinessOfTheirOwn(t *testing.T) {
 func TestStackLogGivesAPageThatIsBehindOnlyTheEnd(t *testing.T) {
 	s := newSite(t)
 	s.startService("/a", "/a/Procfile", "quiet", "sleep")
-	key := nextOfKind[[]keyedStack](t, s.dialStacks("/socket/dashboard"), "stacks")[0].Key
-	conn := s.dialStacks("/socket/stack/" + key + "/log")
+	key := nextOfKind[[]keyedStack](t, s.dialSocket("/socket/dashboard"), "stacks")[0].Key
+	conn := s.dialSocket("/socket/stack/" + key + "/log")
 	nextOfKind[[]reading.NamedRow](t, conn, "earlier")
 	const printed = 20000
 	s.startService("/a", "/a/Procfile", "late", "seq", fmt.Sprint(printed)).Wait(t.Context(), supervisor.Wait{IgnoreInput: true})
